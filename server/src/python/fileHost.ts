@@ -1,0 +1,24 @@
+export type FileKind = "file" | "directory";
+
+export interface DirectoryEntry {
+  readonly name: string;
+  readonly kind: FileKind;
+}
+
+/** The files that evaluation may see. Paths are absolute and normalised. What is outside the roots does not exist. */
+export interface FileHost {
+  readonly roots: readonly string[];
+  /** An unsaved buffer if there is one. Undefined if it is missing or unreadable; `TooLarge` past the size limit. */
+  read(path: string): string | TooLarge | undefined;
+  /** Sorted by name. */
+  list(path: string): readonly DirectoryEntry[] | undefined;
+  kind(path: string): FileKind | undefined;
+  /** Whether a path lies in the roots, existing or not. */
+  contains(path: string): boolean;
+  /** Forgets what it has cached about a path. `Program.fileChanged` calls it. */
+  forget(path: string): void;
+}
+
+export interface TooLarge {
+  readonly bytes: number;
+}

@@ -1,0 +1,39 @@
+/** The base of every Python object, and who owns it: incremental evaluation must see one module change another's. */
+import type { Runtime } from "./runtime";
+import type { Unknown, Value } from "./values";
+
+/** What objects need from the evaluation that is running. */
+export interface Running {
+  readonly runtime: Runtime;
+  /** Called before an object that `owner` made is changed. */
+  changes(owner: Running): void;
+  /** Sets an entry in such a way that an unknown branch can take it back. */
+  write<Key>(slots: Map<Key, Value>, key: Key, value: Value): void;
+  /** The unknown condition that began after the object with this serial number was made, if any. */
+  doubtSince(serial: number): Unknown | undefined;
+}
+
+/** Ambient, so that no library can forget to report a change. */
+export const heap: { running: Running | undefined; serial: number } = { running: undefined, serial: 0 };
+
+export abstract class PyObject {
+  readonly owner: Running | undefined = heap.running;
+  /** Objects are numbered in the order in which they are made. */
+  readonly serial: number = heap.serial++;
+
+  /** Call before changing this object. Lists, dicts, sets and attributes do so themselves. */
+  willChange(): void {
+    if (this.owner && this.owner !== heap.running) heap.running?.changes(this.owner);
+  }
+
+  /** Sets an entry in one of this object's maps. What was made inside an unknown branch needs no merging. */
+  write<Key>(slots: Map<Key, Value>, key: Key, value: Value): void {
+    if (heap.running?.doubtSince(this.serial)) heap.running.write(slots, key, value);
+    else slots.set(key, value);
+  }
+
+  /** Objects with the same key are equal, and are one key in a dict or set. Override it for value objects. */
+  hashKey(): string | number | PyObject {
+    return this;
+  }
+}
