@@ -1,3 +1,4 @@
+import type { QueueKind } from "../dagster/bodies/types";
 import type {
   Asset,
   Check,
@@ -13,6 +14,9 @@ import type {
 } from "../dagster/model";
 import type { Span } from "../python/syntax/span";
 import type { TimePartitions, Timetable } from "../time/types";
+import type { RowFacts } from "./facts";
+
+export type { QueueKind };
 
 /** Mechanical, needs a decision, needs a new design, has no equivalent. */
 export type TranslationClass = "MECH" | "JUDG" | "REDESIGN" | "NONE";
@@ -50,8 +54,6 @@ export type Mapper =
       readonly waitForAll: boolean;
     };
 
-export type QueueKind = "sqs" | "kafka" | "pubsub" | "service-bus" | "ibm-mq" | "redis";
-
 export type DagSchedule =
   /** Started by hand, or by another DAG. */
   | { readonly kind: "manual" }
@@ -67,7 +69,7 @@ export type DagSchedule =
 
 export interface GuardedDep {
   readonly asset: AirflowAsset;
-  /** When the dep is keyed: its partitions, and which of its keys a run reads. */
+  /** When the dep's events carry its keys: its partitions, and which of its keys a run reads. */
   readonly keys?: { readonly partitions: Partitions; readonly mapping: PartitionMapping };
 }
 
@@ -81,21 +83,32 @@ export type Guard =
       readonly timezone: string;
       readonly onTimeout: "skip" | "fail";
     }
-  /** Skips while a dep is missing. */
+  /** Skips while a dep is missing: one with `keys` lacks a key that the run reads, or one without has no event. */
   | { readonly kind: "deps-present"; readonly deps: readonly GuardedDep[] }
-  /** Skips keys older than the last one, or than the look-back. */
+  /** Skips every key but the last one that exists, or those within the look-back. */
   | { readonly kind: "latest-window"; readonly partitions: TimePartitions; readonly lookbackSeconds?: number }
   /** Holds a key until the earlier keys that it reads are there. */
-  | { readonly kind: "earlier-keys"; readonly dep: GuardedDep };
+  | { readonly kind: "earlier-keys"; readonly dep: GuardedDep }
+  /** Skips when every triggering event came from one of these DAGs, which update this DAG's assets themselves. */
+  | { readonly kind: "not-run-together"; readonly dagIds: readonly string[] };
 
-/** Which partitions the tasks of one run fill. */
+/**
+ * Which partitions the tasks of one run fill. A run with a key of its own stamps it on every outlet. In a run without
+ * one, on Airflow 3.3, the task of a partitioned asset adds the keys that it filled to its outlet; below 3.3 such
+ * events are unkeyed. `eventPartitions` in events.ts says which it is.
+ */
 export type RunKeys =
   | { readonly kind: "none" }
-  /** `dag_run.partition_key`. Such a run stamps its key on every outlet. */
+  /** `dag_run.partition_key`, or under a `cron-interval` timetable the start of the data interval. */
   | { readonly kind: "run-key"; readonly partitions: Partitions }
-  /** The run has no key. Its tasks fill the last key that exists at the tick, or else the key in the run's conf. */
+  /** The run has no key. Its tasks fill the key in its conf, or else the last key that exists at `run_after`. */
   | { readonly kind: "latest-key"; readonly partitions: Partitions }
-  /** Tasks are mapped over static keys. For multi-partitions the time dimension is the run's key. */
+  /** Whoever starts the run names the key, in its conf or as its own key. Without one, its tasks raise. */
+  | { readonly kind: "requested-key"; readonly partitions: Partitions }
+  /**
+   * Tasks are mapped over static keys. For multi-partitions, `time` is the time dimension: events carry its key alone,
+   * which is the run's key where the schedule gives one, and otherwise the last key that exists.
+   */
   | { readonly kind: "mapped"; readonly partitions: Partitions; readonly time?: TimePartitions };
 
 export interface Watch {
@@ -120,7 +133,7 @@ export type TaskWork =
   | { readonly kind: "requests"; readonly trigger: Sensor | Schedule; readonly targets: ReadonlyMap<string, string> }
   /** Starts a run of another DAG, without this run's key. */
   | { readonly kind: "start-dag"; readonly dagId: string }
-  /** Does nothing but update its outlets. */
+  /** Does nothing but update its outlets; in a `latest-key` or `mapped` DAG, with those keys. */
   | { readonly kind: "signal" }
   | { readonly kind: "watch"; readonly watch: Watch };
 
@@ -137,7 +150,8 @@ export interface PlannedDag {
   /** Stable, and unique in the workspace. */
   readonly id: string;
   readonly location: CodeLocation;
-  readonly role: "domain" | "standalone" | "relay" | "watchdog" | "polling" | "observer";
+  /** A `launcher` runs a schedule's or asset sensor's function once for each tick or event, and starts other DAGs. */
+  readonly role: "domain" | "standalone" | "relay" | "watchdog" | "polling" | "launcher" | "observer";
   readonly schedule: DagSchedule;
   readonly keys: RunKeys;
   /** Set only for `catchup=True`. */
@@ -158,6 +172,8 @@ export interface Delta {
   readonly text: string;
   /** The rule that explains it, and that an accept comment names. */
   readonly rule?: string;
+  /** The worst of a row's deltas is the row's class. */
+  readonly class: TranslationClass;
 }
 
 /** Another honest translation, taken by putting its id in the `choices` setting under the row's `choiceKey`. */
@@ -197,11 +213,21 @@ export interface Row {
   readonly naive?: { readonly schedule: DagSchedule; readonly catchupFrom?: number };
   /** The trigger does nothing in Dagster until someone switches it on. */
   readonly stopped: boolean;
+  /** What the decision rested on. */
+  readonly facts: RowFacts;
+}
+
+/** The same object for as long as nothing that it was planned from changes. */
+export interface LocationPlan {
+  readonly location: CodeLocation;
+  readonly dags: readonly PlannedDag[];
+  readonly rows: readonly Row[];
 }
 
 export interface Plan {
   /** Producers before their consumers. */
   readonly dags: readonly PlannedDag[];
   readonly rows: readonly Row[];
+  readonly locations: readonly LocationPlan[];
   airflowAsset(key: Key): AirflowAsset;
 }

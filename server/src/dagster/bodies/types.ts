@@ -1,0 +1,1 @@
+export type QueueKind = "sqs" | "kafka" | "pubsub" | "service-bus" | "ibm-mq" | "redis";

@@ -1,0 +1,1 @@
+export type RowFacts = Readonly<Record<string, unknown>>;
