@@ -6,7 +6,12 @@ import { join } from "node:path";
 /** Each engine has an environment of its own, so generated code is proven to need no Dagster. */
 const REQUIREMENTS = {
   dagster: ["dagster==1.13.28"],
-  airflow: ["apache-airflow==3.3.2", "ruff"],
+  airflow: [
+    "apache-airflow==3.3.2",
+    "ruff",
+    "apache-airflow-providers-common-messaging",
+    "apache-airflow-providers-redis",
+  ],
 };
 
 export type Engine = keyof typeof REQUIREMENTS;
