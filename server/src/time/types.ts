@@ -89,6 +89,11 @@ export interface GeneratedTimetable {
   readonly kind: "generated";
   readonly cron: string;
   readonly partitions: TimePartitions;
+  /**
+   * Also skip a tick whose newest window, exclusions aside, is excluded. Dagster does so for
+   * `build_schedule_from_partitioned_job` when the job names its `partitions_def`.
+   */
+  readonly skipsExcluded?: boolean;
 }
 
 export type Timetable =

@@ -1,0 +1,10 @@
+export * from "./builtIn";
+export { dagsterTicksFrom } from "./dagsterTicks";
+export { cronProblem, respellForAirflow } from "./dialect";
+export * from "./partitionRuns";
+export * from "./series";
+export { countTicks, shortestGap, ticks, ticksFrom } from "./ticks";
+export { countCatchupRuns, cronScheduleOf, runAtUnpause, timetableRuns } from "./timetables";
+export type * from "./types";
+export * from "./windowMapping";
+export * from "./windows";

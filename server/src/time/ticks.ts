@@ -1,0 +1,93 @@
+import { DAY, HOUR, clockChanges, floorTo, offsetAt } from "../zones";
+import { airflowTicksFrom } from "./airflowTicks";
+import { parseCron } from "./cronFields";
+import { countBelow, dailyTimes } from "./cronWalls";
+import { dagsterTicksFrom } from "./dagsterTicks";
+import { take, takeWhile } from "./series";
+import type { CronSchedule, Engine, Span } from "./types";
+
+/** No tick further than this from a clock change is moved by it, but for the first two that follow. */
+export const CHANGE_REACH = 3 * HOUR;
+
+/** The engine's ticks from `start` inclusive, without end. */
+export function ticksFrom(engine: Engine, schedule: CronSchedule, start: number): Iterable<number> {
+  return engine === "dagster" ? dagsterTicksFrom(schedule, start) : airflowTicksFrom(schedule, start);
+}
+
+/** Throws `TooManyTicksError` past `MAX_TICKS`. */
+export function ticks(engine: Engine, schedule: CronSchedule, span: Span): number[] {
+  return takeWhile(ticksFrom(engine, schedule, span.from), (at) => at < span.to);
+}
+
+/** The stretch in which a clock change can disturb the ticks. */
+function disturbedSpan(engine: Engine, schedule: CronSchedule, change: number): Span {
+  const after = take(ticksFrom(engine, schedule, change + CHANGE_REACH), 2).at(-1) ?? change;
+  return { from: change - CHANGE_REACH, to: after + CHANGE_REACH };
+}
+
+/** The length of `ticks(...)`, in time that grows with the days and not with the ticks. */
+export function countTicks(engine: Engine, schedule: CronSchedule, span: Span): number {
+  const timesOn = dailyTimes(schedule.crons.map((cron) => parseCron(cron, engine)));
+  const countSteady = (from: number, to: number): number => {
+    const offset = offsetAt(schedule.timezone, from);
+    let count = 0;
+    for (let midnight = floorTo(from + offset, DAY); midnight < to + offset; midnight += DAY) {
+      const times = timesOn(midnight);
+      count += countBelow(times, to + offset - midnight) - countBelow(times, from + offset - midnight);
+    }
+    return count;
+  };
+  let count = 0;
+  let cursor = span.from;
+  const clamp = (instant: number): number => Math.max(cursor, Math.min(instant, span.to));
+  for (const change of clockChanges(schedule.timezone, span.from - 366 * DAY, span.to + CHANGE_REACH)) {
+    const disturbed = disturbedSpan(engine, schedule, change.at);
+    const [from, to] = [clamp(disturbed.from), clamp(disturbed.to)];
+    count += countSteady(cursor, from) + ticks(engine, schedule, { from, to }).length;
+    cursor = to;
+  }
+  return count + countSteady(cursor, clamp(span.to));
+}
+
+/** Weekdays and leap years repeat every 28 years. */
+const CALENDAR_CYCLE = 28 * 366 * DAY;
+
+function shortestWallGap(engine: Engine, crons: readonly string[], from: number): number {
+  const parsed = crons.map((cron) => parseCron(cron, engine));
+  const weekly = parsed.every((cron) => cron.day.any && cron.month.any && cron.nthWeekdays.length === 0);
+  const timesOn = dailyTimes(parsed);
+  const measured = new Set<readonly number[]>();
+  let shortest = Infinity;
+  let last = -Infinity;
+  for (let midnight = floorTo(from, DAY); midnight < from + (weekly ? 15 * DAY : CALENDAR_CYCLE); midnight += DAY) {
+    const times = timesOn(midnight);
+    for (const time of measured.has(times) ? times.slice(0, 1) : times) {
+      shortest = Math.min(shortest, midnight + time - last);
+      last = midnight + time;
+    }
+    measured.add(times);
+    if (times.length > 0) last = midnight + (times.at(-1) ?? 0);
+  }
+  return shortest;
+}
+
+const gaps = new Map<string, number>();
+
+/** The least time between two ticks, with the clock changes of the two years from `now`: 23 hours for a daily cron. */
+export function shortestGap(engine: Engine, schedule: CronSchedule, now: number): number {
+  const today = floorTo(now, DAY);
+  const id = JSON.stringify([engine, schedule.crons, schedule.timezone, today]);
+  let shortest = gaps.get(id);
+  if (shortest !== undefined) return shortest;
+  shortest = shortestWallGap(engine, schedule.crons, today);
+  for (const change of clockChanges(schedule.timezone, today, today + 731 * DAY)) {
+    const { from, to } = disturbedSpan(engine, schedule, change.at);
+    let last = -Infinity;
+    for (const at of ticks(engine, schedule, { from: from - Math.min(shortest, CALENDAR_CYCLE) - HOUR, to })) {
+      shortest = Math.min(shortest, at - last);
+      last = at;
+    }
+  }
+  gaps.set(id, shortest);
+  return shortest;
+}

@@ -1,0 +1,120 @@
+// Follows Dagster's TimeWindowPartitionsDefinition.
+import { fromWall, strftime, strptime } from "../zones";
+import { parseCron } from "./cronFields";
+import type { Direction } from "./cronWalls";
+import { cronTicks, type Tick } from "./dagsterTicks";
+import { MAX_TICKS, take, takeWhile } from "./series";
+import { countTicks } from "./ticks";
+import type { Span, TimePartitions, TimeWindow } from "./types";
+
+/** Dagster tells the second pass through a fold from the first by adding the offset: `2027-11-07-01:00-0500`. */
+function keyOf({ cron, timezone, fmt }: TimePartitions, { at, wall }: Tick): string {
+  const secondPass = parseCron(cron, "dagster").hour.any && fromWall(timezone, wall, 0) < at;
+  return strftime(secondPass && !fmt.includes("%z") ? `${fmt}%z` : fmt, wall, wall - at);
+}
+
+/** Reads a key, or a `start_date` or `end_date` given as text, as Dagster does. Undefined where Dagster raises. */
+export function parseKeyInstant(text: string, fmt: string, timezone: string): number | undefined {
+  const parsed = strptime(text, fmt) ?? strptime(text, `${fmt}%z`);
+  if (!parsed) return undefined;
+  return parsed.offset === undefined ? fromWall(timezone, parsed.wall) : parsed.wall - parsed.offset;
+}
+
+export function isExcluded({ exclusions, timezone }: TimePartitions, start: number): boolean {
+  return exclusions.some(
+    (exclusion) =>
+      (typeof exclusion === "number" ? exclusion : cronTicks(exclusion, timezone, start, 1).next().value?.at) === start,
+  );
+}
+
+/** Exclusions that leave nothing would keep Dagster searching for ever. */
+const MAX_EXCLUDED_IN_A_ROW = MAX_TICKS / 10;
+
+/** Windows that start at or after `from`, or going back, that end at or before it. Start and end dates play no part. */
+export function* windowsFrom(
+  partitions: TimePartitions,
+  from: number,
+  direction: Direction = 1,
+): Generator<TimeWindow> {
+  let previous: Tick | undefined;
+  let excluded = 0;
+  for (const tick of cronTicks(partitions.cron, partitions.timezone, from, direction)) {
+    if (previous) {
+      const [start, end] = direction > 0 ? [previous, tick] : [tick, previous];
+      if (!isExcluded(partitions, start.at)) {
+        excluded = 0;
+        yield { key: keyOf(partitions, start), start: start.at, end: end.at };
+      } else if (++excluded > MAX_EXCLUDED_IN_A_ROW) return;
+    }
+    previous = tick;
+  }
+}
+
+/** The window `count` places on from `from`, where 1 is the nearest after it and -1 the nearest before it. */
+export function nthWindow(partitions: TimePartitions, from: number, count: number): TimeWindow | undefined {
+  return take(windowsFrom(partitions, from, count > 0 ? 1 : -1), Math.abs(count))[Math.abs(count) - 1];
+}
+
+const firstWindows = new WeakMap<TimePartitions, TimeWindow | undefined>();
+
+/** The first partition, whether or not it exists yet. */
+export function firstWindow(partitions: TimePartitions): TimeWindow | undefined {
+  if (!firstWindows.has(partitions)) {
+    const empty = partitions.end !== undefined && partitions.end <= partitions.start;
+    firstWindows.set(partitions, empty ? undefined : nthWindow(partitions, partitions.start, 1));
+  }
+  return firstWindows.get(partitions);
+}
+
+function hasPartitions(partitions: TimePartitions, first: TimeWindow, now: number): boolean {
+  const { endOffset } = partitions;
+  if (endOffset >= 0 && first.end <= now) return true;
+  if (endOffset === 0) return false;
+  const horizon = nthWindow(partitions, now, endOffset > 0 ? endOffset + 1 : endOffset);
+  return horizon !== undefined && first.end <= horizon.start;
+}
+
+/** The newest partition that exists at `now`: the one that a partitioned schedule asks for. */
+export function lastWindow(partitions: TimePartitions, now: number): TimeWindow | undefined {
+  const first = firstWindow(partitions);
+  if (!first || !hasPartitions(partitions, first, now)) return undefined;
+  const { end, endOffset } = partitions;
+  if (endOffset === 0) return nthWindow(partitions, Math.min(now, end ?? now), -1);
+  const finished = nthWindow(partitions, now, Math.min(endOffset, 0) - 1);
+  const newest = finished && endOffset > 0 ? nthWindow(partitions, finished.end, endOffset) : finished;
+  if (!newest) return undefined;
+  const final = end === undefined ? undefined : nthWindow(partitions, end, -1);
+  if (final && final.start <= newest.start) return final;
+  return newest.start < first.start ? first : newest;
+}
+
+/** The window that a key names, whether or not that partition exists. Undefined if the key does not fit the format. */
+export function windowOfKey(partitions: TimePartitions, key: string): TimeWindow | undefined {
+  const instant = parseKeyInstant(key, partitions.fmt, partitions.timezone);
+  return instant === undefined ? undefined : nthWindow(partitions, instant, 1);
+}
+
+/** The newest window that starts at or before `instant`, whether or not that partition exists. */
+export function windowAt(partitions: TimePartitions, instant: number): TimeWindow | undefined {
+  const next: Tick | undefined = cronTicks(partitions.cron, partitions.timezone, instant + 1, 1).next().value;
+  return next && nthWindow(partitions, next.at, -1);
+}
+
+/** The windows that start within `span`, whether or not those partitions exist. */
+export function windowsIn(partitions: TimePartitions, span: Span): TimeWindow[] {
+  return takeWhile(windowsFrom(partitions, span.from), (window) => window.start < span.to);
+}
+
+/** The stretch of time that the partitions existing at `now` cover. */
+export function existingSpan(partitions: TimePartitions, now: number): Span | undefined {
+  const [first, last] = [firstWindow(partitions), lastWindow(partitions, now)];
+  return first && last && { from: first.start, to: last.end };
+}
+
+/** How many partitions exist at `now`. */
+export function countPartitions(partitions: TimePartitions, now: number): number {
+  const span = existingSpan(partitions, now);
+  if (!span) return 0;
+  if (partitions.exclusions.length > 0) return windowsIn(partitions, span).length;
+  return countTicks("dagster", { crons: [partitions.cron], timezone: partitions.timezone }, span);
+}
