@@ -2,9 +2,8 @@ import { loadParser } from "../../server/src/python/syntax/parser";
 import type { Settings } from "../../server/src/settings/settings";
 import { Project } from "../../server/src/workspace/project";
 import { settingsOf } from "../../server/src/workspace/settings";
+import { NOW } from "./dagshift";
 import { writeProject } from "./project";
-
-export const NOW = "2027-01-02T12:00:00Z";
 
 type Source = string | Record<string, string | Uint8Array>;
 type Options = { settings?: Partial<Settings>; now?: string | number; only?: { root: string; entry: string } };
@@ -19,3 +18,4 @@ export async function openProject(source: Source, { settings = {}, now = NOW, on
 export async function analyse(source: Source, options: Options = {}) {
   return (await openProject(source, options)).analysis();
 }
+export { NOW };

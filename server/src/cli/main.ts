@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { terminalText } from "../report/findingsText";
 import { messageOf, oneOf, UserError } from "../userError";
 import { VERSION } from "../version";

@@ -1,0 +1,71 @@
+import { graphlib, layout } from "@dagrejs/dagre";
+import type { AssetGraph } from "../../../server/src/lsp/protocol";
+
+export type GraphNode = AssetGraph["nodes"][number];
+export type GraphEdge = AssetGraph["edges"][number];
+
+/** `x` and `y` are the centre. */
+export interface Box {
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface Drawing {
+  readonly width: number;
+  readonly height: number;
+  readonly dags: readonly (Box & { readonly id: string })[];
+  readonly nodes: readonly (Box & { readonly node: GraphNode })[];
+  readonly edges: readonly { readonly edge: GraphEdge; readonly points: readonly { x: number; y: number }[] }[];
+}
+
+export const CHARACTER_WIDTH = 6.8;
+const LONGEST_LABEL = 30;
+
+/** The end of a key or id is what tells it from its neighbours. */
+export function shortened(name: string, length = LONGEST_LABEL): string {
+  return name.length > length ? `…${name.slice(1 - length)}` : name;
+}
+
+/** The assets nearest to `centre`, as far as `steps` away, and no more than `limit`. */
+export function neighbourhood(graph: AssetGraph, centre: readonly string[], steps: number, limit: number): AssetGraph {
+  const included = new Set(centre.slice(0, limit));
+  for (let step = 0; step < steps; step++) {
+    const reached = graph.edges.filter(({ from, to }) => included.has(from) !== included.has(to));
+    for (const { from, to } of reached) if (included.size < limit) included.add(from).add(to);
+  }
+  return {
+    nodes: graph.nodes.filter(({ id }) => included.has(id)),
+    edges: graph.edges.filter(({ from, to }) => included.has(from) && included.has(to)),
+  };
+}
+
+export function drawingOf({ nodes, edges }: AssetGraph, direction: "LR" | "TB"): Drawing {
+  const graph = new graphlib.Graph({ compound: true });
+  graph.setGraph({ rankdir: direction, nodesep: 18, ranksep: 44, edgesep: 24, marginx: 8, marginy: 8 });
+  // Names come from the user's code, and the layout library keeps them as keys of plain objects.
+  const nodeKey = (id: string): string => `asset ${id}`;
+  const dagKey = (id: string): string => `dag ${id}`;
+  const dagIds = [...new Set(nodes.flatMap(({ dagId }) => dagId ?? []))];
+  for (const id of dagIds) graph.setNode(dagKey(id), {});
+  for (const { id, name, dagId, keyed } of nodes) {
+    const characters = Math.max(shortened(name).length + (keyed ? 2 : 0), shortened(dagId ?? "").length - 2);
+    graph.setNode(nodeKey(id), { width: characters * CHARACTER_WIDTH + 20, height: 26 });
+    if (dagId !== null) graph.setParent(nodeKey(id), dagKey(dagId));
+  }
+  for (const { from, to } of edges) graph.setEdge(nodeKey(from), nodeKey(to), {});
+  layout(graph);
+  const boxOf = (key: string): Box => {
+    const { x, y, width, height } = graph.node(key);
+    return { x, y, width, height };
+  };
+  const { width = 0, height = 0 } = graph.graph();
+  return {
+    width,
+    height,
+    dags: dagIds.map((id) => ({ id, ...boxOf(dagKey(id)) })),
+    nodes: nodes.map((node) => ({ node, ...boxOf(nodeKey(node.id)) })),
+    edges: edges.map((edge) => ({ edge, points: graph.edge(nodeKey(edge.from), nodeKey(edge.to)).points })),
+  };
+}

@@ -1,0 +1,5 @@
+import { render } from "preact";
+import { App } from "./App";
+
+const root = document.getElementById("panel");
+if (root) render(<App />, root);

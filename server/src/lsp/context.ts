@@ -1,0 +1,78 @@
+import type { ClientCapabilities, Connection, Location, TextDocumentPositionParams } from "vscode-languageserver";
+import type { Analysis } from "../plan/analysis";
+import type { Row } from "../plan/types";
+import { offsetAt, rangeOf, type Span } from "../python/syntax/span";
+import { UserError } from "../userError";
+import { rowWithId } from "../workspace/rowPlaces";
+import type { Findings, Project } from "../workspace/project";
+import type { InFolder, Notifications, RowAddress } from "./protocol";
+import type { Session } from "./session";
+
+export interface Cursor {
+  readonly project: Project;
+  readonly analysis: Analysis;
+  readonly path: string;
+  readonly offset: number;
+}
+
+/** What every feature needs of the connection and the session. */
+export class Context {
+  capabilities: ClientCapabilities = {};
+  hasPanel = false;
+  /** The versions of open documents, by URI. */
+  readonly versions = new Map<string, number>();
+
+  constructor(
+    readonly connection: Connection,
+    readonly session: Session,
+  ) {}
+
+  findingsOf(project: Project): Findings {
+    return project.findings((rule, error) => this.logError(`Rule ${rule} failed`, error));
+  }
+
+  logError(what: string, error: unknown): void {
+    this.connection.console.error(`${what}: ${error instanceof Error ? error.stack : String(error)}`);
+  }
+
+  notifyPanel<Name extends keyof Notifications>(name: Name, params: Notifications[Name]): void {
+    if (this.hasPanel) void this.connection.sendNotification(name, params);
+  }
+
+  locationOf(span: Span): Location {
+    return { uri: this.session.uriOf(span.unit.file.path), range: rangeOf(span) };
+  }
+
+  folderOf(project: Project): string {
+    const { root, detached } = project.options;
+    const [onlyFile = root] = detached ? project.buffers.keys() : [];
+    return this.session.uriOf(onlyFile);
+  }
+
+  cursorAt({ textDocument, position }: TextDocumentPositionParams): Cursor | undefined {
+    const path = this.session.pathOf(textDocument.uri);
+    const project = this.session.projectAt(path);
+    const analysis = project?.analysis();
+    const file = analysis?.program.source(path);
+    return project && analysis && file && { project, analysis, path, offset: offsetAt(file, position) };
+  }
+
+  findProject({ folder }: InFolder): Project | undefined {
+    const { projects } = this.session;
+    const named = projects.find((project) => this.folderOf(project) === folder);
+    return named ?? projects.find((project) => project.analysis().plan.rows.length > 0);
+  }
+
+  requireProject(where: InFolder): Project {
+    const project = this.findProject(where);
+    if (!project) throw new UserError("No open folder has Dagster definitions.");
+    return project;
+  }
+
+  requireRow(address: RowAddress): { project: Project; row: Row } {
+    const project = this.requireProject(address);
+    const row = rowWithId(project.analysis().plan, address.rowId);
+    if (!row) throw new UserError("That definition is no longer in the project.");
+    return { project, row };
+  }
+}

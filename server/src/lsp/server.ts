@@ -1,0 +1,139 @@
+import {
+  createConnection,
+  DidChangeWatchedFilesNotification,
+  FileChangeType,
+  TextDocuments,
+  TextDocumentSyncKind,
+  type InitializeParams,
+  type ServerCapabilities,
+} from "vscode-languageserver/node";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { URI } from "vscode-uri";
+import { loadParser } from "../python/syntax/parser";
+import { VERSION } from "../version";
+import type { Overrides } from "../workspace/settings";
+import { CODE_ACTION_KINDS, codeActions } from "./codeActions";
+import { codeLenses } from "./codeLens";
+import { COMMAND_NAMES, executeCommand } from "./commands";
+import { Context } from "./context";
+import { DiagnosticsPublisher } from "./diagnostics";
+import { hover } from "./hover";
+import { definition, references } from "./navigation";
+import { answerPanel } from "./panel";
+import type { InitializationOptions } from "./protocol";
+import { Session } from "./session";
+
+/** Messages count runs up to the present, and projects compute keys from it. */
+const CLOCK_REFRESH_MS = 3_600_000;
+/** Lenses in other files can wait until typing pauses. */
+const LENS_REFRESH_MS = 500;
+
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+  hoverProvider: true,
+  definitionProvider: true,
+  referencesProvider: true,
+  codeLensProvider: {},
+  codeActionProvider: { codeActionKinds: CODE_ACTION_KINDS },
+  executeCommandProvider: { commands: COMMAND_NAMES },
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+};
+
+function foldersOf({ workspaceFolders, rootUri, rootPath }: InitializeParams): string[] {
+  const root = rootUri ?? (rootPath ? URI.file(rootPath).toString() : undefined);
+  return workspaceFolders?.map(({ uri }) => uri) ?? (root === undefined ? [] : [root]);
+}
+
+function followDocuments(context: Context, changed: (path?: string) => void): void {
+  const { connection, session, versions } = context;
+  const documents = new TextDocuments(TextDocument);
+  const isPython = ({ uri, languageId }: TextDocument): boolean => languageId === "python" || uri.endsWith(".py");
+  documents.onDidChangeContent(({ document }) => {
+    if (!isPython(document)) return;
+    versions.set(document.uri, document.version);
+    session.setDocument(document.uri, document.getText());
+    changed(session.pathOf(document.uri));
+  });
+  documents.onDidClose(({ document }) => {
+    if (!versions.delete(document.uri)) return;
+    session.setDocument(document.uri, undefined);
+    changed();
+  });
+  // Not every editor watches files, but all report what they save.
+  documents.onDidSave(({ document }) => {
+    session.diskChanged([{ path: session.pathOf(document.uri), createdOrDeleted: true }]);
+    changed();
+  });
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    session.diskChanged(
+      changes.map(({ uri, type }) => ({
+        path: session.pathOf(uri),
+        createdOrDeleted: type !== FileChangeType.Changed,
+      })),
+    );
+    changed();
+  });
+  documents.listen(connection);
+}
+
+/** Serves on standard input and output until the client says to exit. */
+export async function serve(overrides: Overrides): Promise<void> {
+  await loadParser();
+  const connection = createConnection(process.stdin, process.stdout);
+  const session = new Session(overrides, (message) => connection.window.showErrorMessage(message));
+  const context = new Context(connection, session);
+  const publisher = new DiagnosticsPublisher(context);
+  let folders: string[] = [];
+
+  const lensRefresh = setTimeout(() => {
+    if (context.capabilities.workspace?.codeLens?.refreshSupport)
+      void connection.sendRequest("workspace/codeLens/refresh");
+  }, LENS_REFRESH_MS).unref();
+  const changed = (path?: string): void => {
+    publisher.schedule(path);
+    lensRefresh.refresh();
+  };
+
+  connection.onInitialize((params) => {
+    const options: InitializationOptions | undefined = params.initializationOptions;
+    context.capabilities = params.capabilities;
+    context.hasPanel = options?.panel === true;
+    folders = foldersOf(params);
+    return { capabilities: CAPABILITIES, serverInfo: { name: "Dagshift", version: VERSION } };
+  });
+
+  connection.onInitialized(() => {
+    const { workspace } = context.capabilities;
+    if (workspace?.didChangeWatchedFiles?.dynamicRegistration) {
+      // Any file can be read as data while a project is imported.
+      void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: "**/*" }] });
+    }
+    if (workspace?.workspaceFolders) {
+      connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        const kept = folders.filter((folder) => !removed.some(({ uri }) => uri === folder));
+        folders = [...kept, ...added.map(({ uri }) => uri)];
+        session.setFolders(folders);
+        changed();
+      });
+    }
+    session.setFolders(folders);
+    changed();
+    setInterval(() => {
+      session.reload();
+      changed();
+    }, CLOCK_REFRESH_MS).unref();
+  });
+
+  followDocuments(context, changed);
+  connection.onHover((params) => hover(context, params));
+  connection.onDefinition((params) => definition(context, params));
+  connection.onReferences((params) => references(context, params));
+  connection.onCodeLens((params) => codeLenses(context, params));
+  connection.onCodeAction((params) => codeActions(context, params));
+  connection.onExecuteCommand(async (params) => {
+    await executeCommand(context, params);
+    changed();
+  });
+  answerPanel(context, changed);
+  connection.listen();
+}

@@ -1,0 +1,106 @@
+/** Where each row of the table stands in the source. */
+import type { Computation, Origin } from "../dagster/model";
+import type { Plan, Row } from "../plan/types";
+import { locate, type Span } from "../python/syntax/span";
+import { FunctionValue } from "../python/values";
+
+export interface RowPlace {
+  readonly row: Row;
+  readonly span: Span;
+}
+
+interface RowIndex {
+  readonly byId: ReadonlyMap<string, Row>;
+  readonly placesByFile: ReadonlyMap<string, readonly RowPlace[]>;
+}
+
+export function originOf({ subject }: Row): Origin {
+  switch (subject.kind) {
+    case "schedule":
+      return subject.schedule.origin;
+    case "sensor":
+      return subject.sensor.origin;
+    case "check":
+      return subject.check.origin;
+    case "job":
+      return subject.job.origin;
+    default:
+      return subject.asset.origin;
+  }
+}
+
+export function isTrigger({ subject }: Row): boolean {
+  return subject.kind !== "asset" && subject.kind !== "check" && subject.kind !== "job";
+}
+
+const functionSpans = (fn: unknown): Span[] => (fn instanceof FunctionValue ? [fn.node] : []);
+
+function bodySpans(computation: Computation | undefined): Span[] {
+  return computation?.body.kind === "op" ? functionSpans(computation.body.fn) : [];
+}
+
+function spansOf(row: Row): Span[] {
+  const { subject } = row;
+  const { call, callers } = originOf(row);
+  const definition = [call, ...callers.slice(0, 1)];
+  switch (subject.kind) {
+    case "condition":
+      return subject.asset.condition ? [subject.asset.condition.span, subject.asset.condition.value.span] : [];
+    case "freshness":
+      return subject.asset.freshness.flatMap(({ span, value }) => [span, value.origin.call]);
+    case "asset":
+      return [...definition, ...bodySpans(subject.asset.computation)];
+    case "check":
+      return [...definition, ...bodySpans(subject.check.computation)];
+    case "schedule":
+      return [...definition, ...functionSpans(subject.schedule.fn)];
+    case "sensor":
+      return [...definition, ...functionSpans(subject.sensor.fn)];
+    case "job":
+      return definition;
+  }
+}
+
+const indexes = new WeakMap<Plan, RowIndex>();
+
+function indexOf(plan: Plan): RowIndex {
+  const known = indexes.get(plan);
+  if (known) return known;
+  const placesByFile = new Map<string, RowPlace[]>();
+  for (const row of plan.rows) {
+    for (const span of spansOf(row)) {
+      const places = placesByFile.get(span.unit.file.path) ?? [];
+      places.push({ row, span });
+      placesByFile.set(span.unit.file.path, places);
+    }
+  }
+  const index = { byId: new Map(plan.rows.map((row) => [row.id, row])), placesByFile };
+  indexes.set(plan, index);
+  return index;
+}
+
+export function rowWithId(plan: Plan, id: string): Row | undefined {
+  return indexOf(plan).byId.get(id);
+}
+
+export function rowPlacesIn(plan: Plan, path: string): readonly RowPlace[] {
+  return indexOf(plan).placesByFile.get(path) ?? [];
+}
+
+export function holdsOffset(span: Span, path: string, offset: number): boolean {
+  if (span.unit.file.path !== path) return false;
+  const { start, end } = locate(span);
+  return start <= offset && offset <= end;
+}
+
+/** The places that hold an offset most tightly: several, where a factory made several definitions. */
+export function rowPlacesAt(plan: Plan, path: string, offset: number): RowPlace[] {
+  const lengthOf = ({ span }: RowPlace): number => locate(span).end - locate(span).start;
+  const around = rowPlacesIn(plan, path).filter(({ span }) => holdsOffset(span, path, offset));
+  const tightest = around.reduce((shortest, place) => Math.min(shortest, lengthOf(place)), Infinity);
+  return around.filter((place) => lengthOf(place) === tightest);
+}
+
+export function rowsAt(plan: Plan, path: string, offset: number): Row[] {
+  return [...new Set(rowPlacesAt(plan, path, offset).map(({ row }) => row))];
+}
