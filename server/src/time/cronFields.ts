@@ -173,8 +173,14 @@ function readCron(text: string, engine: Engine): Cron {
   if (onlyValue(cron.month) === 2 && !cron.lastDay && (onlyValue(cron.day) ?? 0) >= 30) {
     throw new CronError("February has no such day");
   }
-  // Beside `#` or `L5`, Dagster lets the day of the month go, where Airflow asks for both.
-  return nthWeekdays.length > 0 ? { ...cron, day: read("*", FIELD_KINDS.day), lastDay: false } : cron;
+  if (nthWeekdays.length === 0) return cron;
+  // Beside `#` or `L5`, Dagster lets the day of the month go, but only after it has found a day that is both.
+  const canBe = (day: number, { nth }: NthWeekday): boolean => (nth === "last" ? day > 21 : Math.ceil(day / 7) === nth);
+  const possibleDays = cron.lastDay ? [...cron.day.values, 28, 31] : cron.day.values;
+  if (!possibleDays.some((day) => nthWeekdays.some((wanted) => canBe(day, wanted)))) {
+    throw new CronError("no day fits both the day of the month and the day of the week");
+  }
+  return { ...cron, day: read("*", FIELD_KINDS.day), lastDay: false };
 }
 
 export function onlyValue(field: Field): number | undefined {

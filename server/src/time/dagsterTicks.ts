@@ -95,15 +95,20 @@ export function cronTicks(text: string, zone: string, start: number, direction: 
   return (hourly ? elapsedTicks : everyHourTicks)(cron, zone, start, direction);
 }
 
-/** The ticks of a schedule from `start` inclusive. Ticks of several crons that coincide are one. */
+/**
+ * The ticks of a schedule from `start` inclusive. Dagster merges several crons by their walls, so in a fold it can
+ * pass over ticks of one cron while it waits for another.
+ */
 export function* dagsterTicksFrom(schedule: CronSchedule, start: number, direction: Direction = 1): Generator<number> {
   const sources = schedule.crons.map((cron) => cronTicks(cron, schedule.timezone, start, direction));
-  const advance = (source: Generator<Tick>): number => source.next().value?.at ?? direction * Infinity;
-  const heads = sources.map(advance);
-  for (;;) {
-    const at = direction > 0 ? Math.min(...heads) : Math.max(...heads);
-    if (!Number.isFinite(at)) return;
-    yield at;
-    for (const [index, source] of sources.entries()) if (heads[index] === at) heads[index] = advance(source);
+  const heads = sources.map((source): Tick | undefined => source.next().value);
+  for (let last = start - direction; ;) {
+    let next: Tick | undefined;
+    for (const head of heads) if (head && (!next || (next.wall - head.wall) * direction > 0)) next = head;
+    if (!next) return;
+    if ((next.at - last) * direction > 0) yield (last = next.at);
+    for (const [index, source] of sources.entries()) {
+      if (heads[index]?.wall === next.wall) heads[index] = source.next().value;
+    }
   }
 }

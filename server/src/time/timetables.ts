@@ -106,12 +106,17 @@ export function countCatchupRuns(timetable: Timetable, now: number, timing: DagT
     const lastStart = Math.min(now - (timetable.dataInterval ? timetable.every : 0), endDate);
     return Math.max(0, Math.floor((lastStart - startDate) / timetable.every) + 1);
   }
-  const engine = timetable.kind === "generated" ? "dagster" : "airflow";
-  const count = (from: number, to: number): number => countTicks(engine, cronScheduleOf(timetable), { from, to });
-  const started = count(startDate, last + 1);
-  // The newest interval is still open, unless a tick after the end date has closed it.
-  const open = timetable.kind === "cron-interval" && started > 0 && count(last + 1, now + 1) === 0;
-  return open ? started - 1 : started;
+  const schedule = cronScheduleOf(timetable);
+  if (timetable.kind === "generated") return countTicks("dagster", schedule, { from: startDate, to: last + 1 });
+  // Beside a clock change the first ticks depend on the start date.
+  const opening = take(airflowTicksSince(schedule, startDate), 3);
+  const settled = (opening.at(-1) ?? Infinity) + 1;
+  const countUntil = (end: number): number =>
+    opening.filter((at) => at <= end).length +
+    (settled > end ? 0 : countTicks("airflow", schedule, { from: settled, to: end + 1 }));
+  const started = countUntil(last);
+  // An interval runs only once the next tick has closed it.
+  return timetable.kind === "cron-interval" ? Math.max(0, Math.min(started, countUntil(now) - 1)) : started;
 }
 
 /** The tick that a cron with no earlier run takes first, without catchup. */

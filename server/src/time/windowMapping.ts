@@ -1,14 +1,19 @@
 // Follows Dagster's TimeWindowPartitionMapping. Both sides must share a time zone, or Dagster raises.
+import { HOUR } from "../zones";
 import type { Span, TimePartitions, TimeWindow, WindowOffsets } from "./types";
 import { existingSpan, nthWindow, windowAt, windowOfKey, windowsIn } from "./windows";
+
+function moveBoundary(partitions: TimePartitions, boundary: number, offset: number): number {
+  if (partitions.cron === "0 * * * *" && partitions.exclusions.length === 0) return boundary + offset * HOUR;
+  const window = nthWindow(partitions, boundary, offset);
+  return (offset < 0 ? window?.start : window?.end) ?? boundary;
+}
 
 /** Moves a boundary by whole windows, but not out of `bounds`. */
 function shift(partitions: TimePartitions, boundary: number, offset: number, bounds: Span | undefined): number {
   if (offset === 0) return boundary;
-  const window = nthWindow(partitions, boundary, offset);
-  return offset < 0
-    ? Math.max(window?.start ?? boundary, bounds?.from ?? -Infinity)
-    : Math.min(window?.end ?? boundary, bounds?.to ?? Infinity);
+  const moved = moveBoundary(partitions, boundary, offset);
+  return offset < 0 ? Math.max(moved, bounds?.from ?? -Infinity) : Math.min(moved, bounds?.to ?? Infinity);
 }
 
 /** Widens a span to the windows of `target` that it touches. */
