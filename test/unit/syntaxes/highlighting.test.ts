@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import oniguruma from "vscode-oniguruma";
-import textmate from "vscode-textmate";
 
 const require = createRequire(import.meta.url);
+const oniguruma = require("vscode-oniguruma");
+const textmate = require("vscode-textmate");
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
 describe("highlighting inside Python", () => {
