@@ -48,7 +48,10 @@ export class Block implements Unit {
   }
 
   get statements(): readonly Statement[] {
-    return (this.lowered ??= this.open().flatMap((piece) => piece.statements));
+    if (this.lowered) return this.lowered;
+    const statements: Statement[] = [];
+    for (const piece of this.open()) for (const statement of piece.statements) statements.push(statement);
+    return (this.lowered = statements);
   }
 
   /** Parses no more than that statement. */
@@ -74,7 +77,8 @@ export class Block implements Unit {
 
   /** Follows an edit to any other block. Returns whether its statements differ. */
   place(stretch: Stretch, origin: number, changes: BodyChanges): boolean {
-    return this.move(stretch, origin) && this.cut(stretch, origin + this.offset, changes);
+    this.move(stretch, origin);
+    return this.cut(stretch, origin + this.offset, changes);
   }
 
   /** Returns whether the text is new. */
@@ -151,9 +155,10 @@ function sourceOf({ start, end, clauses }: Outline, text: string): string {
 
 export class Piece implements ParsedUnit {
   readonly file: Text;
-  /** Ascending positions in `text`, and where each is in the block. */
-  private positions: number[] = [];
-  private offsets: number[] = [];
+  /** Where it starts in the block. */
+  private start = 0;
+  /** The ascending positions in `text` at which something was taken out, and where each is in the block. */
+  private jumps: { positions: number[]; offsets: number[] } | null = null;
   /** By the position of the end of each one's header. */
   private blocks: Map<number, Block> | null = null;
   private lowered: readonly Statement[] | null = null;
@@ -169,8 +174,9 @@ export class Piece implements ParsedUnit {
   }
 
   offsetOf(position: number): number {
-    const index = countUpTo(this.positions, position) - 1;
-    return this.parent.offsetOf((this.offsets[index] ?? 0) + position - (this.positions[index] ?? 0));
+    const { jumps } = this;
+    const index = jumps ? countUpTo(jumps.positions, position) - 1 : -1;
+    return this.parent.offsetOf((jumps?.offsets[index] ?? this.start) + position - (jumps?.positions[index] ?? 0));
   }
 
   blockAfter(headerEnd: number): Block {
@@ -189,8 +195,8 @@ export class Piece implements ParsedUnit {
     const first = this.lowered?.[0];
     let differs = first?.kind === "Invalid" && fullText !== this.fullText;
     this.fullText = fullText;
-    this.positions = [0];
-    this.offsets = [outline.start - origin];
+    this.start = outline.start - origin;
+    this.jumps = null;
     let position = 0;
     for (const { start, end, isCase, block: stretch } of outline.clauses) {
       if (isCase) position++;
@@ -210,8 +216,9 @@ export class Piece implements ParsedUnit {
   }
 
   private mark(position: number, offset: number): void {
-    this.positions.push(position);
-    this.offsets.push(offset);
+    this.jumps ??= { positions: [], offsets: [] };
+    this.jumps.positions.push(position);
+    this.jumps.offsets.push(offset);
   }
 
   private lower(): readonly Statement[] {

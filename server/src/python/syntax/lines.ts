@@ -44,14 +44,13 @@ class Scanner implements Scan {
   endsInsideString = false;
   suspectString = UNCLOSED;
   /** Searches for an end that is not there are rationed, or a file of them would take quadratic time. */
-  private searchAllowance: number;
+  private searchAllowance = 100;
 
   constructor(
     private readonly text: string,
     private readonly firstIndent: number,
     private readonly unclosedString: number,
   ) {
-    this.searchAllowance = 100;
     let at = 0;
     while ((at = nextStop(NOT_BLANK, text, at)) < text.length) {
       at = text[at] === "#" ? this.skipComment(at) : this.readLine(at, this.indentAt(at));

@@ -208,6 +208,7 @@ function lowerCall(node: Concrete): Expression {
 export function lowerArguments(list: Concrete): { args: Expression[]; keywords: Keyword[] } {
   const args: Expression[] = [];
   const keywords: Keyword[] = [];
+  if (list.children.length === 2 && endOfComma(list.unit, list.from + 1) !== undefined) reject();
   for (const item of inner(list)) {
     const { unit, from, to } = item;
     if (item.type === "keyword_argument") {

@@ -22,7 +22,6 @@ function lowerStatement(node: Concrete): Statement {
     case "import_statement":
       return { kind: "Import", unit, from, to, names: node.children.slice(1).map(lowerAlias) };
     case "import_from_statement":
-    case "future_import_statement":
       return lowerImportFrom(node);
     case "return_statement":
       return { kind: "Return", unit, from, to, value: lowerOptional(node.children[1]) };

@@ -1,37 +1,39 @@
 import type { Expression, FormattedValue, JoinedStr, StringConstant } from "./ast";
-import { child, childOfType, reject, sourceText, type Concrete } from "./concrete";
+import { child, childOfType, reject, type Concrete } from "./concrete";
 import { decodeString } from "./literals";
 import { lowerExpression } from "./lowerExpression";
+import { isTripleQuote } from "./skip";
 
 type Part = StringConstant | FormattedValue;
 
 /** One string, or several side by side. */
 export function lowerString(node: Concrete): Expression {
   const { unit, from, to } = node;
-  const strings = node.type === "string" ? [node] : node.children;
-  const prefixes = strings.map(prefixOf);
+  const strings = (node.type === "string" ? [node] : node.children).map(unquote);
+  const prefixes = strings.map(({ prefix }) => prefix);
   const isBytes = allOrNone(prefixes, "b");
   const isTemplate = allOrNone(prefixes, "t");
+  if (!isTemplate && !prefixes.some((prefix) => prefix.includes("f"))) {
+    let value = "";
+    for (const { start, end, prefix } of strings) value += decodeString(unit.text.slice(start, end), prefix);
+    return { kind: "Constant", unit, from, to, type: isBytes ? "bytes" : "str", value };
+  }
   const values: Part[] = [];
-  strings.forEach((string, index) => {
-    addParts(values, string, child(string, 0).to, string.to - quoteLength(string), prefixes[index] ?? "");
-  });
-  if (isTemplate) return { kind: "TemplateStr", unit, from, to, values };
-  if (prefixes.some((prefix) => prefix.includes("f"))) return { kind: "JoinedStr", unit, from, to, values };
-  const value = values[0]?.kind === "Constant" ? values[0].value : "";
-  return { kind: "Constant", unit, from, to, type: isBytes ? "bytes" : "str", value };
+  for (const { string, start, end, prefix } of strings) addParts(values, string, start, end, prefix);
+  return { kind: isTemplate ? "TemplateStr" : "JoinedStr", unit, from, to, values };
 }
 
 const PREFIXES = new Set(["", "r", "u", "b", "br", "rb", "f", "fr", "rf", "t", "tr", "rt"]);
 
-function prefixOf(string: Concrete): string {
-  const prefix = sourceText(child(string, 0)).slice(0, -quoteLength(string)).toLowerCase();
-  return PREFIXES.has(prefix) && string.unit.text[string.to - 1] !== "`" ? prefix : reject();
-}
-
-function quoteLength(string: Concrete): number {
-  const { unit, from, to } = child(string, 0);
-  return to - from >= 3 && unit.text[to - 2] === unit.text[to - 1] ? 3 : 1;
+/** A string's prefix in lower case, and the positions of the text between its quotes. */
+function unquote(string: Concrete): { string: Concrete; prefix: string; start: number; end: number } {
+  const { text } = string.unit;
+  const quote = text.charAt(string.to - 1);
+  const open = text.indexOf(quote, string.from);
+  const prefix = text.slice(string.from, open).toLowerCase();
+  if (!PREFIXES.has(prefix) || quote === "`") reject();
+  const quoteLength = isTripleQuote(text, open) ? 3 : 1;
+  return { string, prefix, start: open + quoteLength, end: string.to - quoteLength };
 }
 
 function allOrNone(prefixes: readonly string[], letter: string): boolean {
