@@ -1,3 +1,68 @@
+/** Python's standard library and the date and YAML packages, as far as code uses them while it is imported. */
 import type { Library } from "../library";
+import { collections } from "./collections";
+import { copy } from "./copy";
+import { calendar, time } from "./dates/calendar";
+import { datetime } from "./dates/datetime";
+import { parser, relativedelta, tz } from "./dates/dateutil";
+import { pendulum, pendulumZones } from "./dates/pendulum";
+import { pytz, zoneinfo } from "./dates/timezones";
+import { fileBuiltins } from "./files";
+import { fnmatch, glob, os } from "./folders";
+import { functools } from "./functools";
+import { base64, hashlib } from "./hashlib";
+import { itertools } from "./itertools";
+import { json } from "./json";
+import { logging, warnings } from "./logging";
+import { math } from "./math";
+import { operator } from "./operator";
+import { pathlib } from "./pathlib";
+import { osPath } from "./paths";
+import { re } from "./re";
+import { string, textwrap } from "./text";
+import { toml, tomllib } from "./toml";
+import { urllibParse } from "./urllib";
+import { yaml } from "./yaml";
 
-export const STANDARD_LIBRARY: Library = { modules: {} };
+export const STANDARD_LIBRARY: Library = {
+  modules: {
+    base64,
+    builtins: fileBuiltins,
+    calendar,
+    collections,
+    copy,
+    datetime,
+    "dateutil.parser": parser,
+    "dateutil.relativedelta": relativedelta,
+    "dateutil.tz": tz,
+    fnmatch,
+    functools,
+    glob,
+    hashlib,
+    io: fileBuiltins,
+    itertools,
+    json,
+    logging,
+    math,
+    operator,
+    os,
+    "os.path": osPath,
+    pathlib,
+    pendulum,
+    "pendulum.tz": pendulumZones,
+    "pendulum.tz.timezone": pendulumZones,
+    posixpath: osPath,
+    pytz,
+    re,
+    string,
+    textwrap,
+    time,
+    toml,
+    tomli: tomllib,
+    tomllib,
+    "urllib.parse": urllibParse,
+    warnings,
+    yaml,
+    zoneinfo,
+  },
+};
