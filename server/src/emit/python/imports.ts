@@ -19,6 +19,9 @@ function spell(name: string, local: string): string {
   return name === local ? name : `${name} as ${local}`;
 }
 
+/** Gives the local name of `from module import member`. */
+export type Importer = Pick<Imports, "from">;
+
 /** The imports of one file. Asking for a name imports it, under another name if the file already uses that one. */
 export class Imports {
   private readonly byTarget = new Map<string, Import>();

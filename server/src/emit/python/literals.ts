@@ -1,5 +1,5 @@
 /** Values as Python source. Whatever a user wrote stays text. */
-import type { Imports } from "./imports";
+import type { Importer } from "./imports";
 
 export type PlainValue =
   string | number | bigint | boolean | null | readonly PlainValue[] | { readonly [key: string]: PlainValue };
@@ -71,7 +71,7 @@ export function pyCall(callee: string, positional: readonly string[] = [], keywo
  * For a field that Airflow renders with Jinja: an operator's templated argument, or any argument of a task function.
  * Text that Jinja would change, a final newline included, is wrapped in `literal`.
  */
-export function pyUntemplated(value: PlainValue, imports: Imports): string {
+export function pyUntemplated(value: PlainValue, imports: Importer): string {
   const source = pyLiteral(value);
   const rendered = /\{[{%#]|\\r|\\n"/.test(source);
   return rendered ? pyCall(imports.from("airflow.sdk", "literal"), [source]) : source;
@@ -79,22 +79,25 @@ export function pyUntemplated(value: PlainValue, imports: Imports): string {
 
 const SECONDS_IN = { days: 86_400, hours: 3600, minutes: 60 };
 
-export function pyTimedelta(seconds: number, imports: Imports): string {
+export function pyTimedelta(seconds: number, imports: Importer): string {
   const timedelta = imports.from("datetime", "timedelta");
   if (seconds === 0) return `${timedelta}(0)`;
   const [unit, size] = Object.entries(SECONDS_IN).find(([, length]) => seconds % length === 0) ?? ["seconds", 1];
   return `${timedelta}(${unit}=${seconds / size})`;
 }
 
-/** An instant, in epoch milliseconds, as an aware `datetime`. */
-export function pyDatetime(instant: number, imports: Imports): string {
-  const date = new Date(instant);
+/** A naive `datetime`, from a reading of a clock in epoch milliseconds. */
+export function pyWallClock(wall: number, imports: Importer, keywords: Keywords = {}): string {
+  const date = new Date(wall);
   const day = [date.getUTCFullYear(), date.getUTCMonth() + 1, date.getUTCDate()];
   const time = [date.getUTCHours(), date.getUTCMinutes(), date.getUTCSeconds(), date.getUTCMilliseconds() * 1000];
   while (time.at(-1) === 0) time.pop();
-  return pyCall(imports.from("datetime", "datetime"), [...day, ...time].map(String), {
-    tzinfo: `${imports.from("datetime", "timezone")}.utc`,
-  });
+  return pyCall(imports.from("datetime", "datetime"), [...day, ...time].map(String), keywords);
+}
+
+/** An instant, in epoch milliseconds, as an aware `datetime`. */
+export function pyDatetime(instant: number, imports: Importer): string {
+  return pyWallClock(instant, imports, { tzinfo: `${imports.from("datetime", "timezone")}.utc` });
 }
 
 /** For generated code only: it would change a user's multi-line string. */

@@ -4,7 +4,7 @@ import type { Analysis } from "../../plan/analysis";
 import type { AirflowAsset } from "../../plan/types";
 import type { Span } from "../../python/syntax/span";
 import type { FunctionValue, Value } from "../../python/values";
-import type { Imports } from "../python/imports";
+import type { Importer } from "../python/imports";
 
 /** `name` in `module`, then any attributes: `{ module: "include.polling", name: "poll", suffix: ".cursor" }`. */
 export interface Replacement {
@@ -22,14 +22,18 @@ export interface Dialect {
   readonly context: ReadonlyMap<string, Replacement>;
 }
 
-/** The DAG file that is being written, as seen from one of its DAGs. */
-export interface DagFile {
-  readonly analysis: Analysis;
-  readonly imports: Imports;
+/** As much of a file as it takes to write a schedule into it. */
+export interface ScheduleFile {
+  readonly imports: Importer;
   /** The expression for an asset. */
   asset(asset: AirflowAsset): string;
   /** Binds an expression at module level, ahead of the tasks, and gives its name. The same expression is bound once. */
   constant(wantedName: string, expression: string): string;
+}
+
+/** The DAG file that is being written, as seen from one of its DAGs. */
+export interface DagFile extends ScheduleFile {
+  readonly analysis: Analysis;
   /**
    * Brings a user's function along, rewritten, and gives an expression for it. Its context and resource parameters are
    * gone, since it sets its resources up itself; its other parameters, its `yield`s and its `return`s stay.

@@ -1,0 +1,253 @@
+"""Leading tasks that hold back or skip a run. A run started by hand passes them all."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
+from typing import Any, Literal
+
+from airflow.sdk import Asset, Variable, XComArg, get_current_context, task
+
+from include import history
+from include.cron import last_tick, next_tick
+from include.exceptions import (
+    AirflowFailException,
+    AirflowRescheduleException,
+    AirflowSkipException,
+)
+from include.mappings import Edge, Identity, Parents, PartitionMapping
+from include.partitions import (
+    DynamicPartitions,
+    MultiPartitions,
+    Partitions,
+    TimePartitions,
+)
+from include.runs import run_key
+
+log = logging.getLogger(__name__)
+
+POKE_INTERVAL = timedelta(seconds=30)
+#: How long before the next tick a run looks for the last time.
+LAST_LOOK = timedelta(seconds=5)
+
+
+@dataclass
+class Dep:
+    """An upstream asset. With `partitions`, only the keys that the run reads count."""
+
+    asset: Asset
+    partitions: Partitions | None = None
+    mapping: PartitionMapping = field(default_factory=Identity)
+
+    def parents(self, own: Partitions | None) -> Parents:
+        return self.mapping.up(own and run_key(), Edge(self.partitions, own))
+
+
+def updated_since_tick(
+    deps: Sequence[Dep],
+    *,
+    cron: str,
+    timezone: str,
+    partitions: Partitions | None = None,
+    on_timeout: Literal["skip", "fail"] = "skip",
+    task_id: str = "deps-updated",
+) -> XComArg:
+    """Waits for every dep to update after the tick, until just before the next one."""
+
+    def updated(dep: Dep, tick: datetime, following: datetime) -> bool:
+        found = history.events(dep.asset, since=tick)
+        keys = {history.key_of(e) for e in found if e.timestamp < following}
+        if dep.partitions is None:
+            return bool(keys)
+        return not keys.isdisjoint(dep.parents(partitions).keys)
+
+    @task.sensor(task_id=task_id, inlets=_assets(deps), mode="reschedule")
+    def guard() -> bool:
+        if _started_by_hand():
+            return True
+        tick = last_tick(cron, timezone, _run().run_after)
+        following = _utc(next_tick(cron, timezone, tick))
+        waiting = [d.asset.name for d in deps if not updated(d, tick, following)]
+        if not waiting:
+            return True
+        message = f"Not updated since {tick}: {', '.join(waiting)}"
+        if _now() >= following - LAST_LOOK:
+            stop = (
+                AirflowFailException if on_timeout == "fail" else AirflowSkipException
+            )
+            raise stop(message)
+        log.info(message)
+        raise AirflowRescheduleException(
+            min(_now() + POKE_INTERVAL, following - LAST_LOOK)
+        )
+
+    return guard()
+
+
+def deps_present(
+    deps: Sequence[Dep],
+    *,
+    partitions: Partitions | None = None,
+    cutover: datetime | None = None,
+    task_id: str = "deps-present",
+) -> XComArg:
+    """Skips the run while a dep is missing. Its arrival starts another run."""
+
+    @task(task_id=task_id, inlets=_assets(deps))
+    def guard() -> None:
+        if _started_by_hand():
+            return
+        missing = [name for dep in deps for name in _missing(dep, partitions, cutover)]
+        if missing:
+            raise AirflowSkipException(f"Missing: {', '.join(missing[:20])}")
+
+    return guard()
+
+
+def earlier_keys(
+    dep: Dep,
+    *,
+    partitions: Partitions,
+    cutover: datetime | None = None,
+    task_id: str = "earlier-keys",
+) -> XComArg:
+    """Holds the run until the earlier keys that it reads are there. Fails after a week."""
+
+    @task.sensor(
+        task_id=task_id,
+        inlets=[dep.asset],
+        mode="reschedule",
+        poke_interval=POKE_INTERVAL,
+        timeout=timedelta(days=7),
+    )
+    def guard() -> bool:
+        missing = [] if _started_by_hand() else _missing(dep, partitions, cutover)
+        if missing:
+            log.info("Waiting for %s", ", ".join(missing))
+        return not missing
+
+    return guard()
+
+
+def in_latest_window(
+    partitions: TimePartitions,
+    *,
+    lookback: timedelta | None = None,
+    task_id: str = "in-latest-window",
+) -> XComArg:
+    """Skips every key but the last that exists, or those within the look-back."""
+
+    @task(task_id=task_id)
+    def guard() -> None:
+        if _started_by_hand():
+            return
+        last = partitions.last_window(_run().run_after)
+        recent = last and partitions.keys_between(
+            last.end - lookback if lookback else last.start, last.end
+        )
+        # One part of a key with several dimensions is its time.
+        if set(run_key().split("|")).isdisjoint(recent or ()):
+            raise AirflowSkipException(f"{run_key()} is not the latest partition")
+
+    return guard()
+
+
+def not_run_together(
+    dag_ids: Sequence[str], *, task_id: str = "not-run-together"
+) -> XComArg:
+    """Skips a run caused only by DAGs that have updated this DAG's assets themselves."""
+
+    @task(task_id=task_id)
+    def guard() -> None:
+        triggers = get_current_context()["triggering_asset_events"].values()
+        sources = {event.source_dag_id for events in triggers for event in events}
+        if sources and sources <= set(dag_ids):
+            raise AirflowSkipException(f"Already updated by {', '.join(sources)}")
+
+    return guard()
+
+
+def _missing(dep: Dep, own: Partitions | None, cutover: datetime | None) -> list[str]:
+    name, fresh_start = dep.asset.name, history.never_materialized(dep.asset)
+    if dep.partitions is None:
+        return [name] if fresh_start and not history.newest_event(dep.asset) else []
+    keys, nonexistent = dep.parents(own)
+    if not fresh_start:
+        keys = _left_to_airflow(keys, dep, own, cutover)
+    since = _earliest_event(dep.partitions, keys)
+    done = {history.key_of(e) for e in history.events(dep.asset, since)} if keys else ()
+    return [f"{name} {key}" for key in [*nonexistent, *keys] if key not in done]
+
+
+def _earliest_event(partitions: Partitions, keys: list[str]) -> datetime | None:
+    """A bound that saves reading all history: no key is filled before it exists."""
+    if keys and isinstance(partitions, TimePartitions):
+        start = partitions.window(keys[0]).start
+        return partitions.shift(start, -max(partitions.end_offset, 0))
+    return None
+
+
+def _left_to_airflow(
+    keys: list[str], dep: Dep, own: Partitions | None, cutover: datetime | None
+) -> list[str]:
+    """Airflow has no events for what Dagster filled, so those keys count as present."""
+    partitions = dep.partitions
+    if _time_of(partitions):
+        start = history.pinned(
+            f"airflow_fills_from.{dep.asset.name}",
+            lambda: _first_airflow_window(dep, own, cutover),
+        )
+        return [
+            key
+            for key in keys
+            if partitions.window(key).start.timestamp() >= start.timestamp()
+        ]
+    sides = getattr(partitions, "dimensions", {None: partitions}).values()
+    old = set()
+    for side in sides:
+        if isinstance(side, DynamicPartitions):
+            name = f"partitions.{side.name}.before_cutover"
+            old.update(Variable.get(name, [], deserialize_json=True))
+        else:
+            old.update(side.get_partition_keys())
+    return [key for key in keys if key not in old and not old >= set(key.split("|"))]
+
+
+def _first_airflow_window(
+    dep: Dep, own: Partitions | None, cutover: datetime | None
+) -> datetime:
+    """Where Airflow took over from Dagster, by the best evidence there is."""
+    events = (e for e in history.events(dep.asset) if not history.by_hand(e))
+    if first := next(filter(None, map(history.key_of, events)), None):
+        return dep.partitions.window(first).start
+    if _time_of(own) and not (cutover and cutover <= _now()):
+        return own.window(run_key()).start
+    time = _time_of(dep.partitions)
+    last = time.last_window(min(cutover or _now(), _now()))
+    return last.end if last else time.start
+
+
+def _time_of(partitions: Partitions | None) -> TimePartitions | None:
+    if isinstance(partitions, MultiPartitions):
+        return partitions.dimensions.get(partitions.time_dimension)
+    return partitions if isinstance(partitions, TimePartitions) else None
+
+
+def _assets(deps: Sequence[Dep]) -> list[Asset]:
+    return [dep.asset for dep in deps]
+
+
+def _run() -> Any:
+    return get_current_context()["dag_run"]
+
+
+def _started_by_hand() -> bool:
+    return _run().run_type not in ("scheduled", "asset_triggered")
+
+
+def _now() -> datetime:
+    return datetime.now(timezone.utc)
+
+
+def _utc(at: datetime) -> datetime:
+    return at.astimezone(timezone.utc)

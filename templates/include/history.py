@@ -1,0 +1,49 @@
+"""What Airflow's asset events say of an asset, and what is taken as Dagster's work."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from airflow.sdk import Asset, Variable, get_current_context
+
+
+def events(asset: Asset, since: datetime | None = None) -> list[Any]:
+    """The events of one of the running task's inlets, oldest first."""
+    found = get_current_context()["inlet_events"][asset]
+    if since and hasattr(found, "after"):  # Airflow 3.2 can filter on the server.
+        found = found.after(since.isoformat())
+    recent = (
+        e for e in found if not since or e.timestamp.timestamp() >= since.timestamp()
+    )
+    return sorted(recent, key=lambda event: event.timestamp)
+
+
+def newest_event(asset: Asset) -> Any | None:
+    found = get_current_context()["inlet_events"][asset]
+    if hasattr(found, "limit"):
+        found = found.ascending(False).limit(1)
+    return max(found, key=lambda event: event.timestamp, default=None)
+
+
+def key_of(event: Any) -> str | None:
+    key = getattr(event, "partition_key", None)
+    return key or (event.extra or {}).get("partition_key")
+
+
+def by_hand(event: Any) -> bool:
+    """Such an event can come from a trial, while Dagster is still in charge."""
+    return (event.source_run_id or "").startswith(("manual__", "backfill__"))
+
+
+def never_materialized(asset: Asset) -> bool:
+    """Whether the asset is one that Dagster is known not to have produced."""
+    return asset.name in Variable.get("never_materialized", [], deserialize_json=True)
+
+
+def pinned(variable: str, first_value: Callable[[], datetime]) -> datetime:
+    """An instant that is worked out once, and then kept in a Variable."""
+    text = Variable.get(variable, None)
+    if text is None:
+        text = first_value().isoformat()
+        Variable.set(variable, text)
+    return datetime.fromisoformat(text)
