@@ -24,6 +24,7 @@ export const VALID = [
   "def f():\n    global a, b\n    def g():\n        nonlocal c\n    x = (a +\nb)\n    y = (a.\n  b)  # low\n# margin\n    return\n",
   "if a:\n\tb = 1 + \\\n2\n\tif c:\n\t\td\n\f\n\fe = [ # one, (\n  1 # two\n  , 2]\n",
   "é = '😀'; ﬁ = é.名前\nf('😀', naïve=1)\n",
+  "\\\nx = 1 \\\n\nif a: \\\n\n    b\n",
   "x = 1",
   "# only a comment",
 ];

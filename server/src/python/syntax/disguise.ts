@@ -6,7 +6,7 @@ import { outerMarks } from "./skip";
 
 const TYPE_PARAMETERS = /(?:^|;\s?)(?:async )?(?:def|class|type) [^\s(:[=]+\[/m;
 /** Outside calls and displays, the grammar knows a star only before a name. */
-const STAR = /((?:^|[,=:[]|\b(?:return|yield|in))\s*)\*(?=\s*(?:[[({"']|\w+\[))/g;
+const STAR = /((?:^|[,;=:[]|\b(?:return|yield|in))\s*)\*(?!\s*(?:[,*)]|a\b(?!\[)))/g;
 /** In an annotation it takes `a[` to begin a generic type, which cannot hold a slice or be called. */
 const GENERIC = /([:>|[,=]\s*)a\[/g;
 

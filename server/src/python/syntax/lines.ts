@@ -20,8 +20,13 @@ const OPEN_BRACKET = syntaxProblem("a bracket is never closed");
 const STRAY_BRACKET = syntaxProblem("a closing bracket matches nothing");
 const OPEN_STRING = syntaxProblem("a string is never closed");
 const DEEP_BRACKETS = limitProblem(`brackets nest more than ${LIMITS.brackets} deep`);
+const MANY_BROKEN = limitProblem(
+  `more than ${LIMITS.brokenLines} brackets or strings are unmatched, so the rest is not read`,
+);
 
 const STOP = /[\r\n#"'()[\]{}\\]/g;
+const CONTINUATION = /\\[\r\n]/y;
+const CONTINUED_CODE = /\\(?:\r\n?|\n)[ \t\f]*(?=[^\s#\\])/y;
 const NOT_BLANK = /[^ \t\f\r\n\uFEFF]/g;
 /** No line inside brackets can begin so. */
 const STATEMENT_START = /[ \t]*(?:def|class|import|return|try|while|with|raise)[ :]/y;
@@ -44,7 +49,7 @@ class Scanner implements Scan {
   endsInsideString = false;
   suspectString = UNCLOSED;
   /** Searches for an end that is not there are rationed, or a file of them would take quadratic time. */
-  private searchAllowance = 100;
+  private searchAllowance: number = LIMITS.brokenLines;
 
   constructor(
     private readonly text: string,
@@ -53,7 +58,12 @@ class Scanner implements Scan {
   ) {
     let at = 0;
     while ((at = nextStop(NOT_BLANK, text, at)) < text.length) {
-      at = text[at] === "#" ? this.skipComment(at) : this.readLine(at, this.indentAt(at));
+      if (text[at] === "#") at = this.skipComment(at);
+      else if (text[at] !== "\\" || !matchesAt(CONTINUATION, text, at)) at = this.readLine(at, this.indentAt(at));
+      // A line that begins with a backslash lends its indentation to the code after it.
+      else if (matchesAt(CONTINUED_CODE, text, at))
+        at = this.readLine(CONTINUED_CODE.lastIndex, this.indentAt(at) || this.indentAt(CONTINUED_CODE.lastIndex));
+      else at++;
     }
   }
 
@@ -125,16 +135,20 @@ class Scanner implements Scan {
 
   private addLine(start: number, stop: number, indent: number, problem: Problem | null): number {
     let end = stop;
-    while (end > start + 1 && this.text.charCodeAt(end - 1) <= 32) end--;
+    while (end > start + 1 && this.isFiller(end - 1)) end--;
     this.lines.push({ start, end, indent, problem });
     return stop;
+  }
+
+  private isFiller(at: number): boolean {
+    return this.text.charCodeAt(at) <= 32 || (this.text[at] === "\\" && matchesAt(CONTINUATION, this.text, at));
   }
 
   /** Takes with it the lines below that are indented further or that close a bracket. */
   private addBrokenLine(start: number, indent: number, problem: Problem): number {
     const { text, comments } = this;
     while ((comments.at(-1) ?? -1) > start) comments.pop();
-    if (--this.searchAllowance < 0) return this.addLine(start, text.length, indent, problem);
+    if (--this.searchAllowance < 0) return this.addLine(start, text.length, indent, MANY_BROKEN);
     let end = endOfLine(text, start);
     let next = end;
     while ((next = nextStop(NOT_BLANK, text, next)) < text.length) {

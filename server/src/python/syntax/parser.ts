@@ -69,12 +69,8 @@ function fill(nodes: readonly Template[], edges: readonly number[], unit: Parsed
 
 function parseShape(text: string, shape: Shape): readonly Template[] | null {
   if (!parser) throw new Error("Await loadParser() before parsing Python.");
-  // Recovering from an error can be slow, and its result is not used.
-  const tree = parser.parse(text, null, { progressCallback: (state) => state.hasError });
-  if (!tree) {
-    parser.reset();
-    return null;
-  }
+  const tree = parser.parse(text);
+  if (!tree) return null;
   const cursor = tree.walk();
   try {
     return tree.rootNode.hasError ? null : readChildren(cursor, shape, 0);
