@@ -72,5 +72,8 @@ def _on_clock(walls: croniter, zone: ZoneInfo, reverse: bool) -> Iterator[dateti
             yield second if expected or not at_most_daily else first
         elif not skipped:
             yield first
+        elif expected and not every_hour:
+            gap_end = first.replace(minute=0) + (first + HOUR).dst()
+            yield gap_end.replace(fold=int(at_most_daily))
         elif not every_hour:
-            yield first.replace(minute=0) + (first + HOUR).dst() if expected else first
+            yield first

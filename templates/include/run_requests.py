@@ -198,8 +198,14 @@ def schedule_runs(
     return group
 
 
+class StartRun(TriggerDagRunOperator):
+    """Leaves a request's config as it is, where Airflow would render it with Jinja."""
+
+    template_fields = ()
+
+
 def _start(runs: XComArg) -> Any:
-    return TriggerDagRunOperator.partial(
+    return StartRun.partial(
         task_id="start", logical_date=None, skip_when_already_exists=True
     ).expand_kwargs(runs)
 
