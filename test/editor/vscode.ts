@@ -3,6 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { chromium, type Page } from "playwright-core";
 import { CACHE } from "../support/engines";
 import { writeProject } from "../support/project";
@@ -19,6 +20,14 @@ const SETTINGS = {
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
   "git.enabled": false,
+};
+
+/** Each theme, with the kind that a webview is told. */
+export const THEMES = {
+  "Dark Modern": "vscode-dark",
+  "Light Modern": "vscode-light",
+  "Dark High Contrast": "vscode-high-contrast",
+  "Light High Contrast": "vscode-high-contrast-light",
 };
 
 function onPath(program) {
@@ -99,6 +108,31 @@ export async function startVsCode(settings = {}) {
       killServer();
     },
   };
+}
+
+/** Starts VS Code for a suite, and gives a function that opens a window for one test. A failed test leaves a screenshot. */
+export function useVsCode() {
+  let vscode;
+  let window: Window;
+  before(async () => (vscode = await startVsCode()));
+  after(() => vscode.stop());
+  afterEach(async function () {
+    if (this.currentTest.state === "failed")
+      await window.page.screenshot({ path: `test-results/${this.currentTest.title}.png` });
+    await window.close();
+  });
+  return async (folder?: string): Promise<Window> => (window = await vscode.openWindow(folder));
+}
+
+/** Tries an assertion until it holds. */
+export async function eventually(assertion: () => unknown, attempts = 150) {
+  try {
+    await assertion();
+  } catch (error) {
+    if (attempts === 0) throw error;
+    await setTimeout(200);
+    await eventually(assertion, attempts - 1);
+  }
 }
 
 export class Window {

@@ -3,7 +3,8 @@ import type { Analysis } from "../plan/analysis";
 import { worstClass } from "../plan/classes";
 import type { Row } from "../plan/types";
 import { rangeOf, type Span } from "../python/syntax/span";
-import { isTrigger, originOf, rowPlacesIn } from "../workspace/rowPlaces";
+import { startsRuns } from "../report/table";
+import { originOf, rowPlacesIn } from "../workspace/rowPlaces";
 import { commandFor } from "./commands";
 import type { Context } from "./context";
 
@@ -27,11 +28,7 @@ function rowsByDefinition(analysis: Analysis, path: string): Map<Span, Row[]> {
 
 /** The trigger says most about a definition. Freshness has a DAG of its own, which is not where the asset runs. */
 function leadingRow(rows: readonly Row[]): Row | undefined {
-  return (
-    rows.find((row) => isTrigger(row) && row.subject.kind !== "freshness") ??
-    rows.find((row) => !isTrigger(row)) ??
-    rows[0]
-  );
+  return rows.find(startsRuns) ?? rows.find((row) => row.subject.kind !== "freshness") ?? rows[0];
 }
 
 function titleOf(lead: Row, rows: readonly Row[]): string {

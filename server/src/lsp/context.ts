@@ -1,4 +1,12 @@
-import type { ClientCapabilities, Connection, Location, TextDocumentPositionParams } from "vscode-languageserver";
+import {
+  MessageType,
+  ShowMessageNotification,
+  type ClientCapabilities,
+  type Connection,
+  type Location,
+  type Range,
+  type TextDocumentPositionParams,
+} from "vscode-languageserver";
 import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
 import { offsetAt, rangeOf, type Span } from "../python/syntax/span";
@@ -7,6 +15,12 @@ import { rowWithId } from "../workspace/rowPlaces";
 import type { Findings, Project } from "../workspace/project";
 import type { InFolder, Notifications, RowAddress } from "./protocol";
 import type { Session } from "./session";
+
+const MESSAGE_TYPES = {
+  error: MessageType.Error,
+  warning: MessageType.Warning,
+  information: MessageType.Info,
+} as const;
 
 export interface Cursor {
   readonly project: Project;
@@ -33,6 +47,16 @@ export class Context {
 
   logError(what: string, error: unknown): void {
     this.connection.console.error(`${what}: ${error instanceof Error ? error.stack : String(error)}`);
+  }
+
+  tell(message: string, level: keyof typeof MESSAGE_TYPES = "information"): void {
+    void this.connection.sendNotification(ShowMessageNotification.type, { type: MESSAGE_TYPES[level], message });
+  }
+
+  async show(uri: string, takeFocus: boolean, selection?: Range): Promise<void> {
+    if (this.capabilities.window?.showDocument?.support)
+      await this.connection.window.showDocument({ uri, takeFocus, selection });
+    else this.tell(`See ${this.session.pathOf(uri)}${selection ? `:${selection.start.line + 1}` : ""}`);
   }
 
   notifyPanel<Name extends keyof Notifications>(name: Name, params: Notifications[Name]): void {

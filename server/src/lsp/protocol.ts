@@ -44,11 +44,9 @@ export interface TimelineQuery extends InFolder {
 }
 
 export interface Timelines {
-  readonly from: string;
-  readonly to: string;
   /** Markup in which all of the user's text is escaped. */
   readonly legendHtml: string;
-  readonly triggers: readonly { readonly rowId: string; readonly name: string; readonly html: string }[];
+  readonly htmlByRow: Readonly<Record<string, string>>;
 }
 
 export interface Requests {

@@ -80,7 +80,7 @@ function followDocuments(context: Context, changed: (path?: string) => void): vo
 export async function serve(overrides: Overrides): Promise<void> {
   await loadParser();
   const connection = createConnection(process.stdin, process.stdout);
-  const session = new Session(overrides, (message) => connection.window.showErrorMessage(message));
+  const session: Session = new Session(overrides, (message) => context.tell(message, "error"));
   const context = new Context(connection, session);
   const publisher = new DiagnosticsPublisher(context);
   let folders: string[] = [];

@@ -31,6 +31,12 @@ export interface TableRow {
   readonly alternatives: readonly Alternative[];
   readonly rules: readonly string[];
   readonly stopped: boolean;
+  /** It starts runs, so it has a timeline. */
+  readonly isTrigger: boolean;
+  /** Airflow has a spelling that looks the same and is not. */
+  readonly hasLookAlike: boolean;
+  /** The workspace has a DAG that stands for it. */
+  readonly translated: boolean;
   readonly location: string;
   readonly file: string;
   readonly line: number;
@@ -45,11 +51,15 @@ export interface Progress {
 
 export type Acceptances = ReadonlyMap<string, readonly Acceptance[]>;
 
-export function isDone({ status }: TableRow): boolean {
+export function startsRuns({ subject: { kind } }: Row): boolean {
+  return kind === "schedule" || kind === "sensor" || kind === "condition";
+}
+
+export function isDone({ status }: Pick<TableRow, "status">): boolean {
   return status === "matches" || status === "accepted";
 }
 
-export function progressOf(rows: readonly TableRow[]): Progress {
+export function progressOf(rows: readonly Pick<TableRow, "status">[]): Progress {
   const byStatus = { matches: 0, accepted: 0, differs: 0, stale: 0, unfinished: 0, "not translated": 0 };
   for (const row of rows) byStatus[row.status]++;
   return { total: rows.length, done: rows.filter(isDone).length, byStatus };
@@ -60,6 +70,13 @@ function statusOf(matched: TranslationStatus, accepted: boolean, unfinished: boo
   if (matched === "stale" || matched === "unfinished") return matched;
   if (unfinished) return "unfinished";
   return accepted ? "accepted" : matched;
+}
+
+/** Cheaper than the table, whose sentences it does not need. */
+export function projectProgress({ plan, comparison }: Analysis, acceptances: Acceptances): Progress {
+  return progressOf(
+    plan.rows.map((row) => ({ status: statusOf(comparison.matchOf(row).status, acceptances.has(row.id), false) })),
+  );
 }
 
 export function tableRowOf(
@@ -86,6 +103,9 @@ export function tableRowOf(
     alternatives: row.alternatives,
     rules: [...new Set(row.deltas.flatMap((delta) => delta.rule ?? []))],
     stopped: row.stopped,
+    isTrigger: startsRuns(row),
+    hasLookAlike: row.naive !== undefined,
+    translated: match.dags.length > 0,
     location: row.location.name,
     file: displayPath(analysis.root, row.span.unit.file.path),
     line: lineOf(row.span),

@@ -31,7 +31,7 @@ const DAY = 24 * HOUR;
 const AXIS_STEPS = [1, 3, 6, 12, 24, 48, 7 * 24, 14 * 24, 30 * 24, 91 * 24].map((hours) => hours * HOUR);
 
 const percentAt = ({ from, to }: Span, at: number): string => `${((100 * (at - from)) / (to - from)).toFixed(2)}%`;
-const clockText = (at: number): string => formatInstant(at).slice(0, 16).replace("T", " ");
+export const clockText = (at: number): string => formatInstant(at).slice(0, 16).replace("T", " ");
 
 function runText({ at, key, mark }: SimulatedRun): string {
   return [clockText(at), key === null ? "" : `key ${key}`, mark ? `(${markName(mark)})` : ""].filter(Boolean).join(" ");

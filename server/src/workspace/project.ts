@@ -50,7 +50,7 @@ export class Project {
       now: () => now,
     });
     this.dagsterReader = new DagsterReader(this.program, root, only);
-    this.airflowReader = new AirflowReader(this.program, root);
+    this.airflowReader = new AirflowReader(this.program, root, settings.airflowVersion);
     this.planner = new Planner(settings, now);
   }
 

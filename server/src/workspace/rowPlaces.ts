@@ -29,10 +29,6 @@ export function originOf({ subject }: Row): Origin {
   }
 }
 
-export function isTrigger({ subject }: Row): boolean {
-  return subject.kind !== "asset" && subject.kind !== "check" && subject.kind !== "job";
-}
-
 const functionSpans = (fn: unknown): Span[] => (fn instanceof FunctionValue ? [fn.node] : []);
 
 function bodySpans(computation: Computation | undefined): Span[] {

@@ -1,0 +1,26 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { LSPErrorCodes, ResponseError, type CancellationToken } from "vscode-languageserver";
+import { packageFile } from "../packageFile";
+import type { Project } from "../workspace/project";
+import type { JobRequest, Jobs } from "./worker";
+
+/** Runs a job on a copy of the project in another thread, which cancelling stops at once. */
+export async function inBackground<Name extends keyof Jobs>(
+  project: Project,
+  job: Name,
+  input: Parameters<Jobs[Name]>[1],
+  token: CancellationToken,
+): Promise<Awaited<ReturnType<Jobs[Name]>>> {
+  const workerData: JobRequest = { job, input, options: project.options, buffers: project.buffers };
+  const worker = new Worker(packageFile("server/dist/worker.js"), { workerData });
+  const cancelled = new Promise<never>((_, reject) =>
+    token.onCancellationRequested(() => reject(new ResponseError(LSPErrorCodes.RequestCancelled, "Cancelled."))),
+  );
+  try {
+    const [result] = await Promise.race([once(worker, "message"), cancelled]);
+    return result;
+  } finally {
+    void worker.terminate();
+  }
+}

@@ -1,0 +1,92 @@
+import { basename } from "node:path";
+import { LSPErrorCodes, ResponseError, type CancellationToken } from "vscode-languageserver";
+import type { GeneratedFile } from "../emit/types";
+import { assetGraphOf } from "../report/graph";
+import { projectProgress, tableOf } from "../report/table";
+import { EQUIVALENCES } from "../rules/equivalences";
+import { UserError } from "../userError";
+import { outputFolderOf, previewOf, writeFiles } from "../workspace/output";
+import type { Project } from "../workspace/project";
+import { rowsAt } from "../workspace/rowPlaces";
+import { inBackground } from "./background";
+import type { Context } from "./context";
+import type { FolderSummary, Requests } from "./protocol";
+
+type Handlers = {
+  readonly [Name in keyof Requests]: (
+    params: Requests[Name]["params"],
+    token: CancellationToken,
+  ) => Requests[Name]["result"] | Promise<Requests[Name]["result"]>;
+};
+
+function handlersFor(context: Context, changed: () => void): Handlers {
+  let previewed: { project: Project; files: readonly GeneratedFile[]; unfinished: readonly string[] } | undefined;
+
+  function summaryOf(project: Project): FolderSummary {
+    const uri = context.folderOf(project);
+    const progress = projectProgress(project.analysis(), context.findingsOf(project).accepted);
+    return { uri, name: basename(context.session.pathOf(uri)), progress };
+  }
+  const folders = (): FolderSummary[] =>
+    context.session.projects.map(summaryOf).filter(({ progress }) => progress.total > 0);
+
+  return {
+    "dagshift/folders": folders,
+
+    "dagshift/table"(where) {
+      const project = context.findProject(where);
+      const all = folders();
+      const folder = project && all.find(({ uri }) => uri === context.folderOf(project));
+      return {
+        folders: all,
+        folder,
+        rows: folder ? tableOf(project.analysis(), context.findingsOf(project).accepted) : [],
+      };
+    },
+
+    "dagshift/rowAt"({ uri, position }) {
+      const cursor = context.cursorAt({ textDocument: { uri }, position });
+      const [row] = cursor ? rowsAt(cursor.analysis.plan, cursor.path, cursor.offset) : [];
+      return cursor && row ? { folder: context.folderOf(cursor.project), rowId: row.id } : null;
+    },
+
+    async "dagshift/timelines"(query) {
+      const { timelinesFor } = await import("./timelines");
+      return timelinesFor(context.requireProject(query).analysis(), query);
+    },
+
+    "dagshift/graph": (where) => assetGraphOf(context.requireProject(where).analysis()),
+    "dagshift/reference": () => EQUIVALENCES,
+    "dagshift/export": ({ format, ...where }, token) =>
+      inBackground(context.requireProject(where), "report", format, token),
+
+    async "dagshift/previewConversion"(where, token) {
+      const project = context.requireProject(where);
+      const out = outputFolderOf(project);
+      previewed = { project, ...(await inBackground(project, "convert", null, token)) };
+      return previewOf(project, out, previewed);
+    },
+
+    "dagshift/applyConversion"() {
+      if (!previewed) throw new UserError("Preview the conversion first.");
+      const { project } = previewed;
+      const written = writeFiles(project, outputFolderOf(project), previewed);
+      previewed = undefined;
+      context.session.reload();
+      changed();
+      return written;
+    },
+  };
+}
+
+export function answerPanel(context: Context, changed: () => void): void {
+  for (const [method, handler] of Object.entries(handlersFor(context, changed))) {
+    context.connection.onRequest(method, async (params: never, token: CancellationToken) => {
+      try {
+        return await handler(params, token);
+      } catch (error) {
+        throw error instanceof UserError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
+      }
+    });
+  }
+}

@@ -1,0 +1,138 @@
+/** What hovering over a trigger or a partitions definition shows, as Markdown. */
+import { cronsOf } from "../dagster/conditions";
+import type { Partitions } from "../dagster/model";
+import type { Analysis } from "../plan/analysis";
+import { spellTimetable } from "../plan/spelling";
+import type { Row } from "../plan/types";
+import { simulate } from "../simulate/simulate";
+import type { SimulatedRun, SimulatedTrigger } from "../simulate/types";
+import {
+  chooseBuiltIn,
+  countPartitions,
+  cronProblem,
+  dagsterPartitionRuns,
+  shortestGap,
+  timetableRuns,
+  type CronSchedule,
+  type Run,
+  type TimePartitions,
+} from "../time";
+import { describeCron } from "../time/describe";
+import { DAY, formatInZone, isKnownZone } from "../zones";
+import { markdownCode, markdownText } from "./escape";
+import { startsRuns } from "./table";
+import { clockText } from "./timeline";
+
+const RUNS_SHOWN = 3;
+/** Short spans first: a year of a trigger that fires every minute is no use here. */
+const HORIZON_DAYS = [0.2, 4, 30, 366];
+const KEYS_SHOWN = 6;
+
+function cronWords({ crons, timezone }: CronSchedule): string[] {
+  if (crons.some((cron) => cronProblem(cron, "dagster"))) return [];
+  return [`${crons.map((cron) => describeCron(cron, "dagster")).join("; ")} (${timezone})`];
+}
+
+function plainWordsOf({ subject }: Row): string[] {
+  if (subject.kind === "schedule") {
+    const { crons, timezone } = subject.schedule;
+    return Array.isArray(crons) && typeof timezone === "string" ? cronWords({ crons, timezone }) : [];
+  }
+  if (subject.kind === "sensor") return [`Evaluated every ${subject.sensor.intervalSeconds} seconds`];
+  if (subject.kind !== "condition" || !subject.asset.condition) return [];
+  const ticks = new Map(
+    [...cronsOf(subject.asset.condition.value)].map(({ cron, timezone }) => [
+      cron + timezone,
+      { crons: [cron], timezone },
+    ]),
+  );
+  return [...ticks.values()].flatMap(cronWords);
+}
+
+function runsTable(dagster: readonly Run[], airflow: readonly Run[]): string {
+  const cell = (run: Run | undefined): string =>
+    run ? `${clockText(run.at)}${run.key === null ? "" : ` → ${markdownText(run.key)}`}` : "none";
+  const count = Math.min(RUNS_SHOWN, Math.max(dagster.length, airflow.length));
+  if (count === 0) return "No run is due in the next year.";
+  const lines = Array.from({ length: count }, (_, index) => `| ${cell(dagster[index])} | ${cell(airflow[index])} |`);
+  return ["| Next on Dagster (UTC) | Next on Airflow |", "| --- | --- |", ...lines].join("\n");
+}
+
+function nextRunsOf(analysis: Analysis, row: Row): string {
+  const started = (runs: readonly SimulatedRun[] = []): Run[] => runs.filter(({ mark }) => mark !== "missing");
+  let trigger: SimulatedTrigger | undefined;
+  for (const days of HORIZON_DAYS) {
+    [trigger] = simulate(analysis, { from: analysis.now, to: analysis.now + days * DAY, rowIds: [row.id] }).triggers;
+    if (!trigger || trigger.unsupported || started(trigger.lanes.dagster).length >= RUNS_SHOWN) break;
+  }
+  if (trigger?.unsupported) return markdownText(`Its runs cannot be foreseen: ${trigger.unsupported}`);
+  return runsTable(started(trigger?.lanes.dagster), started(trigger?.lanes.airflow));
+}
+
+export function triggerCard(analysis: Analysis, [row, ...others]: readonly Row[]): string {
+  if (!row) return "";
+  const [delta] = row.deltas;
+  return [
+    `**${markdownText(row.name)}**${others.length > 0 ? ` and ${others.length} more` : ""} · ${row.class}${row.stopped ? " · stopped in Dagster" : ""}`,
+    ...plainWordsOf(row).map(markdownText),
+    `In Airflow${row.dag ? `, DAG ${markdownCode(row.dag.id)}` : ""}: ${markdownCode(row.target)}`,
+    ...(delta ? [markdownText(delta.text)] : []),
+    ...(startsRuns(row) ? [nextRunsOf(analysis, row)] : []),
+  ].join("\n\n");
+}
+
+function timePartitionsCard({ now, settings }: Analysis, partitions: TimePartitions): string[] {
+  const { cron, timezone, start } = partitions;
+  if (cronProblem(cron, "dagster") || !isKnownZone(timezone)) return [];
+  const schedule = { cron, partitions };
+  const { timetable, difference } = chooseBuiltIn(schedule, now, settings.airflowVersion);
+  const planned = difference ? ({ kind: "generated", ...schedule } as const) : timetable;
+  const from = Math.max(now, start);
+  const span = { from, to: from + 4 * RUNS_SHOWN * shortestGap("dagster", { crons: [cron], timezone }, now) };
+  const count = countPartitions(partitions, now).toLocaleString("en");
+  return [
+    markdownText(
+      `A new window starts: ${cronWords({ crons: [cron], timezone }).join("")}. There are ${count} since ${formatInZone("%Y-%m-%d", start, timezone)}.`,
+    ),
+    `On a schedule of the same cadence, in Airflow 3.2 or later: ${markdownCode(spellTimetable(planned))}`,
+    runsTable(
+      dagsterPartitionRuns(schedule, span),
+      timetableRuns(planned, span, { airflowVersion: settings.airflowVersion }),
+    ),
+  ];
+}
+
+function partitionsParagraphs(analysis: Analysis, partitions: Partitions): string[] {
+  switch (partitions.kind) {
+    case "time":
+      return ["**Time partitions**", ...timePartitionsCard(analysis, partitions)];
+    case "static": {
+      const { keys } = partitions;
+      const shown = keys.slice(0, KEYS_SHOWN).map(markdownCode).join(", ");
+      return [
+        `**${keys.length} static partitions**: ${shown}${keys.length > KEYS_SHOWN ? ", …" : ""}`,
+        "In Airflow: mapped tasks, or keyed runs where keys are run singly.",
+      ];
+    }
+    case "dynamic":
+      return [
+        `**Dynamic partitions** ${markdownCode(partitions.name)}`,
+        "In Airflow: `PartitionedAtRuntime()` and `add_partitions`.",
+      ];
+    case "multi":
+      return [
+        "**Multi-partitions.** In Airflow, time is the run's key and the other dimension is mapped.",
+        ...[...partitions.dimensions].flatMap(([name, dimension]) => [
+          "---",
+          `Dimension ${markdownCode(name)}`,
+          ...partitionsParagraphs(analysis, dimension),
+        ]),
+      ];
+    case "unknown":
+      return [markdownText(`These partitions cannot be known from source: ${partitions.why.reason}`)];
+  }
+}
+
+export function partitionsCard(analysis: Analysis, partitions: Partitions): string {
+  return partitionsParagraphs(analysis, partitions).join("\n\n");
+}

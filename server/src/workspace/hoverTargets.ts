@@ -1,0 +1,42 @@
+import type { Partitions } from "../dagster/model";
+import type { Analysis } from "../plan/analysis";
+import type { Row } from "../plan/types";
+import { locate, type Span } from "../python/syntax/span";
+import { holdsOffset, originOf, rowPlacesIn } from "./rowPlaces";
+
+export type HoverTarget = { readonly span: Span } & (
+  { readonly rows: readonly Row[] } | { readonly partitions: Partitions }
+);
+
+/** Where a trigger is spelt, which for a schedule or sensor leaves out its function's body. */
+function triggerSpans(row: Row, placed: Span): Span[] {
+  const { kind } = row.subject;
+  if (kind === "condition" || kind === "freshness") return [placed];
+  const { call, name, callers } = originOf(row);
+  return kind === "schedule" || kind === "sensor" ? [call, name, ...callers.slice(0, 1)] : [];
+}
+
+function* partitionsTargets({ dagster }: Analysis): Iterable<HoverTarget> {
+  for (const { assets, jobs } of dagster.locations) {
+    for (const { partitions } of assets.values()) {
+      if (!partitions) continue;
+      yield { span: partitions.span, partitions: partitions.value };
+      yield { span: partitions.value.origin.call, partitions: partitions.value };
+    }
+    for (const { partitions } of jobs) if (partitions) yield { span: partitions.origin.call, partitions };
+  }
+}
+
+/** The innermost trigger or partitions definition at an offset. A factory's trigger stands for all that it made. */
+export function triggerOrPartitionsAt(analysis: Analysis, path: string, offset: number): HoverTarget | undefined {
+  const rowsBySpan = new Map<Span, Set<Row>>();
+  for (const { row, span: placed } of rowPlacesIn(analysis.plan, path)) {
+    for (const span of triggerSpans(row, placed)) {
+      if (holdsOffset(span, path, offset)) rowsBySpan.set(span, (rowsBySpan.get(span) ?? new Set<Row>()).add(row));
+    }
+  }
+  const targets: HoverTarget[] = [...rowsBySpan].map(([span, rows]) => ({ span, rows: [...rows] }));
+  for (const target of partitionsTargets(analysis)) if (holdsOffset(target.span, path, offset)) targets.push(target);
+  const lengthOf = ({ span }: HoverTarget): number => locate(span).end - locate(span).start;
+  return targets.sort((a, b) => lengthOf(a) - lengthOf(b))[0];
+}
