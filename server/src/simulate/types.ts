@@ -16,11 +16,15 @@ export interface SimulatedTrigger {
   readonly lanes: Partial<Record<LaneName, readonly SimulatedRun[]>>;
   /** Why it cannot be simulated. */
   readonly unsupported?: string;
+  /** What had to be assumed for this trigger and its direct upstreams, one sentence each. */
+  readonly assumptions: readonly string[];
 }
 
+/** Befalls every update of the asset that starts within the span. */
 export interface Disturbance {
   readonly asset: string;
   readonly kind: "late" | "fail" | "twice";
+  /** How late, or how long after the first update the second comes. */
   readonly minutes?: number;
 }
 
@@ -28,6 +32,8 @@ export interface Materialization {
   readonly at: number;
   readonly asset: string;
   readonly partition: string | null;
+  /** Where it was read, such as `history.csv, line 3`. */
+  readonly place?: string;
 }
 
 export interface Scenario {
@@ -39,6 +45,7 @@ export interface Scenario {
   readonly rowIds?: readonly string[];
   /** The DAGs are unpaused at `from`, rather than already on. */
   readonly unpause?: boolean;
+  /** How long each asset takes. */
   readonly runMinutes?: number;
   readonly disturbances?: readonly Disturbance[];
   /** Replayed in place of the producers' own runs. */
@@ -48,5 +55,6 @@ export interface Scenario {
 export interface Simulation {
   readonly from: number;
   readonly to: number;
+  readonly runMinutes: number;
   readonly triggers: readonly SimulatedTrigger[];
 }

@@ -83,7 +83,7 @@ def backfill(case):
 def answer(name, case):
     try:
         return globals()[name](case)
-    except AssertionError:
+    except (AssertionError, ValueError):
         return "crashes"
 
 

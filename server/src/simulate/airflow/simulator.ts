@@ -1,0 +1,186 @@
+import { givesKeys } from "../../plan/events";
+import { runAtUnpause, timetableRuns, type Run, type Span, type Timetable } from "../../time";
+import { Clock, Phase } from "../clock";
+import { UNPARTITIONED, lastKey, type KeySpace, type KeySpaces, type PartitionKey } from "../keySpace";
+import type { Outcome, Work } from "../world";
+import { AssetQueue, PendingKeys, followKeys } from "./assetSchedules";
+import type { DagDescription, TaskDescription } from "./description";
+import { EventLog, type AssetEvent } from "./events";
+import { gateOf, type DagRun, type Gate } from "./guards";
+
+export interface AirflowScenario {
+  readonly span: Span;
+  /** The DAGs are unpaused at the start of the span, with no earlier runs. */
+  readonly unpause: boolean;
+  readonly work: Work;
+  readonly spaces: KeySpaces;
+  /** Events that no simulated task emits, in time order. */
+  readonly updates: readonly (AssetEvent & { readonly at: number })[];
+  /** Whether only `updates` has events of an asset. */
+  isReplayed(uri: string): boolean;
+  /** The partitions of an asset that exist at this instant count as filled. */
+  filledAt(uri: string): number;
+  /** Told when the work of a run starts, and then when each of its tasks does. */
+  onStart(dag: DagDescription, task: TaskDescription | undefined, at: number, keys: readonly PartitionKey[]): void;
+}
+
+/** What the DAGs of one simulation share. */
+export interface Deployment extends Pick<AirflowScenario, "spaces" | "filledAt"> {
+  readonly clock: Clock;
+  readonly events: EventLog;
+  readonly pendingKeys: PendingKeys;
+  /** Has the scheduler look at keyed events, and at this DAG, once all work at this instant has ended. */
+  wake(dag?: RunningDag): void;
+}
+
+const NO_SOURCES: DagRun["sources"] = new Set();
+
+function ticksOf(timetable: Timetable, { timing }: DagDescription, { span, unpause }: AirflowScenario): Run[] {
+  if (!unpause) return timetableRuns(timetable, span, timing);
+  const first = runAtUnpause(timetable, span.from, timing);
+  if (first && timing.catchup) return timetableRuns(timetable, { from: first.at, to: span.to }, timing);
+  const later = timetableRuns(timetable, span, timing).filter(({ at }) => at !== first?.at);
+  return first ? [first, ...later] : later;
+}
+
+class RunningDag {
+  private readonly space: KeySpace;
+  private readonly gates: readonly Gate[];
+  private readonly assetQueue?: AssetQueue;
+  /** Runs that exist and wait for a slot, and ticks that catchup will turn into runs. */
+  private readonly backlog = new Set<DagRun>();
+  /** Without catchup, only the newest tick waits for a slot. */
+  private dueTick?: DagRun;
+  private active = 0;
+
+  constructor(
+    private readonly dag: DagDescription,
+    private readonly scenario: AirflowScenario,
+    private readonly deployment: Deployment,
+    private readonly others: ReadonlyMap<string, RunningDag>,
+  ) {
+    const { schedule, keys } = dag;
+    this.space = keys.kind === "none" ? UNPARTITIONED : scenario.spaces.of(keys.partitions);
+    this.gates = dag.guards.map((guard) => gateOf(guard, this.space, deployment));
+    if ("timetable" in schedule) {
+      deployment.clock.each(ticksOf(schedule.timetable, dag, scenario), ({ at, key }) => {
+        // Inside AssetOrTimeSchedule a partition timetable makes runs without keys.
+        const run = this.createRun(at, schedule.kind === "time" ? key : null, NO_SOURCES);
+        if (dag.timing.catchup) this.backlog.add(run);
+        else this.dueTick = run;
+        deployment.wake(this);
+      });
+    }
+    if (schedule.kind === "keyed-assets") {
+      followKeys(schedule.assets, schedule.mappers, deployment, (key, sources) => this.trigger(key, sources));
+    } else if ("assets" in schedule) {
+      this.assetQueue = new AssetQueue(schedule.assets, deployment, () => deployment.wake(this));
+    }
+  }
+
+  trigger(key: PartitionKey, sources: DagRun["sources"]): void {
+    this.backlog.add(this.createRun(this.deployment.clock.now, key, sources));
+    this.deployment.wake(this);
+  }
+
+  /** Takes the runs for which there are slots. */
+  admit(): (() => void)[] {
+    const starts = [];
+    while (this.active < this.dag.maxActiveRuns) {
+      const run = this.nextRun();
+      if (!run) break;
+      this.active++;
+      starts.push(() => this.passGates(run, 0));
+    }
+    return starts;
+  }
+
+  private nextRun(): DagRun | undefined {
+    const [oldest] = this.backlog;
+    if (oldest && this.backlog.delete(oldest)) return oldest;
+    const tick = this.dueTick;
+    this.dueTick = undefined;
+    const sources = tick ? undefined : this.assetQueue?.take();
+    return sources ? this.createRun(this.deployment.clock.now, null, sources) : tick;
+  }
+
+  private createRun(runAfter: number, key: PartitionKey, sources: DagRun["sources"]): DagRun {
+    const { keys, schedule } = this.dag;
+    const run = { runAfter, key: givesKeys(schedule) ? key : null, sources };
+    if (keys.kind === "mapped" && !this.space.time)
+      return { ...run, fills: this.space.keysOf(this.space.existing(runAfter)) };
+    if (key !== null || keys.kind === "none" || keys.kind === "run-key") return { ...run, fills: [key] };
+    const last = lastKey(this.space, runAfter);
+    return { ...run, fills: last === undefined ? [] : [last] };
+  }
+
+  private passGates(run: DagRun, index: number): void {
+    const gate = this.gates[index];
+    if (gate) gate(run, (passes) => (passes ? this.passGates(run, index + 1) : this.release()));
+    else this.work(run);
+  }
+
+  private work(run: DagRun): void {
+    const { dag, scenario } = this;
+    const { clock } = this.deployment;
+    const shown = run.fills.flatMap((key) => this.space.fullKeys(key));
+    const outcomes = scenario.work.run(dag.tasks, clock.now);
+    clock.spend(outcomes.length);
+    scenario.onStart(dag, undefined, clock.now, shown);
+    let end = clock.now;
+    for (const outcome of outcomes) {
+      if (outcome.state !== "upstream-failed") scenario.onStart(dag, outcome.step, outcome.start, shown);
+      if (outcome.state === "succeeded") this.succeed(run, outcome);
+      end = Math.max(end, outcome.end);
+    }
+    clock.at(end, Phase.work, () => this.release());
+  }
+
+  private succeed(run: DagRun, { step: task, end, again }: Outcome<TaskDescription>): void {
+    const { clock, events } = this.deployment;
+    const outlets = task.outlets.filter(({ uri }) => events.isFollowed(uri) && !this.scenario.isReplayed(uri));
+    const emit = (): void => {
+      for (const { uri, addsKeys } of outlets) {
+        const stamps = run.key === null && addsKeys ? run.fills : [run.key];
+        for (const key of stamps) events.emit({ uri, key, source: this.dag.id }, clock.now);
+      }
+    };
+    if (outlets.length > 0) for (const at of again === undefined ? [end] : [end, again]) clock.at(at, Phase.work, emit);
+    for (const id of task.starts) clock.at(end, Phase.work, () => this.others.get(id)?.trigger(null, NO_SOURCES));
+  }
+
+  private release(): void {
+    this.active--;
+    this.deployment.wake(this);
+  }
+}
+
+/** Runs the DAGs on one scheduler that loses no time. */
+export function simulateAirflow(dags: readonly DagDescription[], scenario: AirflowScenario): void {
+  const clock = new Clock(scenario.span.from, scenario.span.to);
+  const woken = new Set<RunningDag>();
+  let passIsDue = false;
+  const pass = (): void => {
+    deployment.pendingKeys.startComplete();
+    const starts = [...woken].flatMap((dag) => dag.admit());
+    woken.clear();
+    passIsDue = false;
+    for (const start of starts) start();
+  };
+  const deployment: Deployment = {
+    clock,
+    events: new EventLog(),
+    pendingKeys: new PendingKeys(),
+    spaces: scenario.spaces,
+    filledAt: scenario.filledAt,
+    wake(dag) {
+      if (dag) woken.add(dag);
+      if (!passIsDue) clock.at(clock.now, Phase.decide, pass);
+      passIsDue = true;
+    },
+  };
+  const running = new Map<string, RunningDag>();
+  for (const dag of dags) running.set(dag.id, new RunningDag(dag, scenario, deployment, running));
+  clock.each(scenario.updates, (event) => deployment.events.emit(event, clock.now));
+  clock.run();
+}

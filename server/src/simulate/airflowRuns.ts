@@ -1,0 +1,74 @@
+import type { Key } from "../dagster/model";
+import type { Analysis } from "../plan/analysis";
+import { eventPartitions } from "../plan/events";
+import type { Plan, PlannedDag } from "../plan/types";
+import type { Run } from "../time";
+import { simulateAirflow } from "./airflow/simulator";
+import { append, getOrCreate } from "./collections";
+import type { Trigger } from "./dagster/triggers";
+import { lastKey, type KeySpaces, type PartitionKey } from "./keySpace";
+import type { Lane } from "./lanes";
+import type { OutsideUpdate, World } from "./world";
+
+const producerIndexes = new WeakMap<Plan, ReadonlyMap<string, PlannedDag>>();
+
+function plannedProducer(plan: Plan, uri: string): PlannedDag | undefined {
+  const index = (): Map<string, PlannedDag> =>
+    new Map(
+      plan.dags.flatMap((dag) => dag.tasks.flatMap(({ outlets }) => outlets.map(({ uri }) => [uri, dag] as const))),
+    );
+  return getOrCreate(producerIndexes, plan, index).get(uri);
+}
+
+/** An update from outside has a key if the asset's planned DAG would have given it one. */
+function eventKey({ node, key, at }: OutsideUpdate, { plan, settings }: Analysis, spaces: KeySpaces): PartitionKey {
+  const producer = plannedProducer(plan, plan.airflowAsset(node.key).uri);
+  if (!producer) return settings.airflowVersion >= "3.2" ? key : null;
+  const partitions = eventPartitions(producer, node.asset?.partitions !== undefined, settings.airflowVersion);
+  return partitions ? (key ?? lastKey(spaces.of(partitions), at) ?? null) : null;
+}
+
+/** The runs of each trigger that has this lane. With `unpauseAt`, Airflow does nothing before then. */
+export function airflowRuns(
+  lane: Lane,
+  world: World,
+  analysis: Analysis,
+  spaces: KeySpaces,
+  unpauseAt: number | undefined,
+): Map<Trigger, Run[]> {
+  const runs = new Map<Trigger, Run[]>();
+  const probed = new Map<string, Map<Key | undefined, Trigger[]>>();
+  for (const [trigger, { dagIds, asset }] of lane.probes) {
+    runs.set(trigger, []);
+    for (const id of dagIds)
+      append(
+        getOrCreate(probed, id, () => new Map()),
+        asset,
+        trigger,
+      );
+  }
+  if (runs.size === 0) return runs;
+
+  const uriOf = (key: Key): string => analysis.plan.airflowAsset(key).uri;
+  const replayed = new Map([...world.replayed].map((key) => [uriOf(key), key]));
+  const from = unpauseAt ?? world.span.from;
+  simulateAirflow(lane.dags, {
+    span: { from, to: world.span.to },
+    unpause: unpauseAt !== undefined,
+    work: world.work,
+    spaces,
+    updates: world.updates
+      .filter(({ at }) => at >= from)
+      .map((update) => ({ at: update.at, uri: uriOf(update.node.key), key: eventKey(update, analysis, spaces) })),
+    isReplayed: (uri) => replayed.has(uri),
+    filledAt: (uri) => Math.max(from, world.filledAt(replayed.get(uri))),
+    onStart(dag, task, at, keys) {
+      const byAsset = probed.get(dag.id);
+      for (const trigger of (task?.assets ?? [undefined]).flatMap((asset) => byAsset?.get(asset) ?? [])) {
+        const hidesKeys = trigger.kind !== "condition" && trigger.keys === "computed";
+        for (const key of hidesKeys ? [null] : keys) append(runs, trigger, { at, key });
+      }
+    },
+  });
+  return runs;
+}

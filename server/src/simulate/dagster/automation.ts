@@ -1,0 +1,197 @@
+// Dagster's automation sensor. The real one evaluates every condition every 30 seconds. This one evaluates a condition
+// when something that it looks at changes, and once more 30 seconds later, which gives the same requests.
+import type { Check, CodeLocation, Key, PartitionMapping } from "../../dagster/model";
+import { dagsterTicksFrom, type CronSchedule } from "../../time";
+import { SECOND } from "../../zones";
+import { Phase } from "../clock";
+import { append, dependencyOrder, getOrCreate } from "../collections";
+import type { AssetNode } from "../graph";
+import { Heap } from "../heap";
+import { keyMapping, type KeyMapping } from "../keyMapping";
+import type { KeySpace, PartitionKey } from "../keySpace";
+import { NOTHING, isEmpty, union, type Subset } from "../subset";
+import { compile, type Context } from "./conditions";
+import type { Instance } from "./instance";
+import type { AssetState } from "./state";
+import type { ConditionTrigger } from "./triggers";
+
+const EVALUATION_INTERVAL = 30 * SECOND;
+
+interface Automated {
+  readonly trigger: ConditionTrigger;
+  evaluate: () => Subset;
+  previous?: number;
+  /** The first to be evaluated has rank 0. Each comes after its deps. */
+  readonly rank: number;
+}
+
+interface Ticker {
+  last: number;
+  readonly followers: Set<Automated>;
+}
+
+export function* instants(ticks: Iterable<number>): Generator<{ at: number }> {
+  for (const at of ticks) yield { at };
+}
+
+export class Automation {
+  private readonly watchers = new Map<AssetNode, Automated[]>();
+  private readonly tickers = new Map<string, Ticker>();
+  private readonly mappings = new Map<KeySpace, Map<KeySpace, Map<string, KeyMapping>>>();
+  private readonly checks = new Map<CodeLocation, Map<Key, Check[]>>();
+  /** Conditions to evaluate now, because something changed for them. */
+  private readonly stirred = new Set<Automated>();
+  /** Conditions that saw a change in their last evaluation, and so need one in which nothing is new. */
+  private unsettled: Automated[] = [];
+  private changed = new Set<AssetState>();
+  private requested: AssetState[] = [];
+  private readonly dueAt = new Set<number>();
+  private lastEvaluation = -Infinity;
+
+  constructor(
+    private readonly instance: Instance,
+    triggers: readonly ConditionTrigger[],
+    private readonly onStart: (node: AssetNode, at: number, key: PartitionKey) => void,
+  ) {
+    const byNode = new Map(triggers.map((trigger) => [trigger.node, trigger]));
+    const ordered = dependencyOrder(byNode.keys(), (node) => {
+      return [...instance.graph.parents(node).keys()].filter((parent) => byNode.has(parent));
+    });
+    for (const [rank, trigger] of ordered.flatMap((node) => byNode.get(node) ?? []).entries()) this.add(trigger, rank);
+    instance.listeners.push((state) => {
+      this.changed.add(state);
+      this.stir(this.watchers.get(state.node) ?? []);
+    });
+  }
+
+  private add(trigger: ConditionTrigger, rank: number): void {
+    const { instance } = this;
+    const automated: Automated = { trigger, rank, evaluate: () => NOTHING };
+    const context: Context = {
+      root: trigger.node,
+      graph: instance.graph,
+      now: () => instance.clock.now,
+      previous: () => automated.previous,
+      stateOf: (node) => instance.stateOf(node),
+      isLive: (node) => instance.isLive(node),
+      hasChecks: (node, blockingOnly) => this.checksOf(node).some((check) => check.blocking || !blockingOnly),
+      mapping: (parent, child, mapping) => this.mapping(parent.space, child.space, mapping),
+      followCron: (schedule) => this.followCron(schedule, automated),
+    };
+    const evaluate = compile(trigger.condition, trigger.node, context);
+    automated.evaluate = () => evaluate(trigger.node.space.existing(instance.clock.now)).subset;
+    for (const node of trigger.watches) {
+      append(this.watchers, node, automated);
+      const { time } = node.space;
+      if (time) this.followCron({ crons: [time.cron], timezone: time.timezone }, automated);
+    }
+    this.stir([automated]);
+  }
+
+  private checksOf({ location, key }: AssetNode): readonly Check[] {
+    const byAsset = getOrCreate(this.checks, location, () => {
+      const grouped = new Map<Key, Check[]>();
+      for (const check of location.checks) append(grouped, check.asset, check);
+      return grouped;
+    });
+    return byAsset.get(key) ?? [];
+  }
+
+  /** Time mappings remember their answers, so dependencies of one shape share one. */
+  private mapping(parent: KeySpace, child: KeySpace, mapping: PartitionMapping): KeyMapping {
+    if (mapping.kind !== "time") return keyMapping(parent, child, mapping);
+    const byOffsets = getOrCreate(
+      getOrCreate(this.mappings, parent, () => new Map()),
+      child,
+      () => new Map(),
+    );
+    return getOrCreate(byOffsets, `${mapping.startOffset} ${mapping.endOffset}`, () =>
+      keyMapping(parent, child, mapping),
+    );
+  }
+
+  private followCron(schedule: CronSchedule, follower: Automated): () => number {
+    const { clock } = this.instance;
+    const ticker = getOrCreate(this.tickers, `${schedule.crons.join()} ${schedule.timezone}`, () => {
+      const created: Ticker = { last: -Infinity, followers: new Set() };
+      clock.each(instants(dagsterTicksFrom(schedule, clock.now)), ({ at }) => {
+        created.last = at;
+        this.stir(created.followers);
+      });
+      return created;
+    });
+    ticker.followers.add(follower);
+    return () => ticker.last;
+  }
+
+  private stir(conditions: Iterable<Automated>): void {
+    for (const automated of conditions) this.stirred.add(automated);
+    const { clock } = this.instance;
+    // What an evaluation itself sets off is seen by the next.
+    this.evaluateAt(clock.now === this.lastEvaluation ? clock.now + EVALUATION_INTERVAL : clock.now);
+  }
+
+  private evaluateAt(at: number): void {
+    if (this.dueAt.has(at)) return;
+    this.dueAt.add(at);
+    this.instance.clock.at(at, Phase.decide, () => this.evaluate());
+  }
+
+  private evaluate(): void {
+    const { clock } = this.instance;
+    this.dueAt.delete(clock.now);
+    this.lastEvaluation = clock.now;
+    const stirred = new Set(this.stirred);
+    this.stirred.clear();
+    const earlier = this.requested;
+    this.requested = [];
+
+    const due = new Heap<Automated>((a, b) => a.rank < b.rank);
+    for (const automated of [...stirred, ...this.unsettled]) due.push(automated);
+    for (let automated = due.pop(); automated; automated = due.pop()) {
+      if (automated.previous === clock.now) continue;
+      clock.spend(1);
+      const subset = automated.evaluate();
+      automated.previous = clock.now;
+      if (isEmpty(subset)) continue;
+      for (const node of automated.trigger.updates) {
+        const state = this.instance.stateOf(node);
+        if (isEmpty(state.requested)) this.requested.push(state);
+        state.requested = union(state.requested, subset);
+        for (const watcher of this.watchers.get(node) ?? []) {
+          stirred.add(watcher);
+          this.stirred.add(watcher);
+          if (watcher.rank > automated.rank) due.push(watcher);
+        }
+      }
+    }
+
+    for (const state of this.changed) state.updates = [];
+    this.changed = new Set();
+    for (const state of earlier) state.previouslyRequested = NOTHING;
+    for (const state of this.requested) [state.previouslyRequested, state.requested] = [state.requested, NOTHING];
+    this.unsettled = [...stirred];
+    if (stirred.size > 0) this.evaluateAt(clock.now + EVALUATION_INTERVAL);
+    this.launch();
+  }
+
+  /** Assets of one code location that are requested for the same partition share a run. */
+  private launch(): void {
+    const runs = new Map<CodeLocation, Map<KeySpace, Map<PartitionKey, AssetNode[]>>>();
+    for (const { node, previouslyRequested } of this.requested) {
+      const byKey = getOrCreate(
+        getOrCreate(runs, node.location, () => new Map()),
+        node.space,
+        () => new Map(),
+      );
+      for (const key of node.space.keysOf(previouslyRequested)) append(byKey, key, node);
+    }
+    for (const [key, nodes] of [...runs.values()]
+      .flatMap((bySpace) => [...bySpace.values()])
+      .flatMap((byKey) => [...byKey])) {
+      for (const { step, start, state } of this.instance.launch(this.instance.stepsOf(nodes), key)) {
+        if (state !== "upstream-failed") for (const node of step.nodes) this.onStart(node, start, key);
+      }
+    }
+  }
+}

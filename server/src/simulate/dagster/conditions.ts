@@ -1,0 +1,209 @@
+// Evaluates an AutomationCondition as dagster/_core/definitions/declarative_automation does.
+import type { Condition, PartitionMapping } from "../../dagster/model";
+import { Unknown } from "../../python/values";
+import type { CronSchedule } from "../../time";
+import { SECOND } from "../../zones";
+import type { AssetGraph, AssetNode } from "../graph";
+import type { KeyMapping } from "../keyMapping";
+import { UNPARTITIONED, subsetOfKeys } from "../keySpace";
+import { NOTHING, difference, intersection, isEmpty, union, unionOf, type Subset } from "../subset";
+import type { AssetState } from "./state";
+
+/** What the evaluation of one asset's condition can ask of the simulator. */
+export interface Context {
+  readonly root: AssetNode;
+  readonly graph: AssetGraph;
+  now(): number;
+  /** When the condition was last evaluated. */
+  previous(): number | undefined;
+  stateOf(node: AssetNode): AssetState;
+  /** Whether runs that the simulation starts update the asset. */
+  isLive(node: AssetNode): boolean;
+  hasChecks(node: AssetNode, blockingOnly: boolean): boolean;
+  mapping(parent: AssetNode, child: AssetNode, mapping: PartitionMapping): KeyMapping;
+  /** Has the condition evaluated at each tick, and gives the time of the last. */
+  followCron(schedule: CronSchedule): () => number;
+}
+
+interface Result {
+  readonly subset: Subset;
+  /** When each part became true. `since` needs it to tell which of two events in one evaluation came last. */
+  readonly timing?: readonly { readonly at: number; readonly subset: Subset }[];
+}
+
+/** Keeps what it must remember between evaluations in its closure. */
+type Evaluator = (candidates: Subset) => Result;
+type Operand = (state: AssetState, context: Context, candidates: Subset) => Result;
+
+const FALSE: Result = { subset: NOTHING };
+
+function runsWithRoot({ node }: AssetState, { root, graph, isLive }: Context): boolean {
+  if (node.location !== root.location || node.space !== root.space) return false;
+  if (node.asset?.kind !== "materializable" || !isLive(node)) return false;
+  return node.space === UNPARTITIONED || ["time", "identity", undefined].includes(graph.parents(root).get(node)?.kind);
+}
+
+const newlyUpdated: Operand = ({ updates }, context) =>
+  context.previous() === undefined ? FALSE : { subset: unionOf(updates.map(({ subset }) => subset)), timing: updates };
+
+/** Checks are taken to pass, code not to change, and each update to bring a new data version. */
+const OPERANDS: Readonly<Record<string, Operand>> = {
+  missing: ({ filled }, _, candidates) => ({ subset: difference(candidates, filled) }),
+  run_in_progress: ({ inProgress }) => ({ subset: inProgress }),
+  backfill_in_progress: () => FALSE,
+  execution_failed: ({ failed }) => ({ subset: failed }),
+  will_be_requested: (state, context) =>
+    !isEmpty(state.requested) && runsWithRoot(state, context) ? { subset: state.requested } : FALSE,
+  newly_requested: ({ previouslyRequested: subset }, context) => ({
+    subset,
+    timing: [{ at: context.previous() ?? 0, subset }],
+  }),
+  newly_updated: newlyUpdated,
+  data_version_changed: (...args) => ({ subset: newlyUpdated(...args).subset }),
+  initial_evaluation: (_, context, candidates) => (context.previous() === undefined ? { subset: candidates } : FALSE),
+  code_version_changed: () => FALSE,
+  check_passed: ({ filled }) => ({ subset: filled }),
+  check_failed: () => FALSE,
+  executed_with_root_target: (state, { root }, candidates) => {
+    const { space } = state.node;
+    if (state.node === root) return FALSE;
+    return {
+      subset: subsetOfKeys(
+        space,
+        space.keysOf(candidates).filter((key) => state.fillerOf(key)?.has(root)),
+      ),
+    };
+  },
+};
+
+export function isSimulatedOperand(name: string): boolean {
+  return Object.hasOwn(OPERANDS, name);
+}
+
+/** The other assets that a part of a condition is evaluated against. */
+export function targetsOf(condition: Condition, node: AssetNode, graph: AssetGraph): AssetNode[] {
+  if (condition.op === "asset_matches") return [graph.node(node.location, condition.key)];
+  if (!("deps" in condition) || condition.deps instanceof Unknown) return [];
+  // `deps` is narrowed for the asset that has the condition. A nested clause is about a dep's deps.
+  const narrowed = condition.allow !== undefined || condition.ignore !== undefined;
+  return narrowed ? condition.deps.map((key) => graph.node(node.location, key)) : [...graph.parents(node).keys()];
+}
+
+/** Evaluates a condition on another asset, and maps the result back. */
+function matches(operand: Condition, node: AssetNode, target: AssetNode, context: Context): Evaluator {
+  const { graph } = context;
+  const evaluate = compile(operand, target, context);
+  const downwards = target === node ? undefined : graph.parents(target).get(node);
+  const unrelated: PartitionMapping = { kind: target.space === node.space ? "identity" : "all" };
+  const mapping = downwards
+    ? context.mapping(node, target, downwards)
+    : context.mapping(target, node, graph.parents(node).get(target) ?? unrelated);
+  const [there, back] = downwards ? [mapping.readers, mapping.needed] : [mapping.needed, mapping.readers];
+  const existing = (map: typeof there, subset: Subset, { space }: AssetNode): Subset =>
+    isEmpty(subset) ? NOTHING : intersection(map(subset, context.now()), space.existing(context.now()));
+  return (candidates) => {
+    const { subset, timing } = evaluate(existing(there, candidates, target));
+    if (isEmpty(subset)) return FALSE;
+    return {
+      subset: existing(back, subset, node),
+      timing: timing?.map((each) => ({ at: each.at, subset: existing(back, each.subset, node) })),
+    };
+  };
+}
+
+function since(trigger: Evaluator, reset: Evaluator, everything: () => Subset): Evaluator {
+  let latched = NOTHING;
+  return () => {
+    const [set, cleared] = [trigger(everything()), reset(everything())];
+    latched = difference(union(latched, set.subset), cleared.subset);
+    const both = intersection(set.subset, cleared.subset);
+    if (!isEmpty(both) && cleared.timing) {
+      for (const { at, subset } of set.timing ?? []) {
+        const clearedSince = unionOf(cleared.timing.filter((each) => each.at >= at).map((each) => each.subset));
+        latched = union(latched, intersection(difference(subset, clearedSince), both));
+      }
+    }
+    return { subset: latched, timing: set.timing };
+  };
+}
+
+/** Every child is evaluated each time, whatever the result, since it may have something to remember. */
+export function compile(condition: Condition, node: AssetNode, context: Context): Evaluator {
+  const child = (operand: Condition): Evaluator => compile(operand, node, context);
+  const everything = (): Subset => node.space.existing(context.now());
+  const onTargets = (operand: Condition): Evaluator[] =>
+    targetsOf(condition, node, context.graph).map((target) => matches(operand, node, target, context));
+  const leaf =
+    (evaluate: Evaluator): Evaluator =>
+    (candidates) =>
+      isEmpty(candidates) ? FALSE : evaluate(candidates);
+
+  switch (condition.op) {
+    case "and": {
+      const operands = condition.operands.map(child);
+      return (candidates) => ({
+        subset: operands.reduce((left, operand) => intersection(left, operand(left).subset), candidates),
+      });
+    }
+    case "or": {
+      const operands = condition.operands.map(child);
+      return (candidates) => ({
+        subset: operands.reduce((found, operand) => union(found, operand(candidates).subset), NOTHING),
+      });
+    }
+    case "not": {
+      const operand = child(condition.operand);
+      return (candidates) => ({ subset: difference(candidates, operand(candidates).subset) });
+    }
+    case "newly_true": {
+      const operand = child(condition.operand);
+      let before = NOTHING;
+      return (candidates) => {
+        const { subset } = operand(everything());
+        const fresh = difference(subset, before);
+        before = subset;
+        return { subset: intersection(candidates, fresh) };
+      };
+    }
+    case "since":
+      return since(child(condition.trigger), child(condition.reset), everything);
+    case "asset_matches":
+      return onTargets(condition.operand)[0] ?? (() => FALSE);
+    case "any_deps": {
+      const deps = onTargets(condition.operand);
+      return (candidates) => {
+        const results = deps.map((dep) => dep(candidates)).filter((result) => result !== FALSE);
+        if (results.length === 0) return FALSE;
+        const timing = results.flatMap((result) => result.timing ?? []);
+        const subset = intersection(candidates, unionOf(results.map((result) => result.subset)));
+        return { subset, timing: timing.length > 0 ? timing : undefined };
+      };
+    }
+    case "all_deps": {
+      const deps = onTargets(condition.operand);
+      return (candidates) => ({
+        subset: deps.reduce((left, dep) => intersection(left, dep(candidates).subset), candidates),
+      });
+    }
+    case "any_checks":
+    case "all_checks":
+      if (context.hasChecks(node, condition.blockingOnly)) return child(condition.operand);
+      return (candidates) => (condition.op === "all_checks" ? { subset: candidates } : FALSE);
+    case "cron_tick_passed": {
+      const lastTick = context.followCron({ crons: [condition.cron], timezone: condition.timezone });
+      return leaf((subset) =>
+        lastTick() > (context.previous() ?? Infinity) ? { subset, timing: [{ at: lastTick(), subset }] } : FALSE,
+      );
+    }
+    case "in_latest_time_window": {
+      const lookback = condition.lookbackSeconds && condition.lookbackSeconds * SECOND;
+      return leaf(() => ({ subset: node.space.latest(context.now(), lookback) }));
+    }
+    default: {
+      const operand = condition.op === "operand" ? OPERANDS[condition.name] : undefined;
+      if (!operand) throw new Error("A condition that cannot be simulated was not ruled out.");
+      const state = context.stateOf(node);
+      return leaf((candidates) => operand(state, context, candidates));
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { Phase, type Clock } from "../clock";
+import { dependencyOrder, getOrCreate } from "../collections";
+import type { AssetGraph, AssetNode } from "../graph";
+import type { PartitionKey } from "../keySpace";
+import type { Outcome, Step, World } from "../world";
+import { AssetState, type RunSelection } from "./state";
+
+export interface AssetStep extends Step {
+  readonly nodes: readonly AssetNode[];
+}
+
+/** Runs assets, and keeps what came of it. */
+export class Instance {
+  /** Told when an asset's state changes, and whether that was an update. */
+  readonly listeners: ((state: AssetState, updated: boolean) => void)[] = [];
+  private readonly states = new Map<AssetNode, AssetState>();
+
+  constructor(
+    readonly graph: AssetGraph,
+    readonly world: World,
+    readonly clock: Clock,
+    /** The assets whose state anything looks at. */
+    private readonly watched: ReadonlySet<AssetNode>,
+  ) {
+    clock.each(world.updates, ({ node, key }) => this.fill(node, key));
+  }
+
+  stateOf(node: AssetNode): AssetState {
+    return getOrCreate(
+      this.states,
+      node,
+      () => new AssetState(node, node.space.existing(this.world.filledAt(node.key))),
+    );
+  }
+
+  isLive(node: AssetNode): boolean {
+    return !this.world.replayed.has(node.key);
+  }
+
+  /** One step for each computation among `nodes`, each after the steps that it reads from. */
+  stepsOf(nodes: Iterable<AssetNode>): AssetStep[] {
+    const steps = new Map<object, { nodes: AssetNode[]; assets: string[]; after: AssetStep[]; length: number }>();
+    const stepByNode = new Map<AssetNode, AssetStep>();
+    for (const node of nodes) {
+      const step = getOrCreate(steps, node.asset?.computation ?? node, () => ({
+        nodes: [],
+        assets: [],
+        after: [],
+        length: 1,
+      }));
+      step.nodes.push(node);
+      step.assets.push(node.key);
+      stepByNode.set(node, step);
+    }
+    for (const step of steps.values()) {
+      const parents = step.nodes.flatMap((node) => [...this.graph.parents(node).keys()]);
+      step.after = [...new Set(parents.flatMap((parent) => stepByNode.get(parent) ?? []))].filter(
+        (each) => each !== step,
+      );
+    }
+    const byStep = new Map<Step, AssetStep>([...steps.values()].map((step) => [step, step]));
+    return dependencyOrder<Step>(steps.values(), (step) => step.after).flatMap((step) => byStep.get(step) ?? []);
+  }
+
+  launch(steps: readonly AssetStep[], key: PartitionKey): Outcome<AssetStep>[] {
+    const { clock, world } = this;
+    clock.spend(steps.length);
+    const run: RunSelection = new Set(steps.flatMap((step) => step.nodes));
+    const outcomes = world.work.run(steps, clock.now);
+    for (const { step, end, state, again } of outcomes) {
+      for (const node of step.nodes) {
+        if (!this.watched.has(node) || !this.isLive(node)) continue;
+        const own = node.asset?.partitions ? key : null;
+        const asset = this.stateOf(node);
+        asset.plan(own, run);
+        this.tell(asset, false);
+        clock.at(end, Phase.work, () => {
+          asset.finish(own, run, state === "succeeded");
+          if (state === "succeeded") this.fill(node, own, run);
+          else this.tell(asset, false);
+        });
+        if (again !== undefined) clock.at(again, Phase.work, () => this.fill(node, own));
+      }
+    }
+    return outcomes;
+  }
+
+  private fill(node: AssetNode, key: PartitionKey, run?: RunSelection): void {
+    const state = this.stateOf(node);
+    state.fill(this.clock.now, key, run);
+    this.tell(state, true);
+  }
+
+  private tell(state: AssetState, updated: boolean): void {
+    for (const listener of this.listeners) listener(state, updated);
+  }
+}

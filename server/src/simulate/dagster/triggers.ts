@@ -1,0 +1,157 @@
+// A row's Dagster trigger, in the terms of the simulator.
+import { sensorBody } from "../../dagster/bodies/sensors";
+import { childrenOf, labelOf } from "../../dagster/conditions";
+import type { Condition, Job, Partitions, Schedule, Sensor } from "../../dagster/model";
+import { timePartitionsOf } from "../../dagster/partitions";
+import type { Row } from "../../plan/types";
+import { Unknown } from "../../python/values";
+import type { CronSchedule } from "../../time";
+import type { AssetGraph, AssetNode } from "../graph";
+import { isSimulatedOperand, targetsOf } from "./conditions";
+
+interface Common {
+  readonly row: Row;
+  /** The assets whose updates it looks at. */
+  readonly watches: readonly AssetNode[];
+  readonly updates: readonly AssetNode[];
+  readonly assumptions: readonly string[];
+}
+
+interface JobTrigger extends Common {
+  readonly partitions?: Partitions;
+  /** `computed` keys are chosen by the user's function. The newest is assumed, and none is shown. */
+  readonly keys: "none" | "newest" | "computed";
+}
+
+export interface CronTrigger extends JobTrigger {
+  readonly kind: "cron";
+  readonly schedule: CronSchedule;
+  readonly skipsExcluded: boolean;
+}
+
+export interface AssetSensorTrigger extends JobTrigger {
+  readonly kind: "asset-sensor";
+  readonly mode: "any" | "all";
+}
+
+export interface ConditionTrigger extends Common {
+  readonly kind: "condition";
+  readonly node: AssetNode;
+  readonly condition: Condition;
+}
+
+export type Trigger = CronTrigger | AssetSensorTrigger | ConditionTrigger;
+
+/** Why a trigger cannot be simulated, as a sentence. */
+export type Unsupported = string;
+
+const COMPUTED_KEYS = "Its function chooses the partition, so no key is shown. Assets downstream see the newest one.";
+
+function unknownPart(partitions: Partitions | undefined): Unknown | undefined {
+  if (partitions?.kind === "multi") return [...partitions.dimensions.values()].map(unknownPart).find(Boolean);
+  return partitions?.kind === "unknown" ? partitions.why : undefined;
+}
+
+const unknown = (what: string, why: Unknown): Unsupported => `${what} cannot be known from source: ${why.reason}.`;
+
+function jobAssets(row: Row, jobs: readonly Job[], graph: AssetGraph): AssetNode[] {
+  return jobs.flatMap((job) => job.assets.map((key) => graph.node(row.location, key)));
+}
+
+function scheduleTrigger(row: Row, schedule: Schedule, graph: AssetGraph): Trigger | Unsupported {
+  const { crons, timezone, job, form } = schedule;
+  if (crons instanceof Unknown) return unknown("Its cron", crons);
+  if (timezone instanceof Unknown) return unknown("Its time zone", timezone);
+  const known = job instanceof Unknown ? undefined : job;
+  const partitions = known?.partitions;
+  const doubt = job instanceof Unknown ? job : unknownPart(partitions);
+  if (form === "partitioned" && doubt) return unknown("Its partitions", doubt);
+  const launches = row.dag?.role === "launcher";
+  const keys = form === "partitioned" ? "newest" : launches && partitions && form === "function" ? "computed" : "none";
+  return {
+    kind: "cron",
+    row,
+    schedule: { crons, timezone },
+    partitions,
+    keys,
+    skipsExcluded: known?.partitionsGiven === true && timePartitionsOf(partitions) !== undefined,
+    watches: [],
+    updates: jobAssets(row, known ? [known] : [], graph),
+    assumptions: [
+      ...(launches ? ["Its function is not run: each tick is taken to start one run."] : []),
+      ...(keys === "computed" ? [COMPUTED_KEYS] : []),
+    ],
+  };
+}
+
+function sensorTrigger(row: Row, sensor: Sensor, graph: AssetGraph): Trigger | Unsupported {
+  if (sensor.monitoredRuns) return "It follows the status of runs, which is not simulated.";
+  const { source, requests } = sensorBody(sensor, row.location);
+  const partitions = sensor.jobs[0]?.partitions;
+  const keys = partitions && requests.partitionKey ? "computed" : "none";
+  const assumptions = keys === "computed" ? [COMPUTED_KEYS] : [];
+  const common = { row, partitions, keys, assumptions, updates: jobAssets(row, sensor.jobs, graph) } as const;
+  switch (source.kind) {
+    case "assets": {
+      if (source.logic) return `Its function ${source.logic}, so only running it would tell when it starts runs.`;
+      const watches = source.assets.map((key) => graph.node(row.location, key));
+      return { ...common, kind: "asset-sensor", mode: source.mode, watches };
+    }
+    case "clock": {
+      if (!source.cron) return "Its function reads the clock in a way that no cron spells.";
+      const schedule = { crons: [source.cron], timezone: source.timezone ?? "UTC" };
+      return { ...common, kind: "cron", schedule, skipsExcluded: false, watches: [] };
+    }
+    case "queue":
+      return "Its runs depend on the messages in a queue.";
+    case "polling":
+      return "Its runs depend on what its function finds when it polls.";
+  }
+}
+
+function conditionProblem(condition: Condition): Unsupported | undefined {
+  if (condition.op === "unknown") return unknown("Part of its condition", condition.why);
+  if (condition.op === "legacy") return "The rules of an AutoMaterializePolicy are not simulated.";
+  if (condition.op === "custom") return `${condition.name} decides by its own code.`;
+  if (condition.op === "operand" && !isSimulatedOperand(condition.name))
+    return `${labelOf(condition)} is not simulated.`;
+  if ("deps" in condition && condition.deps instanceof Unknown) return unknown("Its deps", condition.deps);
+  return childrenOf(condition).map(conditionProblem).find(Boolean);
+}
+
+/** The assets that Dagster must request together with this one. */
+function executionSet(node: AssetNode, graph: AssetGraph): AssetNode[] {
+  const computation = node.asset?.computation;
+  if (!computation || computation.canSubset) return [node];
+  const keys = [...computation.outputs.values()];
+  return [...new Set([node, ...keys.map((key) => graph.node(node.location, key))])];
+}
+
+function conditionTrigger(row: Row, node: AssetNode, condition: Condition, graph: AssetGraph): Trigger | Unsupported {
+  const problem = conditionProblem(condition);
+  if (problem) return problem;
+  const watches = new Set([node]);
+  const visit = (part: Condition, subject: AssetNode): void => {
+    const looksElsewhere = "deps" in part || part.op === "asset_matches";
+    for (const target of looksElsewhere ? targetsOf(part, subject, graph) : [subject]) {
+      watches.add(target);
+      for (const child of childrenOf(part)) visit(child, target);
+    }
+  };
+  visit(condition, node);
+  for (const { key, asset } of watches) {
+    const doubt = unknownPart(asset?.partitions?.value);
+    if (doubt) return unknown(`The partitions of ${key}`, doubt);
+  }
+  const updates = executionSet(node, graph);
+  return { kind: "condition", row, node, condition, watches: [...watches], updates, assumptions: [] };
+}
+
+/** Undefined for a row that starts no runs. */
+export function triggerOf(row: Row, graph: AssetGraph): Trigger | Unsupported | undefined {
+  const { subject } = row;
+  if (subject.kind === "schedule") return scheduleTrigger(row, subject.schedule, graph);
+  if (subject.kind === "sensor") return sensorTrigger(row, subject.sensor, graph);
+  if (subject.kind !== "condition" || !subject.asset.condition) return undefined;
+  return conditionTrigger(row, graph.node(row.location, subject.asset.key), subject.asset.condition.value, graph);
+}

@@ -1,0 +1,75 @@
+import type { Run } from "../time";
+import { MINUTE } from "../zones";
+import { append } from "./collections";
+import type { SimulatedRun } from "./types";
+
+/** Neither engine starts a run to the second. */
+const TOLERANCE = MINUTE;
+
+const byTime = (a: Run, b: Run): number => a.at - b.at;
+
+/** Walks two series in time order and pairs a run with the first candidate that is neither early nor past `latest`. */
+function pairUp(
+  expected: readonly Run[],
+  actual: readonly Run[],
+  latest: (run: Run) => number,
+  onPair: (wanted: Run, got: Run) => void,
+): void {
+  let index = 0;
+  for (const wanted of expected) {
+    while ((actual[index]?.at ?? Infinity) < wanted.at - TOLERANCE) index++;
+    const got = actual[index];
+    if (!got || got.at > latest(wanted)) continue;
+    onPair(wanted, got);
+    index++;
+  }
+}
+
+function byKey(runs: readonly Run[]): Map<string | null, Run[]> {
+  const groups = new Map<string | null, Run[]>();
+  for (const run of runs) append(groups, run.key, run);
+  return groups;
+}
+
+/**
+ * A lane's runs, marked against Dagster's. Both come in time order. A run is late if it has the key of one of Dagster's
+ * and starts after it, but before Dagster runs that key again.
+ */
+export function markRuns(dagster: readonly Run[], lane: readonly Run[]): SimulatedRun[] {
+  const same = (run: Run, index: number): boolean => run.at === dagster[index]?.at && run.key === dagster[index].key;
+  if (lane.length === dagster.length && lane.every(same)) return [...lane];
+
+  const answered = new Set<Run>();
+  const marks = new Map<Run, SimulatedRun["mark"]>();
+  const pair = (
+    expected: readonly Run[],
+    actual: readonly Run[],
+    latest: (run: Run) => number,
+    mark?: SimulatedRun["mark"],
+  ): void =>
+    pairUp(
+      expected.filter((run) => !answered.has(run)),
+      actual.filter((run) => !marks.has(run)),
+      latest,
+      (wanted, got) => {
+        answered.add(wanted);
+        marks.set(got, mark);
+      },
+    );
+  const onTime = ({ at }: Run): number => at + TOLERANCE;
+  const [wantedByKey, gotByKey] = [byKey(dagster), byKey(lane)];
+
+  for (const [key, wanted] of wantedByKey) pair(wanted, gotByKey.get(key) ?? [], onTime);
+  pair(dagster, lane, onTime, "wrong-key");
+  for (const [key, wanted] of wantedByKey) {
+    const nextAt = new Map(wanted.map((run, index) => [run, wanted[index + 1]?.at ?? Infinity]));
+    pair(wanted, gotByKey.get(key) ?? [], (run) => (nextAt.get(run) ?? Infinity) - 1, "late");
+  }
+
+  const started = lane.map((run): SimulatedRun => {
+    const mark = marks.has(run) ? marks.get(run) : "extra";
+    return mark ? { ...run, mark } : run;
+  });
+  const missing = dagster.filter((run) => !answered.has(run)).map((run): SimulatedRun => ({ ...run, mark: "missing" }));
+  return [...started, ...missing].sort(byTime);
+}

@@ -1,0 +1,73 @@
+// Updates that no simulated run makes: recorded ones, and those assumed for assets that nothing here updates.
+import type { Key } from "../dagster/model";
+import { ticks, type Span } from "../time";
+import { UserError } from "../userError";
+import { DAY, HOUR, MINUTE, floorTo, strftime } from "../zones";
+import type { AssetNode } from "./graph";
+import { DYNAMIC_KEY, lastKey, type PartitionKey } from "./keySpace";
+import type { Materialization } from "./types";
+import type { OutsideUpdate, Work } from "./world";
+
+/** Between 01:00 and 04:30 UTC. Assets get different times, so that waiting for any and for all can be told apart. */
+function assumedTimeOfDay(key: Key): number {
+  const hash = [...key].reduce((sum, character) => (sum * 31 + character.charCodeAt(0)) % 9973, 0);
+  return HOUR + (hash % 8) * 30 * MINUTE;
+}
+
+export function assumptionFor({ key, space }: AssetNode): string {
+  const when = space.time
+    ? "each of its partitions is taken to be filled as soon as it exists"
+    : `it is taken to update daily at ${strftime("%H:%M", assumedTimeOfDay(key))} UTC`;
+  return `Nothing that can be simulated updates ${key}, so ${when}.`;
+}
+
+function plannedUpdates(node: AssetNode, span: Span, work: Work): OutsideUpdate[] {
+  const { space } = node;
+  if (space.time) {
+    const instants = ticks("dagster", { crons: [space.time.cron], timezone: space.time.timezone }, span);
+    return instants.flatMap((at) => {
+      const [before, key] = [lastKey(space, at - MINUTE), lastKey(space, at)];
+      return key === undefined || key === before ? [] : [{ at: at + work.runTime, node, key }];
+    });
+  }
+  const updates = [];
+  for (let at = floorTo(span.from, DAY) + assumedTimeOfDay(node.key); at < span.to; at += DAY) {
+    if (at >= span.from) for (const key of space.keysOf(space.existing(at))) updates.push({ at, node, key });
+  }
+  return updates;
+}
+
+function recordedKey({ key, space }: AssetNode, { partition, place = "The history" }: Materialization): PartitionKey {
+  if (partition === null) return null;
+  const [known] = space.keysOf(space.subsetOf(partition));
+  if (known !== undefined && (!space.time || partition.split("|").includes(known ?? "")))
+    return known === DYNAMIC_KEY ? partition : known;
+  const shape = space.time
+    ? `, whose keys look like ${space.time.fmt}. A spreadsheet may have rewritten it as a date`
+    : "";
+  throw new UserError(`${place}: ${JSON.stringify(partition)} is not a partition of ${key}${shape}.`);
+}
+
+/** `history` is by asset key. Without one, each asset of `unproduced` gets assumed updates. */
+export function outsideUpdates(
+  watched: Iterable<AssetNode>,
+  unproduced: ReadonlySet<AssetNode>,
+  history: ReadonlyMap<Key, readonly Materialization[]> | undefined,
+  span: Span,
+  work: Work,
+): OutsideUpdate[] {
+  const updatesOf = (node: AssetNode): OutsideUpdate[] => {
+    if (!history) return unproduced.has(node) ? plannedUpdates(node, span, work) : [];
+    const recorded = (history.get(node.key) ?? []).filter(({ at }) => at >= span.from && at < span.to);
+    return recorded.map((each) => ({ at: each.at, node, key: recordedKey(node, each) }));
+  };
+  const disturb = (update: OutsideUpdate): OutsideUpdate[] => {
+    const { end, state, again } = work.attempt({ after: [], assets: [update.node.key], length: 0 }, update.at);
+    if (state === "failed") return [];
+    return (again === undefined ? [end] : [end, again]).map((at) => ({ ...update, at }));
+  };
+  return [...watched]
+    .flatMap(updatesOf)
+    .flatMap(disturb)
+    .sort((a, b) => a.at - b.at);
+}

@@ -1,0 +1,79 @@
+import { formatInstant } from "../zones";
+import type { LaneName, SimulatedRun, SimulatedTrigger, Simulation } from "./types";
+
+const LANE_TITLES: Record<LaneName, string> = {
+  dagster: "Dagster",
+  airflow: "Translation",
+  workspace: "Workspace DAG",
+  naive: "Naive",
+};
+const MARKS = ["missing", "extra", "late", "wrong-key"] as const;
+/** Of each lane. JSON has them all. */
+const LISTED_RUNS = 10;
+
+function lanesOf({ lanes }: SimulatedTrigger): [LaneName, readonly SimulatedRun[]][] {
+  return (["dagster", "airflow", "workspace", "naive"] as const).flatMap((name) => {
+    const runs = lanes[name];
+    return runs ? [[name, runs]] : [];
+  });
+}
+
+const isMissing = (run: SimulatedRun): boolean => run.mark === "missing";
+const isMarked = (run: SimulatedRun): boolean => run.mark !== undefined;
+const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Each lane lists the runs that it starts. Dagster's runs that a lane lacks are under `missing`. */
+export function simulationJson({ from, to, runMinutes, triggers }: Simulation): string {
+  const plain = (run: SimulatedRun): object => ({ at: formatInstant(run.at), key: run.key, mark: run.mark });
+  const entries = triggers.map((trigger) => {
+    const { name, dagId, unsupported, assumptions } = trigger;
+    const lanes = lanesOf(trigger);
+    const started = lanes.map(([lane, runs]) => [lane, runs.filter((run) => !isMissing(run)).map(plain)]);
+    const missing = lanes
+      .filter(([, runs]) => runs.some(isMissing))
+      .map(([lane, runs]) => [lane, runs.filter(isMissing).map(plain)]);
+    const runs = { dagster: [], airflow: [], ...Object.fromEntries(started), missing: Object.fromEntries(missing) };
+    return JSON.stringify({ name, dagId, unsupported, assumptions, ...runs });
+  });
+  // One trigger to a line: indenting a year of runs would treble its size.
+  const head = JSON.stringify({ from: formatInstant(from), to: formatInstant(to), runMinutes }).slice(0, -1);
+  return `${head},"triggers":[\n${entries.join(",\n")}\n]}\n`;
+}
+
+function laneText(lane: LaneName, runs: readonly SimulatedRun[]): string[] {
+  const faults = MARKS.flatMap((mark) => {
+    const count = runs.filter((run) => run.mark === mark).length;
+    return count > 0 ? [`${count.toLocaleString("en-US")} ${mark.replace("-", " ")}`] : [];
+  });
+  const verdict = lane === "dagster" ? "" : faults.length > 0 ? `: ${faults.join(", ")}` : ", as in Dagster";
+  const listed = lane === "dagster" ? runs : runs.filter(isMarked);
+  const lines = listed
+    .slice(0, LISTED_RUNS)
+    .map(({ at, key, mark }) => [formatInstant(at), key, mark?.replace("-", " ")].filter(Boolean).join("  "));
+  if (listed.length > LISTED_RUNS) lines.push(`and ${(listed.length - LISTED_RUNS).toLocaleString("en-US")} more`);
+  const started = runs.length - runs.filter(isMissing).length;
+  return [
+    `  ${LANE_TITLES[lane].padEnd(15)}${counted(started, "run")}${verdict}`,
+    ...lines.map((line) => `    ${line}`),
+  ];
+}
+
+function triggerText(trigger: SimulatedTrigger): string {
+  const { name, dagId, unsupported, assumptions } = trigger;
+  return [
+    dagId === null ? name : `${name} -> DAG ${dagId}`,
+    ...(unsupported ? [`  Cannot be simulated. ${unsupported}`] : []),
+    ...lanesOf(trigger).flatMap(([lane, runs]) => laneText(lane, runs)),
+    ...assumptions.map((sentence) => `  ${sentence}`),
+  ].join("\n");
+}
+
+export function simulationText({ from, to, runMinutes, triggers }: Simulation): string {
+  const head = `From ${formatInstant(from)} to ${formatInstant(to)}, with ${counted(runMinutes, "minute")} for each asset.`;
+  const skipped = triggers.filter((trigger) => trigger.unsupported).length;
+  const differing = triggers.filter(({ lanes }) => lanes.airflow?.some(isMarked)).length;
+  const same = triggers.length - skipped - differing;
+  const summary = `${counted(triggers.length, "trigger")}: ${same} translated with the same runs, ${differing} with other runs, ${skipped} not simulated.`;
+  return `${[head, ...triggers.map(triggerText), summary].join("\n\n")}\n`;
+}

@@ -1,0 +1,179 @@
+import type { Key } from "../dagster/model";
+import type { Analysis } from "../plan/analysis";
+import type { Row } from "../plan/types";
+import { TooManyTicksError, type Run } from "../time";
+import { UserError } from "../userError";
+import { DAY, HOUR, MINUTE } from "../zones";
+import { airflowRuns } from "./airflowRuns";
+import { TooMuchToSimulateError } from "./clock";
+import { append } from "./collections";
+import { simulateDagster } from "./dagster/simulator";
+import { triggerOf, type Trigger } from "./dagster/triggers";
+import { AssetGraph, type AssetNode } from "./graph";
+import { connectedGroups, runUp } from "./groups";
+import { naiveLane, translationLane, type Lane } from "./lanes";
+import { markRuns } from "./marks";
+import { assumptionFor, outsideUpdates } from "./outside";
+import type { Materialization, Scenario, SimulatedRun, SimulatedTrigger, Simulation } from "./types";
+import { workspaceLane } from "./workspaceLane";
+import { Work, type World } from "./world";
+
+const MAX_SPAN_DAYS = 400;
+/** Of all lanes and triggers together. */
+const MAX_RUNS = 10_000_000;
+/** Lanes go on this long after the span, so that a run which is late at its end is not taken for missing. */
+const RUN_OUT = DAY;
+
+type History = ReadonlyMap<Key, readonly Materialization[]>;
+
+/** What every group of one simulation shares. */
+interface Stage {
+  readonly analysis: Analysis;
+  readonly scenario: Scenario;
+  readonly graph: AssetGraph;
+  readonly work: Work;
+  readonly history?: History;
+  readonly historyStart: number;
+}
+
+function checkScenario({ from, to, runMinutes, disturbances = [], history }: Scenario, { dagster }: Analysis): void {
+  if (!(to > from)) throw new UserError("The span must end after it starts.");
+  if (to - from > MAX_SPAN_DAYS * DAY) throw new UserError(`A span can be at most ${MAX_SPAN_DAYS} days long.`);
+  if (runMinutes !== undefined && !(runMinutes >= 1))
+    throw new UserError("The assumed run time must be at least a minute.");
+  if (disturbances.length === 0 && !history) return;
+  const assets = dagster.locations.flatMap((location) => [...location.assets.values()]);
+  const known = new Set(assets.flatMap(({ key, deps }) => [key, ...deps.map((dep) => dep.key)]));
+  for (const { asset, minutes = 1 } of disturbances) {
+    if (!known.has(asset))
+      throw new UserError(`The project has no asset ${JSON.stringify(asset)}. Give its whole key, joined by "/".`);
+    if (!(minutes > 0)) throw new UserError(`The delay of ${asset} must be a number of minutes above zero.`);
+  }
+  const [first] = history ?? [];
+  if (first && !history?.some(({ asset }) => known.has(asset))) {
+    throw new UserError(
+      `${first.place ?? "The history"}: the project has no asset ${JSON.stringify(first.asset)}, nor any other in the file.`,
+    );
+  }
+}
+
+function worldOf(group: readonly Trigger[], unproduced: ReadonlySet<AssetNode>, stage: Stage): World {
+  const { scenario, work, history, historyStart } = stage;
+  const span = { from: scenario.from - runUp(group, scenario.from), to: scenario.to + RUN_OUT };
+  const watched = new Set(group.flatMap(({ watches }) => watches));
+  const replayed = new Set([...watched].map(({ key }) => key).filter((key) => history?.has(key)));
+  return {
+    span,
+    work,
+    replayed,
+    updates: outsideUpdates(watched, unproduced, history, span, work),
+    // Whatever existed before the recording began was filled then.
+    filledAt: (key) => (key !== undefined && replayed.has(key) ? Math.max(span.from, historyStart - HOUR) : span.from),
+  };
+}
+
+function identify({ id, name, dag }: Row): Pick<SimulatedTrigger, "rowId" | "name" | "dagId"> {
+  return { rowId: id, name, dagId: dag?.id ?? null };
+}
+
+function unsupported(row: Row, reason: string): SimulatedTrigger {
+  return { ...identify(row), lanes: {}, unsupported: reason, assumptions: [] };
+}
+
+function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, stage: Stage): SimulatedTrigger[] {
+  const { analysis, scenario, graph } = stage;
+  const produced = new Set(group.flatMap(({ updates }) => updates));
+  const unproduced = new Set(
+    stage.history ? [] : group.flatMap(({ watches }) => watches).filter((node) => !produced.has(node)),
+  );
+  const world = worldOf(group, unproduced, stage);
+  const unpauseAt = scenario.unpause ? scenario.from : undefined;
+  const run = (lane: Lane): Map<Trigger, Run[]> =>
+    [...lane.probes.keys()].some((trigger) => wanted.has(trigger))
+      ? airflowRuns(lane, world, analysis, graph.spaces, unpauseAt)
+      : new Map();
+
+  const translation = translationLane(group, analysis);
+  const workspace = workspaceLane(group, translation, analysis);
+  const dagsterRuns = simulateDagster(group, graph, world);
+  const laneRuns = {
+    airflow: run(translation),
+    workspace: run(workspace),
+    naive: run(naiveLane(group, translation, analysis)),
+  };
+
+  const inOrder = (runs: Run[] = []): Run[] =>
+    runs.filter(({ at }) => at >= (unpauseAt ?? -Infinity)).sort((a, b) => a.at - b.at);
+  const inSpan = (runs: readonly SimulatedRun[]): SimulatedRun[] =>
+    runs.filter(({ at }) => at >= scenario.from && at < scenario.to);
+  return group
+    .filter((trigger) => wanted.has(trigger))
+    .map((trigger) => {
+      const { row, watches } = trigger;
+      const dagster = inOrder(dagsterRuns.get(trigger));
+      const marked = Object.entries(laneRuns)
+        .filter(([, runs]) => runs.has(trigger))
+        .map(([name, runs]) => [name, inSpan(markRuns(dagster, inOrder(runs.get(trigger))))]);
+      const schedule = row.dag?.schedule;
+      const assumptions = [
+        ...trigger.assumptions,
+        ...watches.filter((node) => unproduced.has(node)).map(assumptionFor),
+        ...(schedule?.kind === "unfinished" ? [`The translation has no schedule yet: ${schedule.reason}`] : []),
+      ].concat(workspace.unreadable.get(trigger) ?? []);
+      return { ...identify(row), lanes: { dagster: inSpan(dagster), ...Object.fromEntries(marked) }, assumptions };
+    });
+}
+
+function stageOf(analysis: Analysis, scenario: Scenario): Stage {
+  const history = new Map<Key, Materialization[]>();
+  for (const each of scenario.history ?? []) append(history, each.asset, each);
+  return {
+    analysis,
+    scenario,
+    graph: new AssetGraph(analysis.dagster),
+    work: new Work(scenario),
+    history: scenario.history && history,
+    historyStart: (scenario.history ?? []).reduce((first, { at }) => Math.min(first, at), Infinity),
+  };
+}
+
+/** The runs of each trigger on Dagster and on each way of writing it in Airflow. Throws `UserError`. */
+export function simulate(analysis: Analysis, scenario: Scenario): Simulation {
+  checkScenario(scenario, analysis);
+  const stage = stageOf(analysis, scenario);
+  const rowIds = scenario.rowIds && new Set(scenario.rowIds);
+  const results = new Map<string, SimulatedTrigger>();
+  const triggers: Trigger[] = [];
+  for (const row of analysis.plan.rows) {
+    const trigger = triggerOf(row, stage.graph);
+    if (typeof trigger === "object") triggers.push(trigger);
+    else if (trigger !== undefined && (rowIds?.has(row.id) ?? true)) results.set(row.id, unsupported(row, trigger));
+  }
+
+  const wanted = new Set(triggers.filter(({ row }) => rowIds?.has(row.id) ?? true));
+  let listed = 0;
+  for (const group of connectedGroups([...wanted], triggers)) {
+    try {
+      for (const result of simulateGroup(group, wanted, stage)) {
+        results.set(result.rowId, result);
+        for (const runs of Object.values(result.lanes)) listed += runs.length;
+      }
+    } catch (error) {
+      if (!(error instanceof TooManyTicksError || error instanceof TooMuchToSimulateError)) throw error;
+      for (const { row } of group.filter((trigger) => wanted.has(trigger)))
+        results.set(row.id, unsupported(row, error.message));
+    }
+    if (listed > MAX_RUNS) {
+      throw new UserError(
+        `That is more than ${MAX_RUNS.toLocaleString("en-US")} runs. Choose a shorter span, or fewer triggers.`,
+      );
+    }
+  }
+  const { from, to } = scenario;
+  return {
+    from,
+    to,
+    runMinutes: stage.work.runTime / MINUTE,
+    triggers: analysis.plan.rows.flatMap(({ id }) => results.get(id) ?? []),
+  };
+}

@@ -1,0 +1,51 @@
+/**
+ * Some partitions of an asset, as the ascending boundaries of half-open ranges: `[from, to, from, to...]`. Ranges keep
+ * ten years of hourly keys as cheap as one key. What a position means is up to the asset's `KeySpace`.
+ */
+export type Subset = readonly number[];
+
+export const NOTHING: Subset = [];
+
+export function rangeOf(from: number, to: number): Subset {
+  return from < to ? [from, to] : NOTHING;
+}
+
+export function isEmpty(subset: Subset): boolean {
+  return subset.length === 0;
+}
+
+export function* rangesOf(subset: Subset): Generator<{ from: number; to: number }> {
+  for (let index = 0; index < subset.length; index += 2) yield { from: subset[index] ?? 0, to: subset[index + 1] ?? 0 };
+}
+
+function combine(left: Subset, right: Subset, keep: (inLeft: boolean, inRight: boolean) => boolean): Subset {
+  const boundaries: number[] = [];
+  for (let l = 0, r = 0; l < left.length || r < right.length;) {
+    const at = Math.min(left[l] ?? Infinity, right[r] ?? Infinity);
+    if (left[l] === at) l++;
+    if (right[r] === at) r++;
+    if (keep(l % 2 === 1, r % 2 === 1) !== (boundaries.length % 2 === 1)) boundaries.push(at);
+  }
+  return boundaries;
+}
+
+export function union(left: Subset, right: Subset): Subset {
+  if (isEmpty(left) || left === right) return right;
+  return isEmpty(right) ? left : combine(left, right, (inLeft, inRight) => inLeft || inRight);
+}
+
+export function intersection(left: Subset, right: Subset): Subset {
+  if (isEmpty(left) || isEmpty(right)) return NOTHING;
+  return left === right ? left : combine(left, right, (inLeft, inRight) => inLeft && inRight);
+}
+
+export function difference(left: Subset, right: Subset): Subset {
+  if (left === right) return NOTHING;
+  return isEmpty(left) || isEmpty(right) ? left : combine(left, right, (inLeft, inRight) => inLeft && !inRight);
+}
+
+export function unionOf(subsets: Iterable<Subset>): Subset {
+  let all = NOTHING;
+  for (const subset of subsets) all = union(all, subset);
+  return all;
+}

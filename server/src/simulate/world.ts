@@ -1,0 +1,87 @@
+// What happens alike on both engines: how long work takes, what goes wrong, and what arrives from outside.
+import type { Key } from "../dagster/model";
+import type { Span } from "../time";
+import { MINUTE } from "../zones";
+import type { AssetNode } from "./graph";
+import type { PartitionKey } from "./keySpace";
+import type { Disturbance, Scenario } from "./types";
+
+export const DEFAULT_RUN_MINUTES = 5;
+const DEFAULT_MINUTES = { late: 120, twice: 30, fail: 0 };
+
+/** An update that no simulated run makes. */
+export interface OutsideUpdate {
+  readonly at: number;
+  readonly node: AssetNode;
+  readonly key: PartitionKey;
+}
+
+/** One group of connected triggers, as every lane sees it. */
+export interface World {
+  /** Opens early, so that what was under way at the scenario's start is under way here too. */
+  readonly span: Span;
+  readonly work: Work;
+  /** In time order. */
+  readonly updates: readonly OutsideUpdate[];
+  /** Assets that only a recorded history updates. Their runs are listed, and have no effect. */
+  readonly replayed: ReadonlySet<Key>;
+  /** The partitions of an asset that exist at this instant count as filled. */
+  filledAt(key: Key | undefined): number;
+}
+
+export interface Step {
+  /** Earlier steps of the same run. */
+  readonly after: readonly Step[];
+  readonly assets: readonly Key[];
+  /** How many times the assumed run time it takes. */
+  readonly length: number;
+}
+
+export interface Outcome<S> {
+  readonly step: S;
+  readonly start: number;
+  readonly end: number;
+  readonly state: "succeeded" | "failed" | "upstream-failed";
+  /** When its assets update once more. */
+  readonly again?: number;
+}
+
+export class Work {
+  readonly runTime: number;
+  private readonly disturbances = new Map<string, number>();
+
+  constructor(private readonly scenario: Scenario) {
+    this.runTime = Math.round((scenario.runMinutes ?? DEFAULT_RUN_MINUTES) * MINUTE);
+    for (const { asset, kind, minutes = DEFAULT_MINUTES[kind] } of scenario.disturbances ?? []) {
+      this.disturbances.set(`${kind} ${asset}`, Math.round(minutes * MINUTE));
+    }
+  }
+
+  /** How a step goes that starts at `start`. */
+  attempt<S extends Step>(step: S, start: number): Outcome<S> {
+    const disturbed = this.disturbances.size > 0 && start + step.length * this.runTime >= this.scenario.from;
+    const amount = (kind: Disturbance["kind"]): number | undefined =>
+      disturbed
+        ? step.assets.map((key) => this.disturbances.get(`${kind} ${key}`)).find((each) => each !== undefined)
+        : undefined;
+    const end = start + step.length * this.runTime + (amount("late") ?? 0);
+    if (amount("fail") !== undefined) return { step, start, end, state: "failed" };
+    const pause = amount("twice");
+    return { step, start, end, state: "succeeded", again: pause === undefined ? undefined : end + pause };
+  }
+
+  /** How a whole run goes. Each step starts once those before it have ended. */
+  run<S extends Step>(steps: readonly S[], start: number): Outcome<S>[] {
+    const outcomes = new Map<Step, Outcome<S>>();
+    for (const step of steps) {
+      const earlier = step.after.flatMap((each) => outcomes.get(each) ?? []);
+      const ready = earlier.reduce((latest, { end }) => Math.max(latest, end), start);
+      const blocked = earlier.some(({ state }) => state !== "succeeded");
+      outcomes.set(
+        step,
+        blocked ? { step, start: ready, end: ready, state: "upstream-failed" } : this.attempt(step, ready),
+      );
+    }
+    return [...outcomes.values()];
+  }
+}
