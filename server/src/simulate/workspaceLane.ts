@@ -2,7 +2,7 @@
 import type { AirflowDag, AirflowTask } from "../airflow/model";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
-import { assetsOf, behaviourOf } from "../plan/compare/behaviour";
+import { behaviourOf } from "../plan/compare/behaviour";
 import { assetsIn } from "./airflow/assetSchedules";
 import { DEFAULT_MAX_ACTIVE_RUNS, type DagDescription, type TaskDescription } from "./airflow/description";
 import { dependencyOrder, getOrCreate } from "./collections";
@@ -14,11 +14,6 @@ export interface WorkspaceLane extends Lane {
   readonly unreadable: ReadonlyMap<Trigger, string>;
 }
 
-function startedBy(task: AirflowTask): string[] {
-  const target = task.classes.includes("TriggerDagRunOperator") && task.arguments.get("trigger_dag_id")?.value;
-  return typeof target === "string" ? [target] : [];
-}
-
 /** A task with outlets takes the assumed run time, and any other none. `planned` is the planned DAG of the same id. */
 function describeReal(
   dag: AirflowDag,
@@ -26,7 +21,8 @@ function describeReal(
   keysByUri: ReadonlyMap<string, Key>,
   analysis: Analysis,
 ): DagDescription {
-  const { schedule, guards, keys = { kind: "none" } } = behaviourOf(dag, analysis);
+  const { schedule, guards, keys, tasks: steps } = behaviourOf(dag, analysis);
+  const behaviours = new Map(steps.map((step) => [step.task, step]));
   const plannedOutlets = new Map(
     planned?.tasks.flatMap(({ outlets, length }) =>
       outlets.map((outlet) => [outlet.uri, { ...outlet, length }] as const),
@@ -34,12 +30,13 @@ function describeReal(
   );
   const tasks = new Map<AirflowTask, TaskDescription>();
   for (const task of dependencyOrder(dag.tasks, ({ upstream }) => upstream)) {
-    const uris = assetsOf(analysis.airflow, task.outlets).map(({ uri }) => uri);
+    const { outlets = [], starts = [] } = behaviours.get(task) ?? {};
+    const uris = outlets.map(({ uri }) => uri);
     tasks.set(task, {
       after: [...task.upstream].flatMap((each) => tasks.get(each) ?? []),
       assets: uris.flatMap((uri) => keysByUri.get(uri) ?? []),
       length: uris[0] === undefined ? 0 : (plannedOutlets.get(uris[0])?.length ?? 1),
-      starts: startedBy(task),
+      starts,
       outlets: uris.map((uri) => ({
         uri,
         addsKeys: keys.kind !== "none" && (plannedOutlets.get(uri)?.addsKeys ?? true),

@@ -51,8 +51,12 @@ export function eitherDayMatches(cron: Cron): boolean {
   return !cron.day.any && !cron.weekday.any && cron.nearWorkday === undefined;
 }
 
+export function repeatsWeekly(cron: Cron): boolean {
+  return cron.day.any && cron.month.any && cron.nthWeekdays.length === 0 && !cron.year;
+}
+
 export function ticksEveryDay(cron: Cron): boolean {
-  return cron.day.any && cron.weekday.any && cron.month.any && cron.nthWeekdays.length === 0 && !cron.year;
+  return cron.weekday.any && repeatsWeekly(cron);
 }
 
 export function matchesDay(cron: Cron, midnight: number): boolean {

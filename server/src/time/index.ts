@@ -1,6 +1,7 @@
 export * from "./builtIn";
 export { dagsterTicksFrom } from "./dagsterTicks";
 export { cronProblem, respellForAirflow } from "./dialect";
+export { partitionDifference, tickDifference, type TimetableDifference } from "./differences";
 export * from "./partitionRuns";
 export * from "./series";
 export { countTicks, shortestGap, ticks, ticksFrom } from "./ticks";

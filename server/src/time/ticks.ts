@@ -1,7 +1,7 @@
 import { DAY, HOUR, clockChanges, floorTo, offsetAt } from "../zones";
 import { airflowTicksFrom } from "./airflowTicks";
 import { parseCron } from "./cronFields";
-import { countBelow, dailyTimes } from "./cronWalls";
+import { countBelow, dailyTimes, repeatsWeekly } from "./cronWalls";
 import { dagsterTicksFrom } from "./dagsterTicks";
 import { take, takeWhile } from "./series";
 import type { CronSchedule, Engine, Span } from "./types";
@@ -54,7 +54,7 @@ const CALENDAR_CYCLE = 28 * 366 * DAY;
 
 function shortestWallGap(engine: Engine, crons: readonly string[], from: number): number {
   const parsed = crons.map((cron) => parseCron(cron, engine));
-  const weekly = parsed.every((cron) => cron.day.any && cron.month.any && cron.nthWeekdays.length === 0);
+  const weekly = parsed.every(repeatsWeekly);
   const timesOn = dailyTimes(parsed);
   const measured = new Set<readonly number[]>();
   let shortest = Infinity;
