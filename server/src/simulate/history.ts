@@ -1,8 +1,7 @@
 // Reads exported Dagster materializations. docs/simulation.md has the recipe that writes them.
 import { CsvError, parse } from "csv-parse/sync";
 import { UserError } from "../userError";
-import { SECOND } from "../zones";
-import { readTime } from "./historyTime";
+import { FileDates } from "./historyTime";
 import type { Materialization } from "./types";
 
 const MAX_BYTES = 200 * 1024 * 1024;
@@ -102,16 +101,19 @@ function readAsset(value: unknown): string | undefined {
   return (typeof parts === "string" && parts.trim().replace(/\s*\/\s*/g, "/")) || undefined;
 }
 
-function readEntry({ line, value }: Entry, fileName: string): Materialization {
-  const place = `${fileName}, line ${line}`;
-  const asset = readAsset(value("asset"));
+function cellOf({ value }: Entry, column: Column): string {
+  const cell = value(column) ?? "";
+  return typeof cell === "object" ? JSON.stringify(cell) : String(cell).trim();
+}
+
+function readEntry(entry: Entry, dates: FileDates, fileName: string): Materialization {
+  const place = `${fileName}, line ${entry.line}`;
+  const at = dates.instant(cellOf(entry, "time"), place);
+  const asset = readAsset(entry.value("asset"));
   if (asset === undefined) throw new UserError(`${place}: the asset key is missing.`);
-  const partition = value("partition") ?? "";
-  if (typeof partition !== "string" && typeof partition !== "number")
-    throw new UserError(`${place}: the partition must be text.`);
-  const key = String(partition).trim();
-  const at = Math.round(readTime(value("time"), place) / SECOND) * SECOND;
-  return { at, asset, partition: NO_VALUE.test(key) ? null : key, place };
+  const partition = cellOf(entry, "partition");
+  if (NO_VALUE.test(partition)) return { at, asset, partition: null, place };
+  return { at, asset, partition, partitionDates: dates.readings(partition), place };
 }
 
 /** Reads CSV or JSON Lines, and gives the rows in time order. Throws a `UserError` that names the first bad line. */
@@ -122,5 +124,6 @@ export function readHistory(bytes: Uint8Array, fileName: string): Materializatio
   if (text.includes("\0")) throw new UserError(`${fileName} is not UTF-8 text. Save it as "CSV UTF-8".`);
   const entries = /^\s*[{[]/.test(text) ? jsonEntries(text, fileName) : csvEntries(text, fileName);
   if (entries.length === 0) throw new UserError(`${fileName} has no materializations.`);
-  return entries.map((entry) => readEntry(entry, fileName)).sort((a, b) => a.at - b.at);
+  const dates = new FileDates(entries.flatMap((entry) => [cellOf(entry, "time"), cellOf(entry, "partition")]));
+  return entries.map((entry) => readEntry(entry, dates, fileName)).sort((a, b) => a.at - b.at);
 }

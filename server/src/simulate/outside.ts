@@ -4,7 +4,7 @@ import { ticks, type Span } from "../time";
 import { UserError } from "../userError";
 import { DAY, HOUR, MINUTE, floorTo, strftime } from "../zones";
 import type { AssetNode } from "./graph";
-import { DYNAMIC_KEY, lastKey, type PartitionKey } from "./keySpace";
+import { DYNAMIC_KEY, lastKey, type KeySpace, type PartitionKey } from "./keySpace";
 import type { Materialization } from "./types";
 import type { OutsideUpdate, Work } from "./world";
 
@@ -37,15 +37,31 @@ function plannedUpdates(node: AssetNode, span: Span, work: Work): OutsideUpdate[
   return updates;
 }
 
-function recordedKey({ key, space }: AssetNode, { partition, place = "The history" }: Materialization): PartitionKey {
+/** The key that the simulation follows for this text, if the asset has one. */
+function knownKey(space: KeySpace, text: string): PartitionKey | undefined {
+  const [key] = space.keysOf(space.subsetOf(text));
+  if (key === DYNAMIC_KEY) return text;
+  return !space.time || text.split("|").includes(key ?? "") ? key : undefined;
+}
+
+function recordedKey({ key, space }: AssetNode, row: Materialization): PartitionKey {
+  const { partition, partitionDates = [], place = "The history" } = row;
   if (partition === null) return null;
-  const [known] = space.keysOf(space.subsetOf(partition));
-  if (known !== undefined && (!space.time || partition.split("|").includes(known ?? "")))
-    return known === DYNAMIC_KEY ? partition : known;
-  const shape = space.time
-    ? `, whose keys look like ${space.time.fmt}. A spreadsheet may have rewritten it as a date`
-    : "";
-  throw new UserError(`${place}: ${JSON.stringify(partition)} is not a partition of ${key}${shape}.`);
+  const asWritten = knownKey(space, partition);
+  if (asWritten !== undefined) return asWritten;
+  const fmt = space.time?.fmt;
+  const [only, other] = fmt ? partitionDates.flatMap((wall) => knownKey(space, strftime(fmt, wall)) ?? []) : [];
+  if (only !== undefined && other === undefined) return only;
+  const problem = only === undefined ? `is not a partition of ${key}` : `could be ${only} or ${other}`;
+  throw new UserError(`${place}: ${JSON.stringify(partition)} ${problem}.${fmt ? ` Write the key as ${fmt}.` : ""}`);
+}
+
+/** Rows without a key fill no partition, which is easily an oversight. */
+export function keylessRows({ key, asset }: AssetNode, rows: readonly Materialization[] = []): string[] {
+  const first = asset?.partitions && rows.find(({ partition }) => partition === null);
+  return first
+    ? [`${first.place ?? "The history"}: ${key} is partitioned, so rows such as this, with no key, fill nothing.`]
+    : [];
 }
 
 /** `history` is by asset key. Without one, each asset of `unproduced` gets assumed updates. */

@@ -13,7 +13,7 @@ import { AssetGraph, type AssetNode } from "./graph";
 import { connectedGroups, runUp } from "./groups";
 import { naiveLane, translationLane, type Lane } from "./lanes";
 import { markRuns } from "./marks";
-import { assumptionFor, outsideUpdates } from "./outside";
+import { assumptionFor, keylessRows, outsideUpdates } from "./outside";
 import type { Materialization, Scenario, SimulatedRun, SimulatedTrigger, Simulation } from "./types";
 import { workspaceLane } from "./workspaceLane";
 import { Work, type World } from "./world";
@@ -118,6 +118,7 @@ function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, 
       const assumptions = [
         ...trigger.assumptions,
         ...watches.filter((node) => unproduced.has(node)).map(assumptionFor),
+        ...watches.flatMap((node) => keylessRows(node, stage.history?.get(node.key))),
         ...(schedule?.kind === "unfinished" ? [`The translation has no schedule yet: ${schedule.reason}`] : []),
       ].concat(workspace.unreadable.get(trigger) ?? []);
       return { ...identify(row), lanes: { dagster: inSpan(dagster), ...Object.fromEntries(marked) }, assumptions };

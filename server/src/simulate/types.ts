@@ -32,6 +32,8 @@ export interface Materialization {
   readonly at: number;
   readonly asset: string;
   readonly partition: string | null;
+  /** The walls that `partition` could mean, if a spreadsheet took the key for a date and wrote it its own way. */
+  readonly partitionDates?: readonly number[];
   /** Where it was read, such as `history.csv, line 3`. */
   readonly place?: string;
 }

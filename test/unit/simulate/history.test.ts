@@ -24,6 +24,11 @@ describe("reading a history", () => {
   };
   for (const [name, text] of Object.entries(forms)) it(`reads ${name}`, () => assert.deepEqual(read(text), ROWS));
 
+  it("learns from one date which way round the others are", () => {
+    const times = read("time,asset\n1/2/2027 06:00,a\n13/2/2027 06:00,a\n46401.25,a").map(([time]) => time);
+    assert.deepEqual(times, ["2027-01-14T06:00:00Z", "2027-02-01T06:00:00Z", "2027-02-13T06:00:00Z"]);
+  });
+
   const header = "Title\ntime,asset_key,partition\n2027-01-14T06:30:00Z,a,\n";
   const refusals: [string | Uint8Array, RegExp][] = [
     [`${header}01/02/2027 06:30,a,\n`, /h\.csv, line 4: "01\/02\/2027 06:30" could have the day or the month first/],
