@@ -1,4 +1,5 @@
 import type { Partitions } from "../dagster/model";
+import { timePartitionsOf } from "../dagster/partitions";
 import type { AirflowVersion } from "../settings/settings";
 import type { DagSchedule, PlannedDag } from "./types";
 
@@ -6,12 +7,6 @@ import type { DagSchedule, PlannedDag } from "./types";
 export function givesKeys(schedule: DagSchedule): boolean {
   if (schedule.kind === "time") return ["cron-partition", "generated"].includes(schedule.timetable.kind);
   return schedule.kind === "keyed-assets" || schedule.kind === "keyed-at-runtime";
-}
-
-export function timeDimension(partitions: Partitions): (Partitions & { kind: "time" }) | undefined {
-  if (partitions.kind === "time") return partitions;
-  if (partitions.kind !== "multi") return undefined;
-  return [...partitions.dimensions.values()].find((dimension) => dimension.kind === "time");
 }
 
 /** Whose keys the events of an outlet of this DAG carry. Undefined for unkeyed events. */
@@ -22,5 +17,5 @@ export function eventPartitions(
 ): Partitions | undefined {
   if (keys.kind === "none") return undefined;
   if (!givesKeys(schedule) && !(outletIsPartitioned && version >= "3.3")) return undefined;
-  return (keys.kind === "mapped" && timeDimension(keys.partitions)) || keys.partitions;
+  return (keys.kind === "mapped" && timePartitionsOf(keys.partitions)) || keys.partitions;
 }

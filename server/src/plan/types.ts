@@ -135,7 +135,9 @@ export type TaskWork =
   | { readonly kind: "start-dag"; readonly dagId: string }
   /** Does nothing but update its outlets; in a `latest-key` or `mapped` DAG, with those keys. */
   | { readonly kind: "signal" }
-  | { readonly kind: "watch"; readonly watch: Watch };
+  | { readonly kind: "watch"; readonly watch: Watch }
+  /** Raises, for work that cannot be known from source. */
+  | { readonly kind: "unfinished"; readonly reason: string; readonly span: Span };
 
 export interface PlannedTask {
   readonly id: string;
@@ -156,6 +158,9 @@ export interface PlannedDag {
   readonly keys: RunKeys;
   /** Set only for `catchup=True`. */
   readonly catchupFrom?: number;
+  /** A built-in timetable knows nothing of the partitions' start and end, so the DAG bounds its ticks. */
+  readonly startDate?: number;
+  readonly endDate?: number;
   readonly maxActiveRuns?: number;
   readonly guards: readonly Guard[];
   /** Each task follows those in its `after`. */

@@ -1,0 +1,143 @@
+/** Gathers a condition's operators into branches, each of which one DAG can stand for. */
+import type { Asset, Condition, Key } from "../dagster/model";
+import type { Span } from "../python/syntax/span";
+import type { Unknown } from "../python/values";
+import { clausesOf, type Operator, type Tick } from "./operators";
+
+export interface Branch {
+  /** Any of these ticks, any update of `follows`, or a partition going missing starts a run. */
+  readonly ticks: readonly Tick[];
+  readonly follows: readonly Key[];
+  readonly whenMissing: boolean;
+  /** After its one tick, each of these must update. */
+  readonly waitsFor: readonly Key[];
+  readonly needsPresent: readonly Key[];
+  readonly latestWindow?: { readonly lookbackSeconds?: number };
+  readonly ignoresJointRuns: boolean;
+  readonly notWhileDepsRun: boolean;
+  /** Where `~in_progress()` is written. */
+  readonly notWhileRunning?: Span;
+  /** A tick that falls inside a run is lost. */
+  readonly dropsTicks: boolean;
+}
+
+/** An operator that no schedule or guard stands for. A trigger alone asks for runs; a gate holds back another's. */
+export interface Leftover {
+  readonly name: string;
+  readonly role: "trigger" | "gate";
+  readonly span: Span;
+}
+
+export interface Automation {
+  /** In an order that does not depend on how the condition was written. */
+  readonly branches: readonly Branch[];
+  readonly leftovers: readonly Leftover[];
+  readonly unknown?: Unknown;
+  readonly legacy?: "eager" | "lazy";
+}
+
+type Of<Kind> = Extract<Operator, { kind: Kind }>;
+
+const union = (...lists: (readonly Key[])[]): Key[] => [...new Set(lists.flat())].sort();
+const tickName = ({ cron, timezone }: Tick): string => `${cron} ${timezone}`;
+const byName = <T>(items: Iterable<readonly [string, T]>): T[] =>
+  [...new Map(items)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
+
+export function automationOf(asset: Asset, condition: Condition): Automation {
+  const leftovers: Leftover[] = [];
+  const branches = new Map<string, Branch>();
+  const clauses = clausesOf(
+    condition,
+    asset.deps.map(({ key }) => key),
+  );
+  const legacy = condition.op === "legacy" ? condition.policy : undefined;
+  const unknown = clauses.flat().find((operator) => operator.kind === "unknown")?.why;
+  if (unknown) return { branches: [], leftovers, unknown, legacy };
+
+  for (const clause of clauses) {
+    const branch = branchOf(clause, asset, condition.span, leftovers);
+    if (!branch) continue;
+    const name = mergeName(branch, asset);
+    const like = branches.get(name);
+    branches.set(name, like ? merge(like, branch) : branch);
+  }
+  return {
+    branches: byName(branches),
+    leftovers: byName(leftovers.map((each) => [each.name + each.role, each] as const)),
+    legacy,
+  };
+}
+
+function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftovers: Leftover[]): Branch | undefined {
+  const all = <Kind extends Operator["kind"]>(kind: Kind): Of<Kind>[] =>
+    clause.filter((operator): operator is Of<Kind> => operator.kind === kind);
+  const others = (keys: readonly Key[]): Key[] => keys.filter((key) => key !== asset.key);
+  const gate = (name: string, at: Span): void => void leftovers.push({ name, role: "gate", span: at });
+
+  const waits = all("updated-since-tick");
+  const [tick, ...moreTicks] = [all("tick"), waits].flatMap((ticks) =>
+    byName<Tick>(ticks.map((each) => [tickName(each), each])),
+  );
+  const updates = all("updated");
+  const missing = all("missing");
+  const hasTrigger = tick !== undefined || updates.length + missing.length > 0;
+  for (const each of all("other")) leftovers.push({ ...each, role: hasTrigger ? "gate" : "trigger" });
+  if (!hasTrigger) {
+    if (all("other").length === 0) leftovers.push({ name: "a condition with no event", role: "trigger", span });
+    return undefined;
+  }
+
+  const isOwnTick = (each: Tick): boolean => tick !== undefined && tickName(each) === tickName(tick);
+  for (const each of moreTicks) if (!isOwnTick(each)) gate(`the second cron "${each.cron}"`, each.span);
+  // Waiting for every dep since the tick implies that one of them has updated.
+  if (tick && updates.length > 0 && waits.length === 0) gate("any_deps_updated()", span);
+  if (updates.length > 1 && !tick) gate("two tests for updated deps joined by &", span);
+  const isImplied = waits.length > 0 && all("tick").length === 0;
+  if ((tick || updates.length > 0) && !isImplied) missing.forEach((each) => gate(each.name, each.span));
+
+  const [idle] = all("idle");
+  const lookbacks = all("latest-window").map(({ lookbackSeconds }) => lookbackSeconds ?? 0);
+  return {
+    ticks: tick ? [tick] : [],
+    follows: tick ? [] : others(union(...updates.map(({ deps }) => deps))),
+    whenMissing: !tick && updates.length === 0,
+    waitsFor: others(union(...waits.map(({ deps }) => deps))),
+    needsPresent: others(union(...all("deps-present").map(({ deps }) => deps))),
+    latestWindow: lookbacks.length > 0 ? { lookbackSeconds: Math.min(...lookbacks) || undefined } : undefined,
+    ignoresJointRuns: updates.every((update) => update.ignoresJointRuns),
+    notWhileDepsRun: all("deps-idle").length > 0,
+    notWhileRunning: idle?.span,
+    dropsTicks: idle !== undefined && all("tick").some((each) => !each.survivesRuns),
+  };
+}
+
+/** Branches share a DAG when one timetable and one set of guards serve them all. */
+function mergeName(branch: Branch, asset: Asset): string {
+  const [tick] = branch.ticks;
+  if (tick && (branch.waitsFor.length > 0 || asset.partitions)) {
+    return JSON.stringify(["1", tickName(tick), branch.waitsFor, branch.latestWindow, branch.needsPresent]);
+  }
+  if (asset.partitions) return JSON.stringify(["2", branch.latestWindow, branch.needsPresent]);
+  return `3 ${tick && tick.timezone !== "UTC" ? tick.timezone : ""}`;
+}
+
+function merge(a: Branch, b: Branch): Branch {
+  return {
+    ...a,
+    ticks: byName([...a.ticks, ...b.ticks].map((tick) => [tickName(tick), tick])),
+    follows: union(a.follows, b.follows),
+    whenMissing: a.whenMissing || b.whenMissing,
+    needsPresent: union(a.needsPresent, b.needsPresent),
+    latestWindow: a.latestWindow ?? b.latestWindow,
+    ignoresJointRuns: a.ignoresJointRuns && b.ignoresJointRuns,
+    notWhileDepsRun: a.notWhileDepsRun || b.notWhileDepsRun,
+    notWhileRunning: a.notWhileRunning ?? b.notWhileRunning,
+    dropsTicks: a.dropsTicks || b.dropsTicks,
+  };
+}
+
+/** Equal for assets whose conditions would start them at the same moments. */
+export function signatureOf({ branches, unknown }: Automation): string {
+  const parts = branches.map(({ ticks, notWhileRunning, ...rest }) => [ticks.map(tickName), !!notWhileRunning, rest]);
+  return JSON.stringify([parts, unknown?.reason]);
+}

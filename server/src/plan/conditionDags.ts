@@ -1,0 +1,168 @@
+/** The DAGs of assets with automation conditions. */
+import type { Asset, Partitions } from "../dagster/model";
+import { timePartitionsOf } from "../dagster/partitions";
+import type { Span } from "../python/syntax/span";
+import { Unknown } from "../python/values";
+import { automationOf, signatureOf, type Automation, type Branch } from "./automation";
+import { timed, untimed, type Draft, type Drafts } from "./drafts";
+import { homeOf } from "./granularity";
+import { idOfKey, safeId } from "./names";
+import { groupBy } from "./order";
+import { evaluatesConditions } from "./sensors";
+import { tasksOf } from "./tasks";
+import { scheduleProblem, timingOf } from "./timing";
+import { following } from "./wiring";
+
+interface Automated {
+  readonly asset: Asset;
+  readonly automation: Automation;
+  readonly span: Span;
+}
+
+export function draftConditions(drafts: Drafts): void {
+  const { location } = drafts;
+  const evaluators = location.sensors.filter((sensor) => evaluatesConditions(sensor) && sensor.running);
+  const evaluated = new Set(
+    evaluators.flatMap(({ monitoredAssets: keys }) => (keys instanceof Unknown ? [...location.assets.keys()] : keys)),
+  );
+  const automated = [...location.assets.values()].flatMap((asset) =>
+    asset.condition
+      ? [{ asset, span: asset.condition.span, automation: automationOf(asset, asset.condition.value) }]
+      : [],
+  );
+
+  for (const members of groupBy(automated, ({ asset }) => asset.computation ?? asset).values()) {
+    for (const group of groupsOf(members)) {
+      const choice = group.map(({ asset }) => drafts.choiceFor("condition", asset.key)).find(Boolean);
+      const dags = dagsOf(drafts, group, choice);
+      for (const { asset, automation, span } of group) {
+        const stopped = !evaluated.has(asset.key);
+        drafts.entries.push({
+          subject: { kind: "condition", asset },
+          name: asset.key,
+          span,
+          dags,
+          automation,
+          choice,
+          stopped,
+        });
+      }
+    }
+  }
+}
+
+/**
+ * Assets of one computation share a DAG only if their conditions hold at the same moments, so that none waits for
+ * another's deps. One that is requested only after a sibling comes along with that sibling's run.
+ */
+function groupsOf(members: readonly Automated[]): Automated[][] {
+  if (members.length === 1) return [[...members]];
+  const siblings = new Set(members.map(({ asset }) => asset.key));
+  const runsWhole = members[0]?.asset.computation?.canSubset === false;
+  const outside = (keys: readonly string[]): string[] => keys.filter((key) => !siblings.has(key));
+  if (!runsWhole) return [...groupBy(members, ({ automation }) => signatureOf(automation)).values()];
+
+  const trimmed = members.map((member) => {
+    const branches = member.automation.branches.map((branch) => ({
+      ...branch,
+      follows: outside(branch.follows),
+      waitsFor: outside(branch.waitsFor),
+      needsPresent: outside(branch.needsPresent),
+    }));
+    const isLed = member.asset.deps.some(({ key }) => key !== member.asset.key && siblings.has(key));
+    const isOwnTrigger = branches.some(({ follows, waitsFor }) => follows.length + waitsFor.length > 0);
+    return { ...member, automation: { ...member.automation, branches }, isLed: isLed && !isOwnTrigger };
+  });
+  const groups = [
+    ...groupBy(
+      trimmed.filter(({ isLed }) => !isLed),
+      ({ automation }) => signatureOf(automation),
+    ).values(),
+  ];
+  const [first = [], ...rest] = groups;
+  return [[...first, ...trimmed.filter(({ isLed }) => isLed)], ...rest];
+}
+
+function dagsOf(drafts: Drafts, group: readonly Automated[], choice: string | undefined): Draft[] {
+  const [leader] = group;
+  const computation = leader?.asset.computation;
+  if (!leader || !computation) return [];
+  const { asset, automation, span } = leader;
+  const { settings, version } = drafts.around;
+  const assets = group.map((member) => member.asset);
+  const partitions = asset.partitions?.value;
+  const home = homeOf(assets, settings);
+  const isWhole = assets.length > 1 && assets.length === drafts.assetsOf.get(computation)?.length;
+  const names = [home?.name ?? (isWhole ? safeId(computation.name) : idOfKey(asset.key))];
+  const role = asset.kind === "observable" ? "observer" : (home?.role ?? "domain");
+  const add = (parts: Partial<Draft>): Draft =>
+    drafts.add([...names, `${names[0]}_auto`], { role, tasks: tasksOf(drafts, assets), ...parts });
+
+  const reason = reasonToStop(automation, asset);
+  if (reason) return [add({ ...untimed(partitions, version), schedule: { kind: "unfinished", reason, span } })];
+  const parts = automation.branches.flatMap(
+    (branch) => branchParts(drafts, assets, branch, partitions, span, choice) ?? [],
+  );
+  return (parts.length > 0 ? parts : [untimed(partitions, version)]).map(add);
+}
+
+function reasonToStop({ unknown, branches, leftovers }: Automation, asset: Asset): string | undefined {
+  const partitions = asset.partitions?.value;
+  if (unknown) return `its condition is not known: ${unknown.reason}`;
+  if (partitions?.kind === "unknown") return `its partitions are not known: ${partitions.why.reason}`;
+  const ticks = branches.flatMap((branch) => branch.ticks);
+  const problem = ticks.map(({ cron, timezone }) => scheduleProblem({ crons: [cron], timezone })).find(Boolean);
+  if (problem) return problem;
+  const hasTrigger = ticks.length > 0 || branches.some(({ follows }) => follows.length > 0);
+  if (asset.opaque && !hasTrigger) return "its deps are not known from the source";
+  const triggers = leftovers.filter(({ role }) => role === "trigger").map(({ name }) => name);
+  return branches.length === 0 && triggers.length > 0
+    ? `Airflow has no trigger for ${triggers.join(" or ")}`
+    : undefined;
+}
+
+/** Undefined for a branch that no event would ever start, such as an unpartitioned asset going missing. */
+function branchParts(
+  drafts: Drafts,
+  assets: readonly Asset[],
+  branch: Branch,
+  partitions: Partitions | undefined,
+  span: Span,
+  choice: string | undefined,
+): Partial<Draft> | undefined {
+  const { around } = drafts;
+  const { ticks, waitsFor, needsPresent, whenMissing } = branch;
+  const time = timePartitionsOf(partitions);
+  const follows = whenMissing && partitions && branch.follows.length === 0 ? needsPresent : branch.follows;
+  const [tick] = ticks;
+  const schedule = tick && { crons: ticks.map(({ cron }) => cron), timezone: tick.timezone };
+  const follow = (mode: "any" | "all", keys: readonly string[], rollsUp: boolean): Partial<Draft> => ({
+    ...following({ mode, assets: keys, partitions, condition: { assets, branch }, rollsUp, span }, around.version),
+    ...(schedule && mode === "any" && { timing: timingOf(schedule, undefined, around) }),
+    maxActiveRuns: 1,
+  });
+
+  if (follows.length > 0) return follow("any", follows, choice === "rollup" && around.version >= "3.3");
+  if (choice === "asset-or-time" && waitsFor.length > 0) return follow("any", waitsFor, false);
+  if (choice === "rollup" && canRollUp(drafts, branch, partitions)) return follow("all", waitsFor, true);
+
+  const appearance = whenMissing && time ? { crons: [time.cron], timezone: time.timezone } : undefined;
+  const clock = schedule ?? appearance;
+  if (!clock) return undefined;
+  const isSerial = waitsFor.length > 0 || branch.notWhileRunning !== undefined || assets[0]?.kind === "observable";
+  return {
+    ...timed(timingOf(clock, partitions, around), around.version),
+    gate: { assets, branch, onTimeout: choice === "fail" ? "fail" : "skip" },
+    maxActiveRuns: isSerial ? 1 : undefined,
+  };
+}
+
+/** Whether the scheduler could do a tick's waiting, by counting the keys of its deps. */
+export function canRollUp(
+  drafts: Pick<Drafts, "resolve" | "around">,
+  { waitsFor }: Branch,
+  partitions: Partitions | undefined,
+): boolean {
+  const isTime = (key: string): boolean => drafts.resolve(key)?.partitions?.value.kind === "time";
+  return drafts.around.version >= "3.3" && partitions?.kind === "time" && waitsFor.length > 0 && waitsFor.every(isTime);
+}

@@ -1,0 +1,44 @@
+/**
+ * Each item after what it needs, and otherwise in the given order. A cycle is cut where it is met. Uses no recursion,
+ * since a chain can be ten thousand long.
+ */
+export function inDependencyOrder<T>(
+  items: Iterable<T>,
+  needs: (item: T) => Iterable<T>,
+): { readonly ordered: T[]; readonly cyclic: boolean } {
+  const ordered: T[] = [];
+  const finished = new Map<T, boolean>();
+  const path: { item: T; rest: Iterator<T> }[] = [];
+  let cyclic = false;
+  const enter = (item: T): void => {
+    if (finished.get(item) === false) cyclic = true;
+    if (finished.has(item)) return;
+    finished.set(item, false);
+    path.push({ item, rest: needs(item)[Symbol.iterator]() });
+  };
+  for (const item of items) {
+    enter(item);
+    for (let top = path.at(-1); top; top = path.at(-1)) {
+      const next = top.rest.next();
+      if (!next.done) enter(next.value);
+      else {
+        path.pop();
+        finished.set(top.item, true);
+        ordered.push(top.item);
+      }
+    }
+  }
+  return { ordered, cyclic };
+}
+
+export function addTo<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
+  const group = groups.get(key);
+  if (group) group.push(value);
+  else groups.set(key, [value]);
+}
+
+export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K, V[]> {
+  const groups = new Map<K, V[]>();
+  for (const item of items) addTo(groups, keyOf(item), item);
+  return groups;
+}

@@ -1,0 +1,123 @@
+import { sensorBodyOf } from "../dagster/bodies/sensor";
+import type { SensorBody } from "../dagster/bodies/types";
+import type { CodeLocation, Job, Sensor } from "../dagster/model";
+import { Unknown } from "../python/values";
+import { soleTask, timed, type Draft, type Drafts, type Entry } from "./drafts";
+import type { JobDags } from "./jobDags";
+import { freeName, safeId } from "./names";
+import { pollingTimetable, scheduleProblem, timingOf } from "./timing";
+import { following } from "./wiring";
+
+/** How a sensor is translated. */
+export type SensorForm =
+  /** It only evaluates conditions or freshness checks, which have DAGs of their own. */
+  "none" | "callback" | "cron" | "assets" | "assets-with-logic" | "watcher" | "polling";
+
+export function isFreshnessSensor({ origin }: Sensor): boolean {
+  return origin.api === "build_sensor_for_freshness_checks";
+}
+
+export function evaluatesConditions({ type }: Sensor): boolean {
+  return type === "AUTOMATION" || type === "AUTO_MATERIALIZE";
+}
+
+/** The one job of a sensor whose requests say no more than "run it". */
+function plainTarget({ jobs }: Sensor, { requests }: SensorBody): Job | undefined {
+  const { any, config, assetSelection, addsPartitions } = requests;
+  return any && jobs.length === 1 && !config && !assetSelection && !addsPartitions ? jobs[0] : undefined;
+}
+
+/** The forms that would be honest, with the default first. */
+export function formsOf(sensor: Sensor, location: CodeLocation): [SensorForm, ...SensorForm[]] {
+  if (evaluatesConditions(sensor) || isFreshnessSensor(sensor)) return ["none"];
+  if (sensor.type === "RUN_STATUS") return ["callback"];
+  const body = sensorBodyOf(sensor, location);
+  if (!body) return ["polling"];
+  const { source, requests } = body;
+  const isPlain = plainTarget(sensor, body) !== undefined;
+  if (source.kind === "assets") return [isPlain && !source.logic ? "assets" : "assets-with-logic"];
+  if (source.kind === "clock" && source.cron && isPlain && !requests.partitionKey) {
+    if (!scheduleProblem({ crons: [source.cron], timezone: source.timezone ?? "UTC" })) return ["cron", "polling"];
+  }
+  if (source.kind !== "queue" || !source.watchable || sensor.jobs.length !== 1) return ["polling"];
+  // A watcher takes the message off the queue, so the sensor's code could no longer make config or keys from it.
+  const isAddressed = source.queue === "pubsub" ? source.address?.startsWith("projects/") : source.address;
+  return isPlain && isAddressed && !requests.partitionKey && !source.filters
+    ? ["watcher", "polling"]
+    : ["polling", "watcher"];
+}
+
+export function formOf(sensor: Sensor, location: CodeLocation, choice: string | undefined): SensorForm {
+  const forms = formsOf(sensor, location);
+  return forms.find((form) => form === choice) ?? forms[0];
+}
+
+export function sensorEntry(drafts: Drafts, sensor: Sensor, dags: readonly Draft[]): Entry {
+  const { name, origin, running } = sensor;
+  const choice = drafts.choiceFor("sensor", name);
+  return { subject: { kind: "sensor", sensor }, name, span: origin.name, stopped: !running, choice, dags };
+}
+
+export function sensorDags(drafts: Drafts, jobDags: JobDags, sensor: Sensor, form: SensorForm): Draft[] {
+  const { location, around } = drafts;
+  const body = sensorBodyOf(sensor, location);
+  const source = body?.source;
+  const [job] = sensor.jobs;
+  const span = sensor.origin.name;
+
+  if (job && form === "cron" && source?.kind === "clock" && source.cron) {
+    const timing = timingOf({ crons: [source.cron], timezone: source.timezone ?? "UTC" }, undefined, around);
+    return jobDags.add(job, sensor, timed(timing, around.version));
+  }
+  if (job && form === "watcher" && source?.kind === "queue") {
+    return jobDags.add(job, sensor, { schedule: { kind: "queue", queue: source.queue, address: source.address } });
+  }
+  if (job && form === "assets" && source?.kind === "assets") {
+    const partitions = body?.requests.partitionKey && job.partitions;
+    return jobDags.add(
+      job,
+      sensor,
+      following({ mode: source.mode, assets: source.assets, partitions, span }, around.version),
+    );
+  }
+
+  const { tasks, started } = jobDags.requestsOf(sensor, sensor.jobs);
+  const unknown = (reason: string): Draft["tasks"] => soleTask("request_runs", { kind: "unfinished", reason, span });
+  const { monitoredAssets } = sensor;
+  const parts: Partial<Draft> =
+    source?.kind === "assets"
+      ? { role: "launcher", ...following({ mode: source.mode, assets: source.assets, span }, around.version) }
+      : { role: "polling", schedule: { kind: "time", timetable: pollingTimetable(sensor.intervalSeconds) } };
+  if (monitoredAssets instanceof Unknown && sensor.type !== "STANDARD") {
+    parts.schedule = {
+      kind: "unfinished",
+      reason: `the assets that it follows are not known: ${monitoredAssets.reason}`,
+      span,
+    };
+  }
+  const work = body ? tasks : unknown(`the function of sensor ${sensor.name} is not in the project`);
+  return [drafts.add([sensor.name], { ...parts, trigger: sensor, maxActiveRuns: 1, tasks: work }), ...started];
+}
+
+/** Hangs a run status sensor on the DAGs whose runs it watches, once all of those exist. */
+export function attachToRuns(drafts: Drafts, jobDags: JobDags, sensor: Sensor): Draft[] {
+  const watchedJobs = sensor.monitoredRuns?.jobs && new Set(sensor.monitoredRuns.jobs);
+  const requested = new Set(sensor.jobs.map(({ name }) => name));
+  const { tasks, started } = jobDags.requestsOf(sensor, sensor.jobs);
+  const startsRuns = started.length > 0 && sensor.monitoredRuns?.status === "SUCCESS";
+  const watched = drafts.dags.filter(({ job, role }) => {
+    if (watchedJobs) return job !== undefined && watchedJobs.has(job.name);
+    return ["domain", "standalone"].includes(role) && !(startsRuns && job && requested.has(job.name));
+  });
+  for (const dag of watched) {
+    if (!startsRuns) dag.callbacks = [...dag.callbacks, sensor];
+    else {
+      const work = dag.tasks.filter((task) => task.work.kind !== "requests");
+      const inner = new Set(work.flatMap(({ after }) => after));
+      const after = work.map(({ id }) => id).filter((id) => !inner.has(id));
+      const id = freeName([safeId(sensor.name)], (name) => dag.tasks.some((task) => task.id === name));
+      dag.tasks = [...dag.tasks, ...tasks.map((task) => ({ ...task, id, after }))];
+    }
+  }
+  return [...new Set([...watched, ...started])];
+}

@@ -1,0 +1,129 @@
+/** A row's Dagster side on one line, with the values that the code evaluates to. */
+import { childrenOf } from "../dagster/conditions";
+import type { Asset, Condition, Freshness, Job, Schedule, Sensor } from "../dagster/model";
+import { Unknown } from "../python/values";
+import type { Row } from "./types";
+import { count, describePartitions, duration, listOf, quoted } from "./words";
+
+const MAX_LENGTH = 400;
+
+export function sourceOf({ subject }: Row): string {
+  switch (subject.kind) {
+    case "schedule":
+      return spellSchedule(subject.schedule);
+    case "sensor":
+      return spellSensor(subject.sensor);
+    case "condition":
+      return subject.asset.condition ? spellCondition(subject.asset.condition.value) : "";
+    case "freshness":
+      return subject.asset.freshness.map(({ value }) => `${value.origin.api}: ${describeFreshness(value)}`).join("; ");
+    case "asset":
+      return spellAsset(subject.asset);
+    case "check":
+      return `${subject.check.origin.api}(asset=${subject.check.asset}${subject.check.blocking ? ", blocking=True" : ""})`;
+    case "job":
+      return spellJob(subject.job);
+  }
+}
+
+function spellSchedule({ origin, crons, timezone, job }: Schedule): string {
+  const when = crons instanceof Unknown ? "?" : crons.map(quoted).join(", ");
+  const zone = timezone instanceof Unknown ? "?" : timezone;
+  return `${origin.api}(${when}, ${zone})${job instanceof Unknown || job.name.startsWith("__") ? "" : ` of ${job.name}`}`;
+}
+
+function spellSensor({ origin, jobs, monitoredAssets, monitoredRuns, intervalSeconds, type }: Sensor): string {
+  const named = jobs.map(({ name }) => name).filter((name) => !name.startsWith("__"));
+  const target = named.length > 0 ? ` of ${listOf(named)}` : "";
+  if (monitoredRuns)
+    return `${origin.api}(${monitoredRuns.status} of ${listOf(monitoredRuns.jobs ?? ["every job"])})${target}`;
+  const followed =
+    type.endsWith("ASSET") && !(monitoredAssets instanceof Unknown) ? listOf(monitoredAssets) : undefined;
+  return `${origin.api}(${followed ?? `every ${duration(intervalSeconds)}`})${target}`;
+}
+
+function spellAsset({ origin, partitions, deps }: Asset): string {
+  const parts = [
+    partitions && describePartitions(partitions.value),
+    deps.length > 0 && `after ${listOf(deps.map(({ key }) => key))}`,
+  ];
+  return [origin.api, ...parts].filter(Boolean).join(", ");
+}
+
+function spellJob({ origin, graph, assets, partitions }: Job): string {
+  const size = graph ? count(graph.nodes.length, "step") : count(assets.length, "asset");
+  return `${origin.api} of ${size}${partitions ? `, ${describePartitions(partitions)}` : ""}`;
+}
+
+export function describeFreshness({ rule }: Freshness): string {
+  switch (rule.kind) {
+    case "window":
+      return `no older than ${duration(rule.failSeconds)}${rule.warnSeconds ? `, warning at ${duration(rule.warnSeconds)}` : ""}`;
+    case "deadline":
+      return `updated in the ${duration(rule.lowerBoundSeconds)} before each ${quoted(rule.cron)} ${rule.timezone}`;
+    case "partition-deadline":
+      return `latest partition there by each ${quoted(rule.cron)} ${rule.timezone}`;
+    case "unknown":
+      return "fresh by a rule that is not known";
+  }
+}
+
+/** As it would be written in Python, less the class name. */
+export function spellCondition(condition: Condition): string {
+  const text = spell(condition, false, { left: MAX_LENGTH });
+  return text.length > MAX_LENGTH ? `${text.slice(0, MAX_LENGTH - 1)}…` : text;
+}
+
+/** Helpers can build a condition whose spelling doubles at each level, so the number of nodes is bounded too. */
+function spell(condition: Condition, isOperand: boolean, budget: { left: number }): string {
+  if (budget.left-- <= 0) return "…";
+  const inner = (each: Condition, asOperand = true): string => spell(each, asOperand, budget);
+  const scope = (node: Condition): string =>
+    ("allow" in node && node.allow ? ".allow(…)" : "") + ("ignore" in node && node.ignore ? ".ignore(…)" : "");
+  if (condition.composite) {
+    const nodes = descendants(condition);
+    const tick = nodes.find((node) => node.op === "cron_tick_passed");
+    return `${condition.composite}(${tick ? spellTick(tick) : ""})${nodes.map(scope).find(Boolean) ?? ""}`;
+  }
+  switch (condition.op) {
+    case "and":
+    case "or": {
+      const text = condition.operands
+        .map((each) => inner(each, each.op !== condition.op))
+        .join(condition.op === "and" ? " & " : " | ");
+      return isOperand ? `(${text})` : text;
+    }
+    case "not":
+      return `~${inner(condition.operand)}`;
+    case "newly_true":
+      return `${inner(condition.operand)}.newly_true()`;
+    case "since":
+      return (
+        inner(condition.trigger) +
+        (condition.reset.label === "handled" ? ".since_last_handled()" : `.since(${inner(condition.reset, false)})`)
+      );
+    case "cron_tick_passed":
+      return `cron_tick_passed(${spellTick(condition)})`;
+    case "in_latest_time_window":
+      return `in_latest_time_window(${condition.lookbackSeconds ? duration(condition.lookbackSeconds) : ""})`;
+    case "operand":
+    case "custom":
+      return `${condition.name}()`;
+    case "asset_matches":
+      return `asset_matches(${condition.key}, ${inner(condition.operand, false)})`;
+    case "legacy":
+      return `AutoMaterializePolicy.${condition.policy}()${condition.rules.flatMap(({ name, cron }) => (cron ? [` with ${name}(${quoted(cron)})`] : [])).join("")}`;
+    case "unknown":
+      return "?";
+    default:
+      return `${condition.op}_match(${inner(condition.operand, false)})${scope(condition)}`;
+  }
+}
+
+function spellTick({ cron, timezone }: { cron: string; timezone: string }): string {
+  return timezone === "UTC" ? quoted(cron) : `${quoted(cron)}, ${quoted(timezone)}`;
+}
+
+function descendants(condition: Condition): Condition[] {
+  return [condition, ...childrenOf(condition).flatMap(descendants)];
+}
