@@ -15,7 +15,8 @@ const DEFAULT_REASON = "reviewed, and the difference does no harm here";
 
 function rewrites(context: Context, { project, path }: Cursor, allRows: readonly Row[]): CodeAction[] {
   const rows = allRows.filter((row) => row.dag);
-  if (rows.length === 0) return [];
+  // A file that is in no folder has no output folder to write to.
+  if (rows.length === 0 || project.options.detached) return [];
   const target = { folder: context.folderOf(project), rowIds: rows.map((row) => row.id) };
   const alternatives = new Map(rows.flatMap((row) => row.alternatives).map(({ id, title }) => [id, title]));
   const asDag = [
@@ -27,8 +28,7 @@ function rewrites(context: Context, { project, path }: Cursor, allRows: readonly
   const inPlace = commandFor("Rewrite this file in place", "dagshift.rewriteInPlace", {
     uri: context.session.uriOf(path),
   });
-  // A file that is in no folder has no output folder to write to.
-  return [...(project.options.detached ? [] : asDag), inPlace].map((command) => ({ title: command.title, command }));
+  return [...asDag, inPlace].map((command) => ({ title: command.title, command }));
 }
 
 function quickFixes(context: Context, cursor: Cursor, diagnostic: Diagnostic): CodeAction[] {

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { LSPErrorCodes, ResponseError, type CancellationToken } from "vscode-languageserver";
-import type { GeneratedFile } from "../emit/types";
 import { assetGraphOf } from "../report/graph";
 import { projectProgress, tableOf } from "../report/table";
 import { EQUIVALENCES } from "../rules/equivalences";
 import { UserError } from "../userError";
-import { outputFolderOf, previewOf, writeFiles } from "../workspace/output";
+import type { Conversion } from "../workspace/conversion";
+import { deliver, outputFolderOf } from "../workspace/output";
 import type { Project } from "../workspace/project";
 import { rowsAt } from "../workspace/rowPlaces";
 import { inBackground } from "./background";
@@ -20,7 +20,7 @@ type Handlers = {
 };
 
 function handlersFor(context: Context, changed: () => void): Handlers {
-  let previewed: { project: Project; files: readonly GeneratedFile[]; unfinished: readonly string[] } | undefined;
+  let previewed: { folder: string; conversion: Conversion } | undefined;
 
   function summaryOf(project: Project): FolderSummary {
     const uri = context.folderOf(project);
@@ -63,14 +63,17 @@ function handlersFor(context: Context, changed: () => void): Handlers {
     async "dagshift/previewConversion"(where, token) {
       const project = context.requireProject(where);
       const out = outputFolderOf(project);
-      previewed = { project, ...(await inBackground(project, "convert", null, token)) };
-      return previewOf(project, out, previewed);
+      previewed = {
+        folder: context.folderOf(project),
+        conversion: await inBackground(project, "convert", null, token),
+      };
+      return deliver(project, out, previewed.conversion, true);
     },
 
     "dagshift/applyConversion"() {
       if (!previewed) throw new UserError("Preview the conversion first.");
-      const { project } = previewed;
-      const written = writeFiles(project, outputFolderOf(project), previewed);
+      const project = context.requireProject({ folder: previewed.folder });
+      const written = deliver(project, outputFolderOf(project), previewed.conversion, false);
       previewed = undefined;
       context.session.reload();
       changed();
@@ -81,9 +84,9 @@ function handlersFor(context: Context, changed: () => void): Handlers {
 
 export function answerPanel(context: Context, changed: () => void): void {
   for (const [method, handler] of Object.entries(handlersFor(context, changed))) {
-    context.connection.onRequest(method, async (params: never, token: CancellationToken) => {
+    context.connection.onRequest(method, async (params: unknown, token: CancellationToken) => {
       try {
-        return await handler(params, token);
+        return await handler(params as never, token);
       } catch (error) {
         throw error instanceof UserError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
       }

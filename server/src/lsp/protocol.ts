@@ -5,7 +5,7 @@ import type { ReportFormat } from "../report/render";
 import type { Progress, TableRow } from "../report/table";
 import type { Equivalence } from "../rules/equivalences";
 import type { Disturbance } from "../simulate/types";
-import type { ConversionPreview } from "../workspace/conversion";
+import type { ConversionPreview } from "../workspace/output";
 
 export type { AssetGraph, ConversionPreview, Disturbance, Equivalence, Progress, ReportFormat, TableRow };
 

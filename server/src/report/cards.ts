@@ -2,7 +2,7 @@
 import { cronsOf } from "../dagster/conditions";
 import type { Partitions } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
-import { spellTimetable } from "../plan/spelling";
+import { spellTimetable } from "../plan/spellTarget";
 import type { Row } from "../plan/types";
 import { simulate } from "../simulate/simulate";
 import type { SimulatedRun, SimulatedTrigger } from "../simulate/types";
@@ -19,7 +19,7 @@ import {
 } from "../time";
 import { describeCron } from "../time/describe";
 import { DAY, formatInZone, isKnownZone } from "../zones";
-import { markdownCode, markdownText } from "./escape";
+import { markdownCode, markdownText } from "../escape";
 import { startsRuns } from "./table";
 import { clockText } from "./timeline";
 

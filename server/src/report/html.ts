@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { packageFile } from "../packageFile";
 import type { Simulation } from "../simulate/types";
 import { formatInstant } from "../zones/iso";
-import { htmlText } from "./escape";
+import { htmlText } from "../escape";
 import { notesOf, progressOf, progressSentence, type TableRow } from "./table";
 import { legendHtml, timelineHtml } from "./timeline";
 

@@ -1,4 +1,4 @@
-import { markdownCode, markdownText } from "./escape";
+import { markdownCode, markdownText } from "../escape";
 import { notesOf, progressOf, progressSentence, type TableRow } from "./table";
 
 const COLUMNS = ["Name", "Kind", "DAG", "Class", "Status", "Dagster", "Airflow", "Deltas", "Source"];

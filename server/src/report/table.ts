@@ -122,12 +122,17 @@ export function tableOf(
   return analysis.plan.rows.map((row) => tableRowOf(analysis, row, acceptances, reasonsFor(row)));
 }
 
+export function unfinishedText({ root }: Analysis, { span, reason }: Unfinished): string {
+  return `${displayPath(root, span.unit.file.path)}:${lineOf(span)}: ${reason}`;
+}
+
 function unfinishedByRow(analysis: Analysis, unfinished: readonly Unfinished[]): (row: Row) => string[] {
   const reasons = new Map<object, Set<string>>();
-  for (const { dag, taskId, span, reason } of unfinished) {
+  for (const place of unfinished) {
+    const { dag, taskId } = place;
     const work = dag.tasks.find((task) => task.id === taskId)?.work;
     const owners = [dag, ...(work?.kind === "computation" ? [...work.assets, ...work.checks] : [])];
-    const text = `${displayPath(analysis.root, span.unit.file.path)}:${lineOf(span)}: ${reason}`;
+    const text = unfinishedText(analysis, place);
     for (const owner of owners) reasons.set(owner, (reasons.get(owner) ?? new Set<string>()).add(text));
   }
   return ({ subject, dag, companions }) => {

@@ -1,6 +1,6 @@
 import type { LaneName, SimulatedRun, SimulatedTrigger, Simulation } from "../simulate/types";
 import { formatInstant } from "../zones/iso";
-import { htmlText } from "./escape";
+import { htmlText } from "../escape";
 
 type Mark = NonNullable<SimulatedRun["mark"]>;
 type Span = Pick<Simulation, "from" | "to">;

@@ -1,4 +1,5 @@
 import { airflowLibraries } from "../airflow/library";
+import type { AirflowProject } from "../airflow/model";
 import { AirflowReader } from "../airflow/project";
 import { dagsterLibraries } from "../dagster/library";
 import type { DagsterProject } from "../dagster/model";
@@ -11,6 +12,7 @@ import { Program } from "../python/program";
 import { runRules } from "../rules/run";
 import type { Settings } from "../settings/settings";
 import { pythonFilesIn } from "./files";
+import { RecordedChoices } from "./recordedChoices";
 
 export interface ProjectOptions {
   readonly root: string;
@@ -33,7 +35,8 @@ export class Project {
   private readonly program: Program;
   private readonly dagsterReader: DagsterReader;
   private readonly airflowReader: AirflowReader;
-  private readonly planner: Planner;
+  private readonly recordedChoices = new RecordedChoices();
+  private planning?: { readonly choices: string; readonly settings: Settings; readonly planner: Planner };
   private readonly openTexts = new Map<string, string>();
   private filesOnDisk?: readonly string[];
   private files?: readonly string[];
@@ -51,7 +54,6 @@ export class Project {
     });
     this.dagsterReader = new DagsterReader(this.program, root, only);
     this.airflowReader = new AirflowReader(this.program, root, settings.airflowVersion);
-    this.planner = new Planner(settings, now);
   }
 
   get buffers(): ReadonlyMap<string, string> {
@@ -110,14 +112,25 @@ export class Project {
   }
 
   private analyse(): Analysis {
-    const { root, settings, now } = this.options;
+    const { root, now } = this.options;
     const { program } = this;
     const files = this.pythonFiles();
     const { dagster, airflow } = program.settle(() => ({
       dagster: this.dagsterReader.read(files),
       airflow: this.airflowReader.read(files),
     }));
-    return withComparison({ root, settings, now, program, files, dagster, airflow, plan: this.planner.plan(dagster) });
+    const { settings, planner } = this.planningFor(airflow);
+    return withComparison({ root, settings, now, program, files, dagster, airflow, plan: planner.plan(dagster) });
+  }
+
+  /** A planner reuses its earlier work, so it is replaced only when the choices change. */
+  private planningFor(airflow: AirflowProject): { settings: Settings; planner: Planner } {
+    const chosen = [...this.recordedChoices.read(this.program, airflow), ...this.options.settings.choices];
+    const choices = JSON.stringify(chosen);
+    if (this.planning?.choices === choices) return this.planning;
+    const settings = { ...this.options.settings, choices: new Map(chosen) };
+    this.planning = { choices, settings, planner: new Planner(settings, this.options.now) };
+    return this.planning;
   }
 }
 

@@ -1,6 +1,6 @@
 /** MIGRATION.md: what is left to do, and the steps from Dagster to Airflow. */
 import type { Partitions } from "../../dagster/model";
-import { markdownCode, markdownText } from "../../report/escape";
+import { markdownCode, markdownText } from "../../escape";
 import { displayPath } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
 import { timeDimension } from "../../plan/events";
