@@ -1,6 +1,7 @@
 import type { Span } from "../python/syntax/span";
 import type { ClassValue, FunctionValue, Instance, Unknown, Value } from "../python/values";
 import type { TimePartitions } from "../time/types";
+import type { Selection } from "./selection/selection";
 
 /** An asset key with its parts joined by `/`. */
 export type Key = string;
@@ -65,20 +66,38 @@ export type Condition = { readonly label?: string; readonly composite?: string; 
   | { readonly op: "not" | "newly_true"; readonly operand: Condition }
   | { readonly op: "since"; readonly trigger: Condition; readonly reset: Condition }
   /** `deps` is what is left of this asset's deps after `allow` and `ignore`. */
-  | { readonly op: "any_deps" | "all_deps"; readonly operand: Condition; readonly deps: readonly Key[] | Unknown }
-  | { readonly op: "any_checks" | "all_checks"; readonly operand: Condition; readonly blockingOnly: boolean }
+  | ({
+      readonly op: "any_deps" | "all_deps";
+      readonly operand: Condition;
+      readonly deps: readonly Key[] | Unknown;
+    } & Scope)
+  | ({ readonly op: "any_checks" | "all_checks"; readonly operand: Condition; readonly blockingOnly: boolean } & Scope)
   | { readonly op: "asset_matches"; readonly operand: Condition; readonly key: Key }
   | { readonly op: "cron_tick_passed"; readonly cron: string; readonly timezone: string }
   | { readonly op: "in_latest_time_window"; readonly lookbackSeconds?: number }
   /** Any other operand of Dagster's, by its constructor's name: `missing`, `newly_updated`, `code_version_changed`... */
-  | { readonly op: "operand"; readonly name: string }
-  | { readonly op: "legacy"; readonly policy: "eager" | "lazy"; readonly rules: readonly LegacyRule[] }
+  | { readonly op: "operand"; readonly name: string; readonly spelling?: string }
+  | {
+      readonly op: "legacy";
+      readonly policy: "eager" | "lazy";
+      readonly rules: readonly LegacyRule[];
+      readonly maxPerMinute?: number;
+    }
   | { readonly op: "custom"; readonly name: string }
   | { readonly op: "unknown"; readonly why: Unknown }
 );
 
+/** What narrows the deps or checks that a condition looks at. */
+export interface Scope {
+  readonly allow?: Selection;
+  readonly ignore?: Selection;
+  readonly throughVirtual?: boolean;
+}
+
 export interface LegacyRule {
+  /** Its constructor: `materialize_on_cron`, `skip_on_parent_missing`... */
   readonly name: string;
+  readonly description?: string;
   readonly cron?: string;
   readonly timezone?: string;
 }
@@ -122,6 +141,7 @@ export interface OpInput {
   /** A `Nothing` input only orders steps. */
   readonly carriesValue: boolean;
   readonly ioManagerKey?: string;
+  readonly metadata?: Value;
 }
 
 export interface OpOutput extends OpInput {
@@ -199,7 +219,7 @@ export interface Asset extends Labels {
   readonly path: readonly string[];
   readonly kind: "materializable" | "observable" | "external";
   readonly provider: "python" | "dbt" | "integration";
-  /** It stands for a whole integration whose real keys cannot be known from source. */
+  /** It stands for assets whose real keys cannot be known from source, such as a whole integration's. */
   readonly opaque: boolean;
   readonly group: string;
   readonly deps: readonly Dep[];
@@ -253,6 +273,7 @@ export interface Schedule extends Labels {
   readonly job: Job | Unknown;
   readonly running: boolean;
   readonly fn?: FunctionValue;
+  readonly parameters: readonly Parameter[];
   readonly shouldExecute?: FunctionValue;
   readonly runConfig?: Value;
   readonly value: Value;
@@ -281,8 +302,14 @@ export interface Resource {
   readonly isIoManager: boolean;
   /** An instance of the project's own class, a `@resource` function, or what a library or a plain value gave. */
   readonly value: Instance | Value;
+  /** The function under `@resource`, `@io_manager` or `@input_manager`. */
+  readonly fn?: FunctionValue;
+  /** Given by `.configured()`. */
+  readonly config?: Value;
   /** The entry that binds it. */
   readonly span: Span;
+  /** The whole `resources=` or `resource_defs=` argument. For `io_manager_def=` it is `span`. */
+  readonly argument: Span;
 }
 
 /** Something that cannot be known from source. */
@@ -306,6 +333,8 @@ export interface CodeLocation {
   readonly schedules: readonly Schedule[];
   readonly sensors: readonly Sensor[];
   readonly resources: ReadonlyMap<string, Resource>;
+  /** The `resources=` arguments of its `Definitions`, whether or not their values are known. */
+  readonly resourceArguments: readonly Span[];
   readonly unresolved: readonly Unresolved[];
 }
 
@@ -313,4 +342,6 @@ export interface DagsterProject {
   readonly locations: readonly CodeLocation[];
   /** The asset that a key means in a location: its own, or the one that another location really produces. */
   resolve(location: CodeLocation, key: Key): { readonly asset: Asset; readonly location: CodeLocation } | undefined;
+  /** Values of unset variables that would send the code down another branch. It evaluates everything afresh. */
+  alternativeEnvironments(): readonly { readonly variable: string; readonly value: string }[];
 }

@@ -1,0 +1,350 @@
+/** `AutomationCondition`: its constructors, built as Dagster builds them, and its algebra. */
+import { type Members, once } from "../../python/library";
+import type { Span } from "../../python/syntax/span";
+import { type ClassValue, type Native, Unknown, type Value } from "../../python/values";
+import { childrenOf, labelOf, mapChildren, nameOf } from "../conditions";
+import type { Argument, Attached, Condition, Scope } from "../model";
+import { combine } from "../selection/selection";
+import { type Args, unknownFor, unwrap } from "./args";
+import { keyOf } from "./keys";
+import { api, dagsterClass, DagsterObject, listOf, method } from "./objects";
+import { cronProblem } from "./schedules";
+import { selectionOf } from "./selections";
+
+export class ConditionObject extends DagsterObject {
+  constructor(readonly condition: Condition) {
+    super();
+  }
+
+  get cls(): ClassValue {
+    return conditionClass();
+  }
+
+  override hashKey(): string {
+    return `AutomationCondition ${structureOf(this.condition)}`;
+  }
+}
+
+/** Equal for conditions that Dagster holds equal. */
+function structureOf(condition: Condition): string {
+  const name = condition.op === "legacy" ? labelOf(condition) : nameOf(condition);
+  return `${name}[${condition.label ?? ""}](${childrenOf(condition).map(structureOf).join(",")})`;
+}
+
+export function conditionOf({ value, span }: Argument): Condition {
+  const object = unwrap(value);
+  if (object instanceof ConditionObject) return object.condition;
+  return { op: "unknown", why: unknownFor(value, span), span };
+}
+
+/** The condition that a call attaches, under its present name or its legacy one. */
+export function attachedCondition(args: Args): Attached<Condition> | undefined {
+  const name = args.oneOf("automation_condition", "auto_materialize_policy");
+  return args.get(name) === undefined ? undefined : { value: conditionOf(args.argument(name)), span: args.span(name) };
+}
+
+/** Makes nodes that are all written at one place. */
+class Builder {
+  constructor(private readonly span: Span) {}
+
+  operand(name: string, spelling?: string): Condition {
+    return { op: "operand", name, spelling, span: this.span };
+  }
+
+  /** An operand that has the same operator and no label is flattened, as in Dagster. */
+  join(op: "and" | "or", ...parts: Condition[]): Condition {
+    const operands = parts.flatMap((part) => (part.op === op && part.label === undefined ? part.operands : [part]));
+    return { op, operands, span: this.span };
+  }
+
+  unary(op: "not" | "newly_true", operand: Condition): Condition {
+    return { op, operand, span: this.span };
+  }
+
+  since(trigger: Condition, reset: Condition): Condition {
+    return { op: "since", trigger, reset, span: this.span };
+  }
+
+  deps(op: "any_deps" | "all_deps", operand: Condition): Condition {
+    return { op, operand, deps: [], span: this.span };
+  }
+
+  checks(op: "any_checks" | "all_checks", operand: Condition, blockingOnly: boolean): Condition {
+    return { op, operand, blockingOnly, span: this.span };
+  }
+
+  latestWindow(lookbackSeconds?: number): Condition {
+    return { op: "in_latest_time_window", lookbackSeconds, span: this.span };
+  }
+
+  sinceLastHandled(trigger: Condition): Condition {
+    const events = ["newly_requested", "newly_updated", "initial_evaluation"].map((name) => this.operand(name));
+    return { ...this.since(trigger, named("handled", this.join("or", ...events))), composite: "since_last_handled" };
+  }
+
+  inProgress(): Condition {
+    return named("in_progress", this.join("or", this.operand("run_in_progress"), this.operand("backfill_in_progress")));
+  }
+
+  newlyMissing(): Condition {
+    return named("newly_missing", this.unary("newly_true", this.operand("missing")));
+  }
+
+  orRequested(condition: Condition): Condition {
+    return this.join("or", condition, this.operand("will_be_requested"));
+  }
+
+  anyDepsUpdated(): Condition {
+    const apart = this.unary("not", this.operand("executed_with_root_target"));
+    const updated = named("newly_updated_without_root", this.join("and", this.operand("newly_updated"), apart));
+    return named("any_deps_updated", this.deps("any_deps", this.orRequested(updated)));
+  }
+
+  anyDepsMissing(): Condition {
+    const missing = this.join("and", this.operand("missing"), this.unary("not", this.operand("will_be_requested")));
+    return named("any_deps_missing", this.deps("any_deps", missing));
+  }
+
+  anyDepsInProgress(): Condition {
+    return named("any_deps_in_progress", this.deps("any_deps", this.inProgress()));
+  }
+
+  allDepsUpdatedSince(tick: Tick): Condition {
+    const updated = this.orRequested(this.since(this.operand("newly_updated"), tick));
+    return namedForTick("all_deps_updated_since_cron", tick, this.deps("all_deps", updated));
+  }
+
+  blockingChecksPassed(): Condition {
+    const passed = this.checks("all_checks", this.orRequested(this.operand("check_passed")), true);
+    return named("all_deps_blocking_checks_passed", this.deps("all_deps", named("all_blocking_checks_passed", passed)));
+  }
+
+  eager(): Condition {
+    const trigger = this.sinceLastHandled(this.join("or", this.newlyMissing(), this.anyDepsUpdated()));
+    const guards = [this.anyDepsMissing(), this.anyDepsInProgress(), this.inProgress()];
+    return named(
+      "eager",
+      this.join("and", this.latestWindow(), trigger, ...guards.map((guard) => this.unary("not", guard))),
+    );
+  }
+
+  onCron(tick: Tick): Condition {
+    const all = this.join("and", this.latestWindow(), this.sinceLastHandled(tick), this.allDepsUpdatedSince(tick));
+    return namedForTick("on_cron", tick, all);
+  }
+
+  onMissing(): Condition {
+    const missing = this.sinceLastHandled(this.unary("newly_true", this.operand("missing")));
+    const trigger = { ...missing, label: "missing_since_last_handled" };
+    return named(
+      "on_missing",
+      this.join("and", this.latestWindow(), trigger, this.unary("not", this.anyDepsMissing())),
+    );
+  }
+}
+
+type Tick = Extract<Condition, { op: "cron_tick_passed" }>;
+
+function named(composite: string, condition: Condition): Condition {
+  return { ...condition, composite, label: composite };
+}
+
+function namedForTick(composite: string, tick: Tick, condition: Condition): Condition {
+  return { ...condition, composite, label: `${composite}(${tick.cron}, ${tick.timezone})` };
+}
+
+type Constructor = readonly [parameters: string, make: (build: Builder, args: Args) => Condition];
+
+function onTick(make: (build: Builder, tick: Tick) => Condition): Constructor {
+  return [
+    "cron_schedule cron_timezone",
+    (build, args) => {
+      const { span } = args.call;
+      const cron = args.textOrUnknown("cron_schedule") ?? "";
+      const timezone = args.textOrUnknown("cron_timezone") ?? "UTC";
+      if (cron instanceof Unknown) return { op: "unknown", why: cron, span };
+      if (timezone instanceof Unknown) return { op: "unknown", why: timezone, span };
+      const why = cronProblem([cron], timezone, span);
+      return why ? { op: "unknown", why, span } : make(build, { op: "cron_tick_passed", cron, timezone, span });
+    },
+  ];
+}
+
+function onRunTags(name: string): Constructor {
+  return [
+    "",
+    (build, args) => {
+      const values = Array.from(args.tags("tag_values"), ([key, value]) => `${key}:${value}`);
+      const properties = [
+        ...(args.get("tag_keys") === undefined ? [] : [`tag_keys={${args.texts("tag_keys").sort().join(",")}}`]),
+        ...(args.get("tag_values") === undefined ? [] : [`tag_values={${values.sort().join(",")}}`]),
+      ];
+      return build.operand(name, properties.length > 0 ? `${name}(${properties.join(", ")})` : name);
+    },
+  ];
+}
+
+const inner = (args: Args): Condition => conditionOf(args.argument("condition"));
+
+function onJobRoots(name: string): Constructor {
+  return ["condition", (build, args) => build.operand(name, `${name}(${inner(args).label ?? nameOf(inner(args))})`)];
+}
+
+const OPERANDS = `missing run_in_progress backfill_in_progress execution_failed will_be_requested check_passed check_failed
+  freshness_passed freshness_warned freshness_failed newly_updated newly_requested initial_evaluation code_version_changed
+  data_version_changed executed_with_root_target`;
+
+function constructors(): Record<string, Constructor> {
+  const operands = OPERANDS.split(/\s+/).map((name): [string, Constructor] => [
+    name,
+    ["", (build) => build.operand(name)],
+  ]);
+  return {
+    ...Object.fromEntries(operands),
+    in_progress: ["", (build) => build.inProgress()],
+    newly_missing: ["", (build) => build.newlyMissing()],
+    any_deps_updated: ["", (build) => build.anyDepsUpdated()],
+    any_deps_missing: ["", (build) => build.anyDepsMissing()],
+    any_deps_in_progress: ["", (build) => build.anyDepsInProgress()],
+    all_deps_blocking_checks_passed: ["", (build) => build.blockingChecksPassed()],
+    eager: ["", (build) => build.eager()],
+    on_missing: ["", (build) => build.onMissing()],
+    any_downstream_conditions: ["", (build) => build.operand("any_downstream_conditions", "ANY_DOWNSTREAM_CONDITIONS")],
+    cron_tick_passed: onTick((_, tick) => tick),
+    all_deps_updated_since_cron: onTick((build, tick) => build.allDepsUpdatedSince(tick)),
+    on_cron: onTick((build, tick) => build.onCron(tick)),
+    executed_with_tags: onRunTags("executed_with_tags"),
+    all_new_updates_have_run_tags: onRunTags("all_new_updates_have_run_tags"),
+    any_new_update_has_run_tags: onRunTags("any_new_update_has_run_tags"),
+    any_job_root_assets_match: onJobRoots("any_job_root_assets_match"),
+    all_job_root_assets_match: onJobRoots("all_job_root_assets_match"),
+    any_deps_match: ["condition", (build, args) => build.deps("any_deps", inner(args))],
+    all_deps_match: ["condition", (build, args) => build.deps("all_deps", inner(args))],
+    any_checks_match: [
+      "condition blocking_only",
+      (build, args) => build.checks("any_checks", inner(args), args.flag("blocking_only")),
+    ],
+    all_checks_match: [
+      "condition blocking_only",
+      (build, args) => build.checks("all_checks", inner(args), args.flag("blocking_only")),
+    ],
+    asset_matches: [
+      "key condition",
+      (_, args) => {
+        const { span } = args.call;
+        const { text, unknown } = keyOf(args.argument("key"));
+        return unknown
+          ? { op: "unknown", why: unknown, span }
+          : { op: "asset_matches", key: text, operand: inner(args), span };
+      },
+    ],
+    in_latest_time_window: [
+      "lookback_delta",
+      (build, args) => {
+        const seconds = args.seconds("lookback_delta");
+        return seconds instanceof Unknown
+          ? { op: "unknown", why: seconds, span: args.call.span }
+          : build.latestWindow(seconds);
+      },
+    ],
+  };
+}
+
+/** Changes the scope of each clause that looks at deps or checks, without entering one, or a `newly_true`. */
+function rescope(condition: Condition, change: (scope: Scope) => Scope): Condition {
+  if ("deps" in condition || "blockingOnly" in condition) return { ...condition, ...change(condition) };
+  if (condition.op === "newly_true" || condition.op === "asset_matches") return condition;
+  return mapChildren(condition, (child) => rescope(child, change));
+}
+
+function narrowed(condition: Condition, args: Args, way: "allow" | "ignore"): Condition {
+  const selection = selectionOf(args, args.argument("selection"));
+  return rescope(condition, ({ [way]: earlier }) => ({
+    [way]: earlier ? combine("or", [selection, earlier]) : selection,
+  }));
+}
+
+function replaced(condition: Condition, args: Args): Condition {
+  const old = args.get("old");
+  if (old instanceof Unknown) return { op: "unknown", why: old, span: args.call.span };
+  const structure = typeof old === "string" ? undefined : structureOf(conditionOf(args.argument("old")));
+  const replacement = conditionOf(args.argument("new"));
+  const visit = (node: Condition): Condition => {
+    if (structure ? structureOf(node) === structure : old === nameOf(node) || old === node.label) return replacement;
+    return node.op === "newly_true" || "blockingOnly" in node ? node : mapChildren(node, visit);
+  };
+  return visit(condition);
+}
+
+function without(condition: Condition, args: Args): Condition {
+  const removed = inner(args);
+  const { span } = args.call;
+  if (condition.op === "unknown") return condition;
+  if (removed.op === "unknown") return removed;
+  const structure = structureOf(removed);
+  const operands = childrenOf(condition).filter((operand) => structureOf(operand) !== structure);
+  if (condition.op === "and" && operands.length < condition.operands.length) return { ...condition, operands };
+  const why = new Unknown(`Dagster refuses \`without\`, since ${labelOf(removed)} is not an operand here`, span);
+  return { op: "unknown", why, span };
+}
+
+type Method = readonly [parameters: string, make: (self: Condition, args: Args, build: Builder) => Condition];
+
+const other = (args: Args): Condition => conditionOf(args.argument("other"));
+
+const METHODS: Readonly<Record<string, Method>> = {
+  __and__: ["other", (self, args, build) => build.join("and", self, other(args))],
+  __rand__: ["other", (self, args, build) => build.join("and", other(args), self)],
+  __or__: ["other", (self, args, build) => build.join("or", self, other(args))],
+  __ror__: ["other", (self, args, build) => build.join("or", other(args), self)],
+  __invert__: ["", (self, _, build) => build.unary("not", self)],
+  newly_true: ["", (self, _, build) => build.unary("newly_true", self)],
+  since: ["reset_condition", (self, args, build) => build.since(self, conditionOf(args.argument("reset_condition")))],
+  since_last_handled: ["", (self, _, build) => build.sinceLastHandled(self)],
+  with_label: ["label", (self, args) => ({ ...self, label: args.text("label") })],
+  allow: ["selection", (self, args) => narrowed(self, args, "allow")],
+  ignore: ["selection", (self, args) => narrowed(self, args, "ignore")],
+  resolve_through_virtual: [
+    "value",
+    (self, args) => rescope(self, () => ({ throughVirtual: args.flag("value", true) })),
+  ],
+  replace: ["old new", replaced],
+  without: ["condition", without],
+  as_auto_materialize_policy: ["", (self) => self],
+  to_automation_condition: ["", (self) => self],
+};
+
+export const conditionClass = once((): ClassValue => {
+  const statics = Object.entries(constructors()).map(([name, [parameters, make]]): [string, Native] => [
+    name,
+    api(
+      `AutomationCondition.${name}`,
+      parameters,
+      (args) => new ConditionObject(make(new Builder(args.call.span), args)),
+    ),
+  ]);
+  const methods = Object.entries(METHODS).map(([name, [parameters, make]]) => {
+    const run = method(`AutomationCondition.${name}`, parameters, (self: ConditionObject, args): Value => {
+      return new ConditionObject(make(self.condition, args, new Builder(args.call.span)));
+    });
+    return [name, run] as const;
+  });
+  const children = (self: ConditionObject): Value =>
+    listOf(childrenOf(self.condition), (child) => new ConditionObject(child));
+  return dagsterClass("AutomationCondition", ConditionObject, {
+    // Only a user's subclass can be constructed, and its `evaluate` decides what it means.
+    construct: (call, cls) => new ConditionObject({ op: "custom", name: cls.name, span: call.span }),
+    statics: Object.fromEntries(statics),
+    properties: {
+      children,
+      operands: children,
+      name: (self) => nameOf(self.condition),
+      label: (self) => self.condition.label ?? null,
+    },
+    methods: { ...Object.fromEntries(methods), get_label: (self) => self.condition.label ?? null },
+  });
+});
+
+export function conditionsApi(): Members {
+  return { AutomationCondition: conditionClass() };
+}

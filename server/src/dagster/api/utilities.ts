@@ -1,0 +1,59 @@
+/** Dagster's helpers and constants that project code uses while it is imported. */
+import { dirname, join } from "node:path";
+import { PyDict } from "../../python/containers";
+import type { Members } from "../../python/library";
+import type { Runtime } from "../../python/runtime";
+import { pathText } from "../../python/stdlib/paths";
+import { parseYaml } from "../../python/stdlib/yaml";
+import type { Value } from "../../python/values";
+import { KIND_PREFIX } from "../selection/graph";
+import type { Args } from "./args";
+import { api, decorator } from "./objects";
+
+export function pathValue(runtime: Runtime, path: Value): Value {
+  return runtime.call(runtime.getAttribute(runtime.importModule("pathlib"), "Path"), [path]);
+}
+
+/** Later documents win, key by key. */
+function deepMerge(base: Value | undefined, added: Value): Value {
+  if (!(base instanceof PyDict && added instanceof PyDict)) return added;
+  return new PyDict([
+    ...base.entries(),
+    ...added.entries().map(([key, value]) => [key, deepMerge(base.get(key), value)] as const),
+  ]);
+}
+
+function configFromYaml(args: Args, parameter: string, read: (value: Value) => string): Value {
+  const documents = args.items(parameter).map(({ value }) => parseYaml(args.runtime, read(value)));
+  return documents.filter((document) => document !== null).reduce(deepMerge, new PyDict());
+}
+
+function readConfigFile({ runtime }: Args, value: Value): string {
+  const path = pathText(runtime, value);
+  const text = runtime.readText(path);
+  if (text === undefined) throw runtime.unknown(`the file ${path} is not in the workspace`);
+  return text;
+}
+
+export function utilitiesApi(): Members {
+  const annotations = "public beta preview experimental deprecated superseded usable_as_dagster_type";
+  return {
+    ...Object.fromEntries(annotations.split(" ").map((name) => [name, decorator(name, "fn", (_, target) => target)])),
+    scaffold_with: decorator("scaffold_with", "scaffolder_cls", (_, cls) => cls),
+    MAX_RUNTIME_SECONDS_TAG: "dagster/max_runtime",
+    MULTIPARTITION_KEY_DELIMITER: "|",
+    KIND_PREFIX,
+    build_kind_tag: (call) => new PyDict([[KIND_PREFIX + call.text(0, "kind"), ""]]),
+    file_relative_path: (call) =>
+      join(
+        dirname(pathText(call.runtime, call.arg(0, "dunderfile"))),
+        pathText(call.runtime, call.arg(1, "relative_path")),
+      ),
+    config_from_files: api("config_from_files", "config_files", (args) =>
+      configFromYaml(args, "config_files", (value) => readConfigFile(args, value)),
+    ),
+    config_from_yaml_strings: api("config_from_yaml_strings", "yaml_strings", (args) =>
+      configFromYaml(args, "yaml_strings", (value) => args.runtime.text(value)),
+    ),
+  };
+}

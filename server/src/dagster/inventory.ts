@@ -1,0 +1,180 @@
+/** The JSON that `dagshift inventory` prints. */
+import { displayPath } from "../paths";
+import { type Span, rangeOf } from "../python/syntax/span";
+import { Unknown } from "../python/values";
+import { formatInZone } from "../zones";
+import { cronsOf, labelOf } from "./conditions";
+import type { Asset, CodeLocation, DagsterProject, Key, Partitions } from "./model";
+
+type Row = Readonly<Record<string, unknown>>;
+type Section = "assets" | "checks" | "jobs" | "schedules" | "sensors" | "opaque";
+type Rows = Record<Section, Row[]>;
+
+/** Each is a whole new evaluation of the workspace. */
+const MAX_ALTERNATIVES = 32;
+
+function partitionsRow(partitions: Partitions | undefined): Row | null {
+  switch (partitions?.kind) {
+    case undefined:
+      return null;
+    case "time": {
+      const { cron, timezone, fmt, start, endOffset } = partitions;
+      return {
+        type: "time",
+        cron,
+        timezone,
+        fmt,
+        start: formatInZone("%Y-%m-%dT%H:%M:%S", start, timezone),
+        endOffset,
+      };
+    }
+    case "static":
+      return { type: "static", keys: partitions.keys.toSorted() };
+    case "dynamic":
+      return { type: "dynamic", name: partitions.name };
+    case "multi":
+      return {
+        type: "multi",
+        dimensions: Object.fromEntries(
+          Array.from(partitions.dimensions, ([name, each]) => [name, partitionsRow(each)]),
+        ),
+      };
+    case "unknown":
+      return { type: "unknown" };
+  }
+}
+
+function rowsOf(project: DagsterProject, location: CodeLocation): Rows {
+  const isOpaque = (key: Key): boolean =>
+    (location.assets.get(key) ?? project.resolve(location, key)?.asset)?.opaque ?? false;
+  /** Real keys go under `name`. The opaque groups among them, if there are any, go under `opaque`. */
+  const keys = (name: string, all: readonly Key[]): Row => {
+    const opaque = all.filter(isOpaque).sort();
+    return { [name]: all.filter((key) => !isOpaque(key)).sort(), ...(opaque.length > 0 && { opaque }) };
+  };
+  const assetRow = ({ key, deps, group, kind, partitions, condition, freshness, provider }: Asset): Row => ({
+    key,
+    ...keys(
+      "deps",
+      deps.map((dep) => dep.key),
+    ),
+    group,
+    kind,
+    partitions: partitionsRow(partitions?.value),
+    automation: condition ? labelOf(condition.value) : null,
+    automationCrons: condition ? sorted(cronsOf(condition.value)) : [],
+    freshness: freshness.some(({ value }) => value.form !== "check"),
+    origin: provider,
+  });
+  const assets = [...location.assets.values()];
+  const jobs = location.jobs.filter((job) => !job.name.startsWith("__"));
+  return {
+    assets: assets.filter((asset) => !asset.opaque).map(assetRow),
+    checks: location.checks
+      .filter(({ asset }) => !isOpaque(asset))
+      .map(({ asset, name, blocking }) => ({ asset, name, blocking })),
+    jobs: jobs.map(({ name, assets, graph }) => ({
+      name,
+      ...keys("assets", assets),
+      ops: graph?.nodes.map((node) => node.name).sort() ?? [],
+    })),
+    schedules: location.schedules.map(({ name, crons, timezone, job, running }) => ({
+      name,
+      cron: crons instanceof Unknown ? [] : crons.toSorted(),
+      timezone: timezone instanceof Unknown ? null : timezone,
+      job: job instanceof Unknown ? null : job.name,
+      running,
+    })),
+    sensors: location.sensors.map(({ name, type }) => ({ name, type })),
+    opaque: assets.filter((asset) => asset.opaque).map(assetRow),
+  };
+}
+
+/** By their fields, first field first, with no repeats. */
+function sorted<T extends Row>(rows: readonly T[]): T[] {
+  const byText = new Map(
+    rows.map((row) => [
+      Object.values(row)
+        .map((value) => (typeof value === "string" ? value : JSON.stringify(value)))
+        .join("\0"),
+      row,
+    ]),
+  );
+  return [...byText].sort(([left], [right]) => (left < right ? -1 : 1)).map(([, row]) => row);
+}
+
+const KINDS: Readonly<Record<Section, string>> = {
+  assets: "asset",
+  checks: "check",
+  jobs: "job",
+  schedules: "schedule",
+  sensors: "sensor",
+  opaque: "opaque",
+};
+const SECTIONS = ["assets", "checks", "jobs", "schedules", "sensors", "opaque"] as const;
+
+function nameOf(row: Row): string {
+  return [row.key, row.asset, row.name].filter((part) => part !== undefined).join(":");
+}
+
+function mergedRows(project: DagsterProject, locations: readonly CodeLocation[]): Rows {
+  const all = locations.map((location) => rowsOf(project, location));
+  const section = (name: Section): Row[] => sorted(all.flatMap((rows) => rows[name]));
+  return {
+    assets: section("assets"),
+    checks: section("checks"),
+    jobs: section("jobs"),
+    schedules: section("schedules"),
+    sensors: section("sensors"),
+    opaque: section("opaque"),
+  };
+}
+
+function namesIn(project: DagsterProject, locations: readonly CodeLocation[]): { kind: string; name: string }[] {
+  const rows = mergedRows(project, locations);
+  return SECTIONS.flatMap((section) => rows[section].map((row) => ({ kind: KINDS[section], name: nameOf(row) })));
+}
+
+type Evaluate = (variables: Readonly<Record<string, string>>) => DagsterProject;
+
+/** What exists only when an unset variable has some other value. */
+function conditionalRows(project: DagsterProject, evaluateWith: Evaluate): { conditional: Row[]; untried: Row[] } {
+  const loadedIn = ({ locations }: DagsterProject): CodeLocation[] => locations.filter((each) => each.loaded);
+  const idsOf = (each: DagsterProject, locations: readonly CodeLocation[]): Set<string> =>
+    new Set(namesIn(each, locations).map(({ kind, name }) => `${kind} ${name}`));
+  const [loaded, all] = [idsOf(project, loadedIn(project)), idsOf(project, project.locations)];
+  const alternatives = project.alternativeEnvironments();
+  const conditional = alternatives.slice(0, MAX_ALTERNATIVES).flatMap(({ variable, value }) => {
+    const other = evaluateWith({ [variable]: value });
+    const added = [
+      ...namesIn(other, loadedIn(other)).filter(({ kind, name }) => !loaded.has(`${kind} ${name}`)),
+      ...namesIn(other, other.locations).filter(({ kind, name }) => !all.has(`${kind} ${name}`)),
+    ];
+    return added.map((definition) => ({ ...definition, variable, value }));
+  });
+  return {
+    conditional: sorted(conditional),
+    untried: alternatives.slice(MAX_ALTERNATIVES).map(({ variable, value }) => ({ variable, value })),
+  };
+}
+
+export function inventoryOf(project: DagsterProject, root: string, evaluateWith: Evaluate): Row {
+  const { locations } = project;
+  const place = (span: Span): Row => ({ file: displayPath(root, span.unit.file.path), range: rangeOf(span) });
+  const unresolved = locations
+    .flatMap((location) => location.unresolved)
+    .map(({ span, subjects, message }) => ({ ...place(span), subjects, message }));
+  const { conditional, untried } = conditionalRows(project, evaluateWith);
+  return {
+    ...mergedRows(project, locations),
+    conditional,
+    ...(untried.length > 0 && { untriedEnvironments: untried }),
+    unresolved: sorted(unresolved),
+    locations: locations.map((location) => ({
+      name: location.name,
+      entry: displayPath(root, location.entry) || ".",
+      loaded: location.loaded,
+      definitions: namesIn(project, [location]).map(({ kind, name }) => `${kind} ${name}`),
+    })),
+  };
+}

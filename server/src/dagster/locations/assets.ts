@@ -1,0 +1,277 @@
+/** Turns the asset definitions of a location into its assets and checks, as Dagster's asset graph does. */
+import { PyDict } from "../../python/containers";
+import { docstringOf } from "../../python/syntax/body";
+import { FunctionValue, type Value } from "../../python/values";
+import { unwrap } from "../api/args";
+import { AssetsDefinition, type ComputationDraft } from "../api/assetsDefinition";
+import type { AssetKey } from "../api/keys";
+import { type DepDraft, Spec, type SpecDraft } from "../api/specs";
+import type { Asset, Attached, Check, Computation, Dep, Freshness, Key, Origin } from "../model";
+import { AssetGraph } from "../selection/graph";
+import { Findings } from "./findings";
+
+const DEFAULT_GROUP = "default";
+const INTEGRATION_METADATA = /^dagster[-_](?!k8s\/)\w+\//;
+
+export function assetGraphOf(values: readonly Value[]): AssetGraph {
+  const { assets, checks } = new AssetBuilder(new Findings(), { isComplete: false, isResource: () => false }).build(
+    values,
+  );
+  return new AssetGraph(assets, checks);
+}
+
+export interface Surroundings {
+  /** Whether every asset of the location is known, so that a missing one is a mistake. */
+  readonly isComplete: boolean;
+  readonly isResource: (name: string) => boolean;
+}
+
+/** A definition, and those of its specs that no earlier one has taken the key of. */
+interface Claim {
+  readonly definition: AssetsDefinition | undefined;
+  readonly specs: ReadonlyMap<Key, SpecDraft>;
+}
+
+export class AssetBuilder {
+  private readonly specs = new Map<Key, SpecDraft>();
+  private readonly checks = new Map<string, Check>();
+  /** The keys that an inexact dep may mean, by group and last part, and by table name. */
+  private aliases: Map<string, Key[]> | undefined;
+  private hasOpaque = false;
+
+  constructor(
+    private readonly findings: Findings,
+    private readonly surroundings: Surroundings,
+  ) {}
+
+  build(values: readonly Value[]): { assets: Map<Key, Asset>; checks: Check[] } {
+    const definitions = [...new Set(values.map(unwrap))].filter(
+      (value) => value instanceof AssetsDefinition || value instanceof Spec,
+    );
+    // An asset that is computed here wins over a declaration of the same key.
+    const isComputed = (each: AssetsDefinition | Spec): boolean =>
+      each instanceof AssetsDefinition && !!each.draft.computation;
+    const claims = [...definitions.filter(isComputed), ...definitions.filter((each) => !isComputed(each))].map((each) =>
+      this.claim(each),
+    );
+    const computations = claims.map((claim) => this.computationOf(claim));
+    const freshness = this.freshnessChecks();
+    const assets = new Map<Key, Asset>();
+    claims.forEach((claim, index) => {
+      for (const [key, spec] of claim.specs)
+        assets.set(key, this.assetOf(key, spec, claim, computations[index], freshness.get(key) ?? []));
+    });
+    return { assets, checks: [...this.checks.values()] };
+  }
+
+  private claim(value: AssetsDefinition | Spec): Claim {
+    const specs = new Map<Key, SpecDraft>();
+    for (const spec of value instanceof Spec ? [value.draft] : value.draft.specs) {
+      const isOpaque = !!(spec.opaque ?? spec.key.unknown);
+      const key = isOpaque ? this.freeKey(spec.key.text) : spec.key.text;
+      const earlier = this.specs.get(key);
+      if (earlier) {
+        const isSource = value instanceof AssetsDefinition && value.draft.isSource;
+        if (!isSource && earlier.origin !== spec.origin)
+          reportDuplicate(this.findings, `asset ${key}`, key, spec.origin, earlier.origin);
+        continue;
+      }
+      this.hasOpaque ||= isOpaque;
+      this.specs.set(key, spec);
+      specs.set(key, spec);
+    }
+    return { definition: value instanceof Spec ? undefined : value, specs };
+  }
+
+  private readonly suffixes = new Map<Key, number>();
+
+  /** Placeholders that are spelled alike stand for different assets. */
+  private freeKey(key: Key): Key {
+    const count = (this.suffixes.get(key) ?? 0) + 1;
+    this.suffixes.set(key, count);
+    return count === 1 && !this.specs.has(key) ? key : `${key}_${Math.max(count, 2)}`;
+  }
+
+  private computationOf(claim: Claim): Computation | undefined {
+    const { definition, specs } = claim;
+    const draft = definition?.draft.computation;
+    if (!definition || !draft) return undefined;
+    const [first] = specs.values();
+    const resources = new Set(draft.unsure?.filter((name) => this.isResourceInput(draft, name, claim)));
+    const loaded = [...draft.inputs].filter(([name]) => !resources.has(name));
+    const keyBySpec = new Map(Array.from(specs, ([key, spec]) => [spec.key.text, key]));
+    const computation: Computation = {
+      name: draft.name,
+      body: withResourceParameters(draft.body, resources),
+      inputs: new Map(loaded.map(([name, key]) => [name, first ? this.meaning({ key }, first, claim) : key.text])),
+      outputs: new Map(Array.from(draft.outputs, ([name, { text }]) => [name, keyBySpec.get(text) ?? text])),
+      canSubset: draft.canSubset,
+      backfill: draft.backfill,
+      resources: draft.resources,
+      value: definition.original,
+      origin: definition.draft.origin,
+    };
+    this.addChecks(definition, computation);
+    if (first) this.reportMissingInputs(first, computation);
+    return computation;
+  }
+
+  /** Dagster refuses an input that no asset supplies, so such a parameter of an unknown type must be a resource. */
+  private isResourceInput(draft: ComputationDraft, name: string, claim: Claim): boolean {
+    const key = draft.inputs.get(name);
+    const [spec] = claim.specs.values();
+    if (!key || (spec && this.specs.has(this.meaning({ key }, spec, claim)))) return false;
+    return (key.text === name || !spec) && (draft.resources.has(name) || this.surroundings.isResource(name));
+  }
+
+  private reportMissingInputs(spec: SpecDraft, { inputs, origin }: Computation): void {
+    if (!this.surroundings.isComplete || this.hasOpaque) return;
+    for (const [name, key] of inputs) {
+      const dep = spec.deps.find((each) => each.key.text === key);
+      if (this.specs.has(key) || dep?.key.unknown) continue;
+      const reason = `the input "${name}" of ${spec.key.text} is the asset ${key}, which this code location does not define`;
+      this.findings.refusal(spec.key.text, reason, dep?.span ?? origin.name);
+    }
+  }
+
+  private addChecks({ draft }: AssetsDefinition, computation: Computation): void {
+    for (const check of draft.checks) {
+      const { asset, name, blocking, freshness, origin } = check;
+      const id = `${asset.text}:${name}`;
+      const earlier = this.checks.get(id);
+      if (asset.unknown && !this.specs.has(asset.text))
+        this.findings.unknown(name, "the asset", asset.unknown, origin.name);
+      else if (!earlier) this.checks.set(id, { asset: asset.text, name, blocking, freshness, computation, origin });
+      else if (earlier.origin !== origin && !asset.unknown)
+        reportDuplicate(this.findings, `check ${id}`, asset.text, origin, earlier.origin);
+      if (!asset.unknown) this.findings.draft(id, check);
+    }
+    if (draft.specs.length === 0)
+      for (const gap of draft.gaps)
+        this.findings.gap(
+          draft.checks[0] ? `${draft.checks[0].asset.text}:${draft.checks[0].name}` : computation.name,
+          gap,
+        );
+  }
+
+  private freshnessChecks(): Map<Key, Attached<Freshness>[]> {
+    const byKey = new Map<Key, Attached<Freshness>[]>();
+    for (const { asset, freshness } of this.checks.values()) {
+      if (freshness) byKey.set(asset, [...(byKey.get(asset) ?? []), { value: freshness, span: freshness.origin.name }]);
+    }
+    return byKey;
+  }
+
+  /** The key that a dep means: Dagster matches one that names no asset within the group, or by table name. */
+  private meaning({ key, metadata }: { key: AssetKey; metadata?: Value }, spec: SpecDraft, claim: Claim): Key {
+    if (this.specs.has(key.text)) return key.text;
+    const aliases = (this.aliases ??= this.indexAliases());
+    const inGroup = key.path.length === 1 ? aliases.get(`${spec.group ?? DEFAULT_GROUP}\0${key.text}`) : undefined;
+    const [match] = inGroup?.length === 1 ? inGroup : [];
+    if (match !== undefined && !claim.specs.has(match)) return match;
+    return aliases.get(tableName(metadata) ?? "")?.[0] ?? key.text;
+  }
+
+  private indexAliases(): Map<string, Key[]> {
+    const aliases = new Map<string, Key[]>();
+    for (const [key, spec] of this.specs) {
+      for (const alias of [`${spec.group ?? DEFAULT_GROUP}\0${spec.key.path.at(-1)}`, tableName(spec.metadata)]) {
+        if (alias && !aliases.get(alias)?.push(key)) aliases.set(alias, [key]);
+      }
+    }
+    return aliases;
+  }
+
+  private depsOf(key: Key, spec: SpecDraft, claim: Claim, computation: Computation | undefined): Dep[] {
+    const deps = new Map<Key, Dep>();
+    const unsure = claim.definition?.draft.computation?.unsure;
+    const isResource = ({ key: { text } }: DepDraft): boolean =>
+      !!unsure?.includes(text) && !computation?.inputs.has(text);
+    for (const dep of spec.deps) {
+      const { unknown, text } = dep.key;
+      if (unknown && (!this.specs.has(text) || (this.suffixes.get(text) ?? 0) > 1 || text === key)) {
+        if (!spec.opaque) this.findings.unknown(key, "the deps", unknown, dep.span);
+      } else if (!isResource(dep)) {
+        const meant = this.meaning(dep, spec, claim);
+        const earlier = deps.get(meant);
+        deps.set(meant, { key: meant, span: earlier?.span ?? dep.span, mapping: earlier?.mapping ?? dep.mapping });
+      }
+    }
+    return [...deps.values()];
+  }
+
+  private assetOf(
+    key: Key,
+    spec: SpecDraft,
+    claim: Claim,
+    computation: Computation | undefined,
+    checked: readonly Attached<Freshness>[],
+  ): Asset {
+    const { findings } = this;
+    const draft = claim.definition?.draft;
+    const opaque = spec.opaque ?? spec.key.unknown;
+    if (opaque) findings.unknown(key, spec.opaque ? "the assets" : "the key", opaque, spec.origin.name);
+    findings.draft(key, spec);
+    if (draft) findings.draft(key, draft);
+    const fn = computation?.body.kind === "op" ? computation.body.fn : undefined;
+    return {
+      key,
+      path: key === spec.key.text ? spec.key.path : key.split("/"),
+      kind: !computation ? "external" : draft?.computation?.observes ? "observable" : "materializable",
+      provider: spec.provider ?? providerIn(spec.metadata),
+      opaque: opaque !== undefined,
+      group: spec.group ?? DEFAULT_GROUP,
+      deps: this.depsOf(key, spec, claim, computation),
+      partitions: spec.partitions,
+      condition: spec.condition,
+      freshness: spec.freshness ? [spec.freshness, ...checked] : checked,
+      ioManagerKey: spec.ioManagerKey,
+      metadata: spec.metadata,
+      computation,
+      origin: spec.origin,
+      owners: spec.owners,
+      tags: spec.tags,
+      // A docstring is part of a body, which is parsed only when needed and may be edited while this object lasts.
+      get description() {
+        const hasDocstring = claim.specs.size === 1 && fn instanceof FunctionValue && fn.node.kind === "FunctionDef";
+        return (
+          spec.description ?? ((hasDocstring && fn.node.kind === "FunctionDef" && docstringOf(fn.node)) || undefined)
+        );
+      },
+    };
+  }
+}
+
+/** Two definitions in the branches of an unknown condition are no clash. */
+export function reportDuplicate(
+  findings: Findings,
+  what: string,
+  subject: string,
+  origin: Origin,
+  earlier: Origin,
+): void {
+  const [doubt] = origin.doubts;
+  if (doubt && earlier.doubts.length > 0) findings.unknown(subject, "the definition", doubt, origin.name);
+  else findings.refusal(subject, `the ${what} is defined twice, and only the first is analysed`, origin.name);
+}
+
+function withResourceParameters(body: Computation["body"], names: ReadonlySet<string>): Computation["body"] {
+  if (body.kind !== "op" || names.size === 0) return body;
+  return {
+    ...body,
+    parameters: body.parameters.map((each) => (names.has(each.name) ? { name: each.name, role: "resource" } : each)),
+    inputs: body.inputs.filter((input) => !names.has(input.name)),
+    resourceKeys: [...body.resourceKeys, ...names],
+  };
+}
+
+function tableName(metadata: Value | undefined): string | undefined {
+  const name = metadata instanceof PyDict ? metadata.get("dagster/table_name") : undefined;
+  return typeof name === "string" ? name : undefined;
+}
+
+function providerIn(metadata: Value | undefined): Asset["provider"] {
+  const names = metadata instanceof PyDict ? metadata.keys().filter((name) => typeof name === "string") : [];
+  if (names.some((name) => name.startsWith("dagster_dbt/"))) return "dbt";
+  return names.some((name) => INTEGRATION_METADATA.test(name)) ? "integration" : "python";
+}

@@ -1,0 +1,117 @@
+/** What Dagster loads from an entry module. */
+import type { Evaluation, Problem } from "../../python/evaluation";
+import type { Program } from "../../python/program";
+import type { Runtime } from "../../python/runtime";
+import { FunctionValue, type ModuleValue, Unknown, type Value } from "../../python/values";
+import { Args, unwrap } from "../api/args";
+import { Definitions, isLoadable, LazyDefinitions, merge, Repository } from "../api/definitions";
+import { loadFrom } from "../api/loaders";
+import { NodeDefinition } from "../api/ops";
+import { loadDefsFolder } from "../components/defsFolder";
+import type { Contents } from "./build";
+import type { Entry } from "./declared";
+
+/** One repository of a location. Most locations have just one, which has no name. */
+export interface Part {
+  readonly name?: string;
+  readonly contents: Contents;
+}
+
+/** The same object for as long as nothing that it read changes. */
+export interface Loaded {
+  readonly parts: readonly Part[];
+  /** Every evaluation that it depends on. */
+  readonly reached: ReadonlySet<Evaluation>;
+}
+
+type Root = LazyDefinitions | Definitions | Repository;
+
+/** A module's loadable objects, of the kind that Dagster prefers. */
+export function rootsIn(module: ModuleValue): Root[] {
+  const values = [...module.attributes.values()].flatMap((value) =>
+    value instanceof Unknown ? (value.alternatives ?? []) : [value],
+  );
+  const distinct = [...new Set(values.map(unwrap))];
+  for (const type of [LazyDefinitions, Definitions, Repository]) {
+    const found = distinct.filter((value): value is Root => value instanceof type);
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+export function homeOf(root: Root): ModuleValue {
+  if (root instanceof LazyDefinitions) return root.home;
+  return (root instanceof Repository ? root.definitions : root).draft.home;
+}
+
+function partsOf(runtime: Runtime, { attribute }: Entry): Part[] {
+  const { module } = runtime;
+  const args = Args.of("Definitions", runtime, []);
+  const merged = (values: readonly Value[]): Part[] => {
+    const items = values.map((value) => ({ value, span: value instanceof Unknown ? value.span : runtime.span }));
+    return [{ contents: merge(args, items).draft }];
+  };
+  const named = attribute === undefined ? undefined : runtime.getAttribute(module, attribute);
+  const roots = named === undefined ? rootsIn(module) : [named];
+  // Dagster refuses a module with several, unless one is named.
+  const chosen = roots.length > 1 && roots[0] instanceof Definitions ? lastMade(roots, module) : roots;
+  const values = chosen.map((root) => {
+    if (root instanceof LazyDefinitions) return root.load(runtime);
+    return root instanceof FunctionValue ? runtime.call(root) : root;
+  });
+  const repositories = values.filter((value) => value instanceof Repository);
+  if (repositories.length > 0) {
+    return repositories.map(({ name, definitions }) => ({
+      name: repositories.length > 1 ? name : undefined,
+      contents: definitions.draft,
+    }));
+  }
+  if (values.length > 0) return merged(values);
+  const lost = module.attributes.get("defs");
+  if (lost instanceof Unknown && lost.symbol === undefined) return merged([lost]);
+  const loose = loadFrom(args, [module], isLoadable, "the definitions");
+  if (module.directory !== undefined && (loose.length === 0 || /\.defs$/.test(module.name))) {
+    return merged([loadDefsFolder(args.reread(), module.directory, { stopsAtDefinitions: true })]);
+  }
+  const graphs = [...module.attributes.values()].filter(
+    (value) => value instanceof NodeDefinition && value.draft.node.kind === "graph",
+  );
+  return merged(loose.length > 0 ? loose : graphs.slice(0, 1));
+}
+
+/** The one called `defs` or, failing that, the newest, which is the one that the others were merged into. */
+function lastMade(roots: readonly Value[], module: ModuleValue): Value[] {
+  const conventional = module.attributes.get("defs");
+  if (conventional instanceof Definitions) return [conventional];
+  return roots
+    .filter((root) => root instanceof Definitions)
+    .sort((left, right) => left.serial - right.serial)
+    .slice(-1);
+}
+
+const results = new WeakMap<Evaluation, Loaded>();
+
+export function load(program: Program, entry: Entry): Loaded | undefined {
+  const evaluation = program.evaluateFile(entry.path);
+  if (!evaluation) return undefined;
+  const task = program.task(evaluation, `dagster location ${entry.attribute ?? ""}`, (runtime) =>
+    partsOf(runtime, entry),
+  );
+  let loaded = results.get(task.evaluation);
+  if (!loaded) {
+    const nothing: Contents = { members: [], resources: new Map(), resourceArguments: [], gaps: [] };
+    loaded = { parts: task.result ?? [{ contents: nothing }], reached: reachedFrom([task.evaluation]) };
+    results.set(task.evaluation, loaded);
+  }
+  return loaded;
+}
+
+export function reachedFrom(evaluations: readonly Evaluation[]): Set<Evaluation> {
+  const reached = new Set(evaluations);
+  for (const evaluation of reached) for (const imported of evaluation.imports) reached.add(imported);
+  return reached;
+}
+
+export function problemsOf(evaluations: Iterable<Evaluation>): Problem[] {
+  return [...evaluations].flatMap((evaluation) => evaluation.problems);
+}

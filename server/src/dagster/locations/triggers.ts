@@ -1,0 +1,170 @@
+/** Resolves the jobs, schedules and sensors of a location against its assets. */
+import type { Span } from "../../python/syntax/span";
+import { Unknown } from "../../python/values";
+import { JobDefinition } from "../api/jobs";
+import type { ScheduleDefinition } from "../api/schedules";
+import type { SensorDefinition } from "../api/sensors";
+import type { Target } from "../api/targets";
+import type { Job, Key, Origin, Partitions, Schedule, Sensor } from "../model";
+import { cronWithOffsets, type Offsets, samePartitions, timePartitionsOf } from "../partitions";
+import type { AssetGraph } from "../selection/graph";
+import { Resolver } from "../selection/resolve";
+import { reportDuplicate } from "./assets";
+import type { Findings } from "./findings";
+import { reportPartitions } from "./unknowns";
+
+function spanOf({ arguments: given, name }: Origin, ...parameters: string[]): Span {
+  return parameters.map((parameter) => given.get(parameter)?.span).find((span) => span !== undefined) ?? name;
+}
+
+export class TriggerBuilder {
+  readonly jobs = new Map<string, Job>();
+  private readonly triggers = new Map<string, Origin>();
+
+  constructor(
+    private readonly graph: AssetGraph,
+    private readonly findings: Findings,
+    /** Why assets may be missing from the graph, if they may. */
+    private readonly incomplete: Unknown | undefined,
+  ) {}
+
+  addJob({ draft }: JobDefinition): Job {
+    const { selection, gaps, ...job } = draft;
+    const { name, origin } = job;
+    const earlier = this.jobs.get(name);
+    if (earlier) {
+      const isRepeat = earlier.origin === origin || earlier.origin.call === origin.call;
+      if (!isRepeat && !(selection && this.selectsAlike(earlier, draft)))
+        reportDuplicate(this.findings, `job ${name}`, name, origin, earlier.origin);
+      return earlier;
+    }
+    this.findings.draft(name, { gaps, origin });
+    reportPartitions(this.findings, name, job.partitions);
+    const resolved = { ...job, ...this.select(draft) };
+    this.jobs.set(name, resolved);
+    return resolved;
+  }
+
+  /** Dagster lets a trigger name a job again if it selects the same. */
+  private selectsAlike(job: Job, { selection }: JobDefinition["draft"]): boolean {
+    const keys = selection ? new Resolver(this.graph).keys(selection) : new Set();
+    return keys.size === job.assets.length && job.assets.every((key) => keys.has(key));
+  }
+
+  private select({
+    selection,
+    name,
+    origin,
+    partitions,
+  }: JobDefinition["draft"]): Pick<Job, "assets" | "checks" | "doubt" | "partitions"> {
+    if (!selection) return { assets: [], checks: [], partitions };
+    const { graph, findings } = this;
+    const span = spanOf(origin, "selection");
+    const resolver = new Resolver(graph);
+    const selected = [...resolver.keys(selection)].flatMap((key) => graph.assets.get(key) ?? []);
+    const assets = selected.filter((asset) => asset.computation);
+    const checks = [...resolver.checks(selection)];
+    const doubt = this.doubtOf(resolver, name, span);
+    const partitioned = assets
+      .flatMap((asset) => asset.partitions?.value ?? [])
+      .filter((each) => each.kind !== "unknown");
+    const [first] = partitioned;
+    if (partitioned.some((each) => !samePartitions(each, first)))
+      findings.refusal(name, `the assets of ${name} have different partitions`, span);
+    const inferred = first ?? assets.find((asset) => asset.partitions)?.partitions?.value;
+    return { assets: assets.map((asset) => asset.key), checks, doubt, partitions: partitions ?? inferred };
+  }
+
+  private doubtOf({ unknown, dependsOnOpaque, missing }: Resolver, name: string, span: Span): Unknown | undefined {
+    const groups = this.graph.opaque.slice(0, 3).map((asset) => asset.key);
+    const hidden = dependsOnOpaque
+      ? new Unknown(`it may select assets of ${groups.join(" or ")}, whose keys are not known`, span)
+      : undefined;
+    const doubt = unknown ?? hidden ?? (missing.size > 0 ? this.incomplete : undefined);
+    if (doubt) this.findings.unknown(name, "the selection", doubt, span);
+    else if (missing.size > 0)
+      this.findings.refusal(
+        name,
+        `${name} selects ${[...missing].join(", ")}, which this code location does not define`,
+        span,
+      );
+    return doubt;
+  }
+
+  private jobFor(target: Target | undefined, name: string, origin: Origin): Job | Unknown {
+    if (target instanceof JobDefinition) return this.addJob(target);
+    if (target instanceof Unknown) return target;
+    const job = target === undefined ? undefined : this.jobs.get(target);
+    if (job) return job;
+    const span = spanOf(origin, "job_name");
+    const why = new Unknown(target === undefined ? "none is given" : `no job named ${target} is loaded here`, span);
+    this.findings.unknown(name, "the job", why, span);
+    return why;
+  }
+
+  /** Schedules and sensors share one set of names. */
+  private isFirst(kind: string, name: string, origin: Origin): boolean {
+    const earlier = this.triggers.get(name);
+    if (!earlier) this.triggers.set(name, origin);
+    else if (earlier !== origin) reportDuplicate(this.findings, `${kind} ${name}`, name, origin, earlier);
+    return !earlier;
+  }
+
+  schedule(value: ScheduleDefinition): Schedule[] {
+    const { targets, targetAssets, offsets, gaps, ...written } = value.draft;
+    const { name, origin } = written;
+    if (!this.isFirst("schedule", name, origin)) return [];
+    const job = this.jobFor(targets[0], name, origin);
+    const schedule = { ...written, ...(offsets && ticksOf(job, offsets, origin.name)), job, value };
+    this.findings.draft(name, { gaps, origin });
+    const { crons, timezone } = schedule;
+    if (crons instanceof Unknown)
+      this.findings.unknown(name, "the cron", crons, spanOf(origin, "cron_schedule", "job"));
+    if (timezone instanceof Unknown)
+      this.findings.unknown(name, "the time zone", timezone, spanOf(origin, "execution_timezone", "job"));
+    return [schedule];
+  }
+
+  sensor(value: SensorDefinition): Sensor[] {
+    const { targets, targetAssets, monitored, monitoredKeys, gaps, ...written } = value.draft;
+    const { name, origin } = written;
+    if (!this.isFirst("sensor", name, origin)) return [];
+    this.findings.draft(name, { gaps, origin });
+    const jobs = targets
+      .map((target) => this.jobFor(target, name, origin))
+      .filter((job): job is Job => !(job instanceof Unknown));
+    const resolver = new Resolver(this.graph);
+    const keys: readonly Key[] = monitoredKeys ?? (monitored ? [...resolver.keys(monitored)] : []);
+    if (resolver.unknown) {
+      this.findings.unknown(
+        name,
+        "the monitored assets",
+        resolver.unknown,
+        spanOf(origin, "asset_key", "monitored_assets", "target"),
+      );
+    }
+    return [{ ...written, jobs, monitoredAssets: resolver.unknown ?? keys, value }];
+  }
+}
+
+/** The cron and zone that `build_schedule_from_partitioned_job` takes from a job's partitions. */
+function ticksOf(job: Job | Unknown, offsets: Offsets, span: Span): Pick<Schedule, "crons" | "timezone"> {
+  const time = job instanceof Unknown ? undefined : timePartitionsOf(job.partitions);
+  if (time) {
+    const cron = cronWithOffsets(time.cron, offsets);
+    return {
+      crons: cron ? [cron] : new Unknown(`Dagster refuses these offsets for the cron "${time.cron}"`, span),
+      timezone: time.timezone,
+    };
+  }
+  const why =
+    job instanceof Unknown
+      ? job
+      : (unknownIn(job.partitions) ?? job.doubt ?? new Unknown(`the job ${job.name} has no time partitions`, span));
+  return { crons: why, timezone: why };
+}
+
+function unknownIn(partitions: Partitions | undefined): Unknown | undefined {
+  if (partitions?.kind === "multi") return [...partitions.dimensions.values()].map(unknownIn).find((why) => why);
+  return partitions?.kind === "unknown" ? partitions.why : undefined;
+}
