@@ -4,7 +4,8 @@ import { eventPartitions } from "../plan/events";
 import type { Plan, PlannedDag } from "../plan/types";
 import type { Run } from "../time";
 import { simulateAirflow } from "./airflow/simulator";
-import { append, getOrCreate } from "./collections";
+import { addTo } from "../plan/order";
+import { getOrCreate } from "./getOrCreate";
 import type { Trigger } from "./dagster/triggers";
 import { lastKey, type KeySpaces, type PartitionKey } from "./keySpace";
 import type { Lane } from "./lanes";
@@ -41,7 +42,7 @@ export function airflowRuns(
   for (const [trigger, { dagIds, asset }] of lane.probes) {
     runs.set(trigger, []);
     for (const id of dagIds)
-      append(
+      addTo(
         getOrCreate(probed, id, () => new Map()),
         asset,
         trigger,
@@ -50,7 +51,7 @@ export function airflowRuns(
   if (runs.size === 0) return runs;
 
   const uriOf = (key: Key): string => analysis.plan.airflowAsset(key).uri;
-  const replayed = new Map([...world.replayed].map((key) => [uriOf(key), key]));
+  const replayed = new Map([...world.replayed].map(([key, filledAt]) => [uriOf(key), filledAt]));
   const from = unpauseAt ?? world.span.from;
   simulateAirflow(lane.dags, {
     span: { from, to: world.span.to },
@@ -61,12 +62,12 @@ export function airflowRuns(
       .filter(({ at }) => at >= from)
       .map((update) => ({ at: update.at, uri: uriOf(update.node.key), key: eventKey(update, analysis, spaces) })),
     isReplayed: (uri) => replayed.has(uri),
-    filledAt: (uri) => Math.max(from, world.filledAt(replayed.get(uri))),
+    filledAt: (uri) => replayed.get(uri) ?? from,
     onStart(dag, task, at, keys) {
       const byAsset = probed.get(dag.id);
       for (const trigger of (task?.assets ?? [undefined]).flatMap((asset) => byAsset?.get(asset) ?? [])) {
         const hidesKeys = trigger.kind !== "condition" && trigger.keys === "computed";
-        for (const key of hidesKeys ? [null] : keys) append(runs, trigger, { at, key });
+        for (const key of hidesKeys ? keys.slice(0, 1).map(() => null) : keys) addTo(runs, trigger, { at, key });
       }
     },
   });

@@ -2,7 +2,7 @@
 import { cronsOf } from "../dagster/conditions";
 import { dagsterTicksFrom, take, type CronSchedule } from "../time";
 import { DAY } from "../zones";
-import { append, dependencyOrder } from "./collections";
+import { addTo, inDependencyOrder } from "../plan/order";
 import type { Trigger } from "./dagster/triggers";
 import type { AssetNode } from "./graph";
 
@@ -12,22 +12,25 @@ const LONGEST_RUN_UP = 70 * DAY;
 /** The wanted triggers with all that feeds them, in connected groups. */
 export function connectedGroups(wanted: readonly Trigger[], all: readonly Trigger[]): Trigger[][] {
   const producers = new Map<AssetNode, Trigger[]>();
-  for (const trigger of all) for (const node of trigger.updates) append(producers, node, trigger);
+  for (const trigger of all) for (const node of trigger.updates) addTo(producers, node, trigger);
 
   // Assets stand between triggers, so that many producers and many consumers of one asset need few links.
   type Vertex = Trigger | AssetNode;
   const isTrigger = (vertex: Vertex): vertex is Trigger => "row" in vertex;
   const feeders = (vertex: Vertex): readonly Vertex[] =>
     isTrigger(vertex) ? vertex.watches : (producers.get(vertex) ?? []);
-  const needed = dependencyOrder<Vertex>(wanted, feeders);
+  const needed = inDependencyOrder<Vertex>(wanted, feeders).ordered;
   const fed = new Map<Vertex, Vertex[]>();
-  for (const vertex of needed) for (const feeder of feeders(vertex)) append(fed, feeder, vertex);
+  for (const vertex of needed) for (const feeder of feeders(vertex)) addTo(fed, feeder, vertex);
 
   const groups: Trigger[][] = [];
   const grouped = new Set<Vertex>();
   for (const trigger of wanted) {
     if (grouped.has(trigger)) continue;
-    const members = dependencyOrder<Vertex>([trigger], (vertex) => [...feeders(vertex), ...(fed.get(vertex) ?? [])]);
+    const members = inDependencyOrder<Vertex>([trigger], (vertex) => [
+      ...feeders(vertex),
+      ...(fed.get(vertex) ?? []),
+    ]).ordered;
     for (const member of members) grouped.add(member);
     groups.push(members.filter(isTrigger));
   }

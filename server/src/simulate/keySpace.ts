@@ -11,7 +11,7 @@ import {
   type Span,
   type TimePartitions,
 } from "../time";
-import { getOrCreate } from "./collections";
+import { getOrCreate } from "./getOrCreate";
 import { NOTHING, isEmpty, rangeOf, rangesOf, unionOf, type Subset } from "./subset";
 
 /** Null stands for the whole of an unpartitioned asset. */

@@ -28,9 +28,10 @@ function lengthOf({ work }: PlannedTask): number {
   return work.kind === "op-job" ? 1 : 0;
 }
 
-function startsOf({ work }: PlannedTask): string[] {
+/** What a run status sensor starts is left out, as it is from Dagster's lane. */
+function startsOf({ work }: PlannedTask, dag: PlannedDag): string[] {
   if (work.kind === "start-dag") return [work.dagId];
-  return work.kind === "requests" ? [...work.targets.values()] : [];
+  return work.kind === "requests" && work.trigger === dag.trigger ? [...work.targets.values()] : [];
 }
 
 export function describePlanned(dag: PlannedDag, { plan, settings }: Analysis): DagDescription {
@@ -45,7 +46,7 @@ export function describePlanned(dag: PlannedDag, { plan, settings }: Analysis): 
       after: task.after.flatMap((id) => tasks.get(id) ?? []),
       assets: assetsOfTask(task),
       length: lengthOf(task),
-      starts: startsOf(task),
+      starts: startsOf(task, dag),
       outlets: task.outlets.map(({ uri }) => ({
         uri,
         addsKeys:
@@ -55,7 +56,8 @@ export function describePlanned(dag: PlannedDag, { plan, settings }: Analysis): 
   }
   const { id, schedule, keys, guards, catchupFrom, maxActiveRuns = DEFAULT_MAX_ACTIVE_RUNS } = dag;
   const timing = {
-    startDate: catchupFrom,
+    startDate: catchupFrom ?? dag.startDate,
+    endDate: dag.endDate,
     catchup: catchupFrom !== undefined,
     airflowVersion: settings.airflowVersion,
   };
@@ -67,8 +69,10 @@ export function plannedDagsOf({ dag, companions }: Row): PlannedDag[] {
 }
 
 function plannedProbe(trigger: Trigger): Probe {
-  const { dag } = trigger.row;
-  return { dagIds: dag ? [dag.id] : [], asset: trigger.kind === "condition" ? trigger.node.key : undefined };
+  const { row } = trigger;
+  if (trigger.kind !== "condition") return { dagIds: row.dag ? [row.dag.id] : [] };
+  // Each branch of a condition can have a DAG of its own.
+  return { dagIds: plannedDagsOf(row).map(({ id }) => id), asset: trigger.node.key };
 }
 
 export function translationLane(group: readonly Trigger[], analysis: Analysis): Lane {
@@ -87,10 +91,18 @@ export function naiveLane(group: readonly Trigger[], translation: Lane, analysis
     const { dag, naive } = trigger.row;
     if (!dag || !naive) continue;
     const { schedule, catchupFrom } = naive;
-    dags.set(
-      dag.id,
-      describePlanned({ ...dag, schedule, catchupFrom, guards: [], maxActiveRuns: undefined }, analysis),
-    );
+    const lookAlike = {
+      ...dag,
+      schedule,
+      catchupFrom,
+      guards: [],
+      maxActiveRuns: undefined,
+      startDate: undefined,
+      endDate: undefined,
+    };
+    dags.set(dag.id, describePlanned(lookAlike, analysis));
+    // The look-alike is one DAG, where the translation may need several.
+    if (trigger.kind === "condition") for (const { id } of trigger.row.companions) dags.delete(id);
     probes.set(trigger, plannedProbe(trigger));
   }
   return { dags: [...dags.values()], probes };

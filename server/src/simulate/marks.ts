@@ -1,11 +1,12 @@
 import type { Run } from "../time";
 import { MINUTE } from "../zones";
-import { append } from "./collections";
+import { groupBy } from "../plan/order";
 import type { SimulatedRun } from "./types";
 
 /** Neither engine starts a run to the second. */
 const TOLERANCE = MINUTE;
 
+const keyOf = ({ key }: Run): Run["key"] => key;
 const byTime = (a: Run, b: Run): number => a.at - b.at;
 
 /** Walks two series in time order and pairs a run with the first candidate that is neither early nor past `latest`. */
@@ -23,12 +24,6 @@ function pairUp(
     onPair(wanted, got);
     index++;
   }
-}
-
-function byKey(runs: readonly Run[]): Map<string | null, Run[]> {
-  const groups = new Map<string | null, Run[]>();
-  for (const run of runs) append(groups, run.key, run);
-  return groups;
 }
 
 /**
@@ -57,7 +52,7 @@ export function markRuns(dagster: readonly Run[], lane: readonly Run[]): Simulat
       },
     );
   const onTime = ({ at }: Run): number => at + TOLERANCE;
-  const [wantedByKey, gotByKey] = [byKey(dagster), byKey(lane)];
+  const [wantedByKey, gotByKey] = [groupBy(dagster, keyOf), groupBy(lane, keyOf)];
 
   for (const [key, wanted] of wantedByKey) pair(wanted, gotByKey.get(key) ?? [], onTime);
   pair(dagster, lane, onTime, "wrong-key");

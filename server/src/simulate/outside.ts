@@ -1,6 +1,6 @@
 // Updates that no simulated run makes: recorded ones, and those assumed for assets that nothing here updates.
 import type { Key } from "../dagster/model";
-import { ticks, type Span } from "../time";
+import { ticks, windowAt, type Span } from "../time";
 import { UserError } from "../userError";
 import { DAY, HOUR, MINUTE, floorTo, strftime } from "../zones";
 import type { AssetNode } from "./graph";
@@ -54,6 +54,14 @@ function recordedKey({ key, space }: AssetNode, row: Materialization): Partition
   if (only !== undefined && other === undefined) return only;
   const problem = only === undefined ? `is not a partition of ${key}` : `could be ${only} or ${other}`;
   throw new UserError(`${place}: ${JSON.stringify(partition)} ${problem}.${fmt ? ` Write the key as ${fmt}.` : ""}`);
+}
+
+/** Partitions that existed when a recording began were filled by then, except a newest one that it goes on to fill. */
+export function filledBefore(node: AssetNode, rows: readonly Materialization[], start: number): number {
+  const { space } = node;
+  const newest = lastKey(space, start);
+  if (!space.time || !rows.some((row) => row.at >= start && recordedKey(node, row) === newest)) return start;
+  return (windowAt(space.time, start)?.start ?? start) - MINUTE;
 }
 
 /** Rows without a key fill no partition, which is easily an oversight. */

@@ -1,3 +1,4 @@
+import { count, numeral } from "../plan/words";
 import { formatInstant } from "../zones";
 import type { LaneName, SimulatedRun, SimulatedTrigger, Simulation } from "./types";
 
@@ -20,8 +21,6 @@ function lanesOf({ lanes }: SimulatedTrigger): [LaneName, readonly SimulatedRun[
 
 const isMissing = (run: SimulatedRun): boolean => run.mark === "missing";
 const isMarked = (run: SimulatedRun): boolean => run.mark !== undefined;
-const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Each lane lists the runs that it starts. Dagster's runs that a lane lacks are under `missing`. */
 export function simulationJson({ from, to, runMinutes, triggers }: Simulation): string {
@@ -43,20 +42,17 @@ export function simulationJson({ from, to, runMinutes, triggers }: Simulation): 
 
 function laneText(lane: LaneName, runs: readonly SimulatedRun[]): string[] {
   const faults = MARKS.flatMap((mark) => {
-    const count = runs.filter((run) => run.mark === mark).length;
-    return count > 0 ? [`${count.toLocaleString("en-US")} ${mark.replace("-", " ")}`] : [];
+    const number = runs.filter((run) => run.mark === mark).length;
+    return number > 0 ? [`${numeral(number)} ${mark.replace("-", " ")}`] : [];
   });
   const verdict = lane === "dagster" ? "" : faults.length > 0 ? `: ${faults.join(", ")}` : ", as in Dagster";
   const listed = lane === "dagster" ? runs : runs.filter(isMarked);
   const lines = listed
     .slice(0, LISTED_RUNS)
     .map(({ at, key, mark }) => [formatInstant(at), key, mark?.replace("-", " ")].filter(Boolean).join("  "));
-  if (listed.length > LISTED_RUNS) lines.push(`and ${(listed.length - LISTED_RUNS).toLocaleString("en-US")} more`);
+  if (listed.length > LISTED_RUNS) lines.push(`and ${numeral(listed.length - LISTED_RUNS)} more`);
   const started = runs.length - runs.filter(isMissing).length;
-  return [
-    `  ${LANE_TITLES[lane].padEnd(15)}${counted(started, "run")}${verdict}`,
-    ...lines.map((line) => `    ${line}`),
-  ];
+  return [`  ${LANE_TITLES[lane].padEnd(15)}${count(started, "run")}${verdict}`, ...lines.map((line) => `    ${line}`)];
 }
 
 function triggerText(trigger: SimulatedTrigger): string {
@@ -70,10 +66,10 @@ function triggerText(trigger: SimulatedTrigger): string {
 }
 
 export function simulationText({ from, to, runMinutes, triggers }: Simulation): string {
-  const head = `From ${formatInstant(from)} to ${formatInstant(to)}, with ${counted(runMinutes, "minute")} for each asset.`;
+  const head = `From ${formatInstant(from)} to ${formatInstant(to)}, with ${count(runMinutes, "minute")} for each asset.`;
   const skipped = triggers.filter((trigger) => trigger.unsupported).length;
   const differing = triggers.filter(({ lanes }) => lanes.airflow?.some(isMarked)).length;
   const same = triggers.length - skipped - differing;
-  const summary = `${counted(triggers.length, "trigger")}: ${same} translated with the same runs, ${differing} with other runs, ${skipped} not simulated.`;
+  const summary = `${count(triggers.length, "trigger")}: ${same} translated with the same runs, ${differing} with other runs, ${skipped} not simulated.`;
   return `${[head, ...triggers.map(triggerText), summary].join("\n\n")}\n`;
 }

@@ -3,17 +3,17 @@ import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
 import { TooManyTicksError, type Run } from "../time";
 import { UserError } from "../userError";
-import { DAY, HOUR, MINUTE } from "../zones";
+import { DAY, MINUTE } from "../zones";
 import { airflowRuns } from "./airflowRuns";
 import { TooMuchToSimulateError } from "./clock";
-import { append } from "./collections";
+import { groupBy } from "../plan/order";
 import { simulateDagster } from "./dagster/simulator";
 import { triggerOf, type Trigger } from "./dagster/triggers";
 import { AssetGraph, type AssetNode } from "./graph";
 import { connectedGroups, runUp } from "./groups";
 import { naiveLane, translationLane, type Lane } from "./lanes";
 import { markRuns } from "./marks";
-import { assumptionFor, keylessRows, outsideUpdates } from "./outside";
+import { assumptionFor, filledBefore, keylessRows, outsideUpdates } from "./outside";
 import type { Materialization, Scenario, SimulatedRun, SimulatedTrigger, Simulation } from "./types";
 import { workspaceLane } from "./workspaceLane";
 import { Work, type World } from "./world";
@@ -61,15 +61,13 @@ function worldOf(group: readonly Trigger[], unproduced: ReadonlySet<AssetNode>, 
   const { scenario, work, history, historyStart } = stage;
   const span = { from: scenario.from - runUp(group, scenario.from), to: scenario.to + RUN_OUT };
   const watched = new Set(group.flatMap(({ watches }) => watches));
-  const replayed = new Set([...watched].map(({ key }) => key).filter((key) => history?.has(key)));
-  return {
-    span,
-    work,
-    replayed,
-    updates: outsideUpdates(watched, unproduced, history, span, work),
-    // Whatever existed before the recording began was filled then.
-    filledAt: (key) => (key !== undefined && replayed.has(key) ? Math.max(span.from, historyStart - HOUR) : span.from),
-  };
+  const replayed = new Map(
+    [...watched].flatMap((node) => {
+      const rows = history?.get(node.key);
+      return rows ? [[node.key, filledBefore(node, rows, Math.max(span.from, historyStart))] as const] : [];
+    }),
+  );
+  return { span, work, replayed, updates: outsideUpdates(watched, unproduced, history, span, work) };
 }
 
 function identify({ id, name, dag }: Row): Pick<SimulatedTrigger, "rowId" | "name" | "dagId"> {
@@ -126,14 +124,12 @@ function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, 
 }
 
 function stageOf(analysis: Analysis, scenario: Scenario): Stage {
-  const history = new Map<Key, Materialization[]>();
-  for (const each of scenario.history ?? []) append(history, each.asset, each);
   return {
     analysis,
     scenario,
     graph: new AssetGraph(analysis.dagster),
     work: new Work(scenario),
-    history: scenario.history && history,
+    history: scenario.history && groupBy(scenario.history, ({ asset }) => asset),
     historyStart: (scenario.history ?? []).reduce((first, { at }) => Math.min(first, at), Infinity),
   };
 }

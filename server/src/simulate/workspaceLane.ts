@@ -3,9 +3,10 @@ import type { AirflowDag, AirflowTask } from "../airflow/model";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { behaviourOf } from "../plan/compare/behaviour";
-import { assetsIn } from "./airflow/assetSchedules";
+import { assetsAwaitedBy } from "../plan/expressions";
 import { DEFAULT_MAX_ACTIVE_RUNS, type DagDescription, type TaskDescription } from "./airflow/description";
-import { dependencyOrder, getOrCreate } from "./collections";
+import { inDependencyOrder } from "../plan/order";
+import { getOrCreate } from "./getOrCreate";
 import type { Trigger } from "./dagster/triggers";
 import { plannedDagsOf, type Lane, type Probe } from "./lanes";
 
@@ -29,7 +30,7 @@ function describeReal(
     ),
   );
   const tasks = new Map<AirflowTask, TaskDescription>();
-  for (const task of dependencyOrder(dag.tasks, ({ upstream }) => upstream)) {
+  for (const task of inDependencyOrder(dag.tasks, ({ upstream }) => upstream).ordered) {
     const { outlets = [], starts = [] } = behaviours.get(task) ?? {};
     const uris = outlets.map(({ uri }) => uri);
     tasks.set(task, {
@@ -101,12 +102,12 @@ export function workspaceLane(group: readonly Trigger[], translation: Lane, anal
   const producersFor = (dag: AirflowDag): AirflowDag[] => {
     const { schedule, guards } = describe(dag);
     const guarded = guards.flatMap((guard) => ("deps" in guard ? guard.deps.map(({ asset }) => asset) : []));
-    return [...("assets" in schedule ? assetsIn(schedule.assets) : []), ...guarded]
+    return [...assetsAwaitedBy(schedule), ...guarded]
       .filter(({ uri }) => !keysByUri.has(uri))
       .flatMap(({ uri }) => airflow.assets.get(uri)?.places ?? [])
       .flatMap((place) => (place.role === "produces" && place.dag) || []);
   };
-  for (const dag of dependencyOrder(real, producersFor)) standIns.set(dag.id, describe(dag));
+  for (const dag of inDependencyOrder(real, producersFor).ordered) standIns.set(dag.id, describe(dag));
   return { dags: [...standIns.values()], probes, unreadable };
 }
 

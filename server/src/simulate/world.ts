@@ -23,10 +23,11 @@ export interface World {
   readonly work: Work;
   /** In time order. */
   readonly updates: readonly OutsideUpdate[];
-  /** Assets that only a recorded history updates. Their runs are listed, and have no effect. */
-  readonly replayed: ReadonlySet<Key>;
-  /** The partitions of an asset that exist at this instant count as filled. */
-  filledAt(key: Key | undefined): number;
+  /**
+   * Assets that only a recorded history updates. Their runs are listed, and have no effect. Each comes with the instant
+   * whose partitions count as filled; for any other asset that is the start of the span.
+   */
+  readonly replayed: ReadonlyMap<Key, number>;
 }
 
 export interface Step {

@@ -1,14 +1,11 @@
 // How asset events become runs, after airflow/assets/manager.py and the scheduler.
-import type { AirflowAsset, AssetExpression, Mapper } from "../../plan/types";
-import { getOrCreate } from "../collections";
+import { assetsIn } from "../../plan/expressions";
+import type { AssetExpression, Mapper } from "../../plan/types";
+import { getOrCreate } from "../getOrCreate";
 import { keyMapperOf, type KeyMapper } from "./mappers";
 import type { Deployment } from "./simulator";
 
 type Sources = Set<string | undefined>;
-
-export function assetsIn(expression: AssetExpression): AirflowAsset[] {
-  return expression.kind === "asset" ? [expression.asset] : expression.operands.flatMap(assetsIn);
-}
 
 function holds(expression: AssetExpression, isReady: (uri: string) => boolean): boolean {
   if (expression.kind === "asset") return isReady(expression.asset.uri);

@@ -1,4 +1,5 @@
-import { append, getOrCreate } from "../collections";
+import { addTo } from "../../plan/order";
+import { getOrCreate } from "../getOrCreate";
 import type { KeySpace, PartitionKey } from "../keySpace";
 import { union, type Subset } from "../subset";
 
@@ -18,7 +19,7 @@ export class EventLog {
   private readonly newestOfAll = new Map<string, number>();
 
   listen(uri: string, listener: Listener): void {
-    append(this.listeners, uri, listener);
+    addTo(this.listeners, uri, listener);
   }
 
   isFollowed(uri: string): boolean {

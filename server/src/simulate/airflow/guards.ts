@@ -16,6 +16,8 @@ export interface DagRun {
   readonly fills: readonly PartitionKey[];
   /** The DAGs whose events started it. */
   readonly sources: ReadonlySet<string | undefined>;
+  /** Another DAG started it. It passes every guard, and is not a run of this DAG's own schedule. */
+  readonly launched?: boolean;
 }
 
 /** Calls `decide` once, at once or later, with whether the run goes on. */

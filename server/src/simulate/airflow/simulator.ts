@@ -72,14 +72,20 @@ class RunningDag {
       });
     }
     if (schedule.kind === "keyed-assets") {
-      followKeys(schedule.assets, schedule.mappers, deployment, (key, sources) => this.trigger(key, sources));
+      followKeys(schedule.assets, schedule.mappers, deployment, (key, sources) =>
+        this.enqueue(this.createRun(deployment.clock.now, key, sources)),
+      );
     } else if ("assets" in schedule) {
       this.assetQueue = new AssetQueue(schedule.assets, deployment, () => deployment.wake(this));
     }
   }
 
-  trigger(key: PartitionKey, sources: DagRun["sources"]): void {
-    this.backlog.add(this.createRun(this.deployment.clock.now, key, sources));
+  launch(): void {
+    this.enqueue({ ...this.createRun(this.deployment.clock.now, null, NO_SOURCES), launched: true });
+  }
+
+  private enqueue(run: DagRun): void {
+    this.backlog.add(run);
     this.deployment.wake(this);
   }
 
@@ -116,14 +122,14 @@ class RunningDag {
 
   private passGates(run: DagRun, index: number): void {
     const gate = this.gates[index];
-    if (gate) gate(run, (passes) => (passes ? this.passGates(run, index + 1) : this.release()));
+    if (gate && !run.launched) gate(run, (passes) => (passes ? this.passGates(run, index + 1) : this.release()));
     else this.work(run);
   }
 
   private work(run: DagRun): void {
     const { dag, scenario } = this;
     const { clock } = this.deployment;
-    const shown = run.fills.flatMap((key) => this.space.fullKeys(key));
+    const shown = run.launched ? [] : run.fills.flatMap((key) => this.space.fullKeys(key));
     const outcomes = scenario.work.run(dag.tasks, clock.now);
     clock.spend(outcomes.length);
     scenario.onStart(dag, undefined, clock.now, shown);
@@ -146,7 +152,7 @@ class RunningDag {
       }
     };
     if (outlets.length > 0) for (const at of again === undefined ? [end] : [end, again]) clock.at(at, Phase.work, emit);
-    for (const id of task.starts) clock.at(end, Phase.work, () => this.others.get(id)?.trigger(null, NO_SOURCES));
+    for (const id of task.starts) clock.at(end, Phase.work, () => this.others.get(id)?.launch());
   }
 
   private release(): void {

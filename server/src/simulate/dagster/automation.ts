@@ -4,7 +4,8 @@ import type { Check, CodeLocation, Key, PartitionMapping } from "../../dagster/m
 import { dagsterTicksFrom, type CronSchedule } from "../../time";
 import { SECOND } from "../../zones";
 import { Phase } from "../clock";
-import { append, dependencyOrder, getOrCreate } from "../collections";
+import { addTo, groupBy, inDependencyOrder } from "../../plan/order";
+import { getOrCreate } from "../getOrCreate";
 import type { AssetNode } from "../graph";
 import { Heap } from "../heap";
 import { keyMapping, type KeyMapping } from "../keyMapping";
@@ -30,7 +31,7 @@ interface Ticker {
   readonly followers: Set<Automated>;
 }
 
-export function* instants(ticks: Iterable<number>): Generator<{ at: number }> {
+function* instants(ticks: Iterable<number>): Generator<{ at: number }> {
   for (const at of ticks) yield { at };
 }
 
@@ -54,9 +55,9 @@ export class Automation {
     private readonly onStart: (node: AssetNode, at: number, key: PartitionKey) => void,
   ) {
     const byNode = new Map(triggers.map((trigger) => [trigger.node, trigger]));
-    const ordered = dependencyOrder(byNode.keys(), (node) => {
+    const ordered = inDependencyOrder(byNode.keys(), (node) => {
       return [...instance.graph.parents(node).keys()].filter((parent) => byNode.has(parent));
-    });
+    }).ordered;
     for (const [rank, trigger] of ordered.flatMap((node) => byNode.get(node) ?? []).entries()) this.add(trigger, rank);
     instance.listeners.push((state) => {
       this.changed.add(state);
@@ -81,7 +82,7 @@ export class Automation {
     const evaluate = compile(trigger.condition, trigger.node, context);
     automated.evaluate = () => evaluate(trigger.node.space.existing(instance.clock.now)).subset;
     for (const node of trigger.watches) {
-      append(this.watchers, node, automated);
+      addTo(this.watchers, node, automated);
       const { time } = node.space;
       if (time) this.followCron({ crons: [time.cron], timezone: time.timezone }, automated);
     }
@@ -89,11 +90,7 @@ export class Automation {
   }
 
   private checksOf({ location, key }: AssetNode): readonly Check[] {
-    const byAsset = getOrCreate(this.checks, location, () => {
-      const grouped = new Map<Key, Check[]>();
-      for (const check of location.checks) append(grouped, check.asset, check);
-      return grouped;
-    });
+    const byAsset = getOrCreate(this.checks, location, () => groupBy(location.checks, ({ asset }) => asset));
     return byAsset.get(key) ?? [];
   }
 
@@ -184,7 +181,7 @@ export class Automation {
         node.space,
         () => new Map(),
       );
-      for (const key of node.space.keysOf(previouslyRequested)) append(byKey, key, node);
+      for (const key of node.space.keysOf(previouslyRequested)) addTo(byKey, key, node);
     }
     for (const [key, nodes] of [...runs.values()]
       .flatMap((bySpace) => [...bySpace.values()])

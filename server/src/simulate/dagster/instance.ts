@@ -1,5 +1,6 @@
 import { Phase, type Clock } from "../clock";
-import { dependencyOrder, getOrCreate } from "../collections";
+import { inDependencyOrder } from "../../plan/order";
+import { getOrCreate } from "../getOrCreate";
 import type { AssetGraph, AssetNode } from "../graph";
 import type { PartitionKey } from "../keySpace";
 import type { Outcome, Step, World } from "../world";
@@ -11,8 +12,8 @@ export interface AssetStep extends Step {
 
 /** Runs assets, and keeps what came of it. */
 export class Instance {
-  /** Told when an asset's state changes, and whether that was an update. */
-  readonly listeners: ((state: AssetState, updated: boolean) => void)[] = [];
+  /** Told when an asset's state changes, and of the key if that was an update. */
+  readonly listeners: ((state: AssetState, update?: { key: PartitionKey }) => void)[] = [];
   private readonly states = new Map<AssetNode, AssetState>();
 
   constructor(
@@ -29,7 +30,7 @@ export class Instance {
     return getOrCreate(
       this.states,
       node,
-      () => new AssetState(node, node.space.existing(this.world.filledAt(node.key))),
+      () => new AssetState(node, node.space.existing(this.world.replayed.get(node.key) ?? this.world.span.from)),
     );
   }
 
@@ -59,7 +60,9 @@ export class Instance {
       );
     }
     const byStep = new Map<Step, AssetStep>([...steps.values()].map((step) => [step, step]));
-    return dependencyOrder<Step>(steps.values(), (step) => step.after).flatMap((step) => byStep.get(step) ?? []);
+    return inDependencyOrder<Step>(steps.values(), (step) => step.after).ordered.flatMap(
+      (step) => byStep.get(step) ?? [],
+    );
   }
 
   launch(steps: readonly AssetStep[], key: PartitionKey): Outcome<AssetStep>[] {
@@ -73,11 +76,11 @@ export class Instance {
         const own = node.asset?.partitions ? key : null;
         const asset = this.stateOf(node);
         asset.plan(own, run);
-        this.tell(asset, false);
+        this.tell(asset);
         clock.at(end, Phase.work, () => {
           asset.finish(own, run, state === "succeeded");
           if (state === "succeeded") this.fill(node, own, run);
-          else this.tell(asset, false);
+          else this.tell(asset);
         });
         if (again !== undefined) clock.at(again, Phase.work, () => this.fill(node, own));
       }
@@ -88,10 +91,10 @@ export class Instance {
   private fill(node: AssetNode, key: PartitionKey, run?: RunSelection): void {
     const state = this.stateOf(node);
     state.fill(this.clock.now, key, run);
-    this.tell(state, true);
+    this.tell(state, { key });
   }
 
-  private tell(state: AssetState, updated: boolean): void {
-    for (const listener of this.listeners) listener(state, updated);
+  private tell(state: AssetState, update?: { key: PartitionKey }): void {
+    for (const listener of this.listeners) listener(state, update);
   }
 }

@@ -1,6 +1,6 @@
 import { dagsterPartitionRuns, ticks, type Run, type Span } from "../../time";
 import { Clock, Phase } from "../clock";
-import { append } from "../collections";
+import { addTo } from "../../plan/order";
 import type { AssetGraph, AssetNode } from "../graph";
 import { lastKey, type KeySpace, type PartitionKey } from "../keySpace";
 import type { World } from "../world";
@@ -9,12 +9,14 @@ import { Instance } from "./instance";
 import type { AssetSensorTrigger, CronTrigger, Trigger } from "./triggers";
 
 function requestedKeys(
-  trigger: CronTrigger | AssetSensorTrigger,
+  { keys }: CronTrigger | AssetSensorTrigger,
   space: KeySpace,
   at: number,
+  event: PartitionKey = null,
 ): readonly PartitionKey[] {
-  if (trigger.keys === "none") return [null];
-  return trigger.keys === "computed" ? [lastKey(space, at) ?? null] : space.keysOf(space.latest(at));
+  if (keys === "newest") return space.keysOf(space.latest(at));
+  if (keys === "computed") return [lastKey(space, at) ?? null];
+  return [keys === "event" ? event : null];
 }
 
 function cronRequests(trigger: CronTrigger, space: KeySpace, span: Span): Run[] {
@@ -28,16 +30,20 @@ function cronRequests(trigger: CronTrigger, space: KeySpace, span: Span): Run[] 
   );
 }
 
-/** Returns what to call when an asset that the sensor watches is updated. Updates at one instant start one run. */
-function assetSensor(trigger: AssetSensorTrigger, clock: Clock, start: () => void): (node: AssetNode) => void {
+type OnUpdate = (node: AssetNode, key: PartitionKey) => void;
+
+/** A sensor sees only the newest event of an asset, so updates at one instant start one run. */
+function assetSensor(trigger: AssetSensorTrigger, clock: Clock, start: (key: PartitionKey) => void): OnUpdate {
   const updated = new Set<AssetNode>();
   const needed = trigger.mode === "all" ? new Set(trigger.watches).size : 1;
-  return (node) => {
+  let newestKey: PartitionKey = null;
+  return (node, key) => {
     updated.add(node);
+    newestKey = key;
     clock.at(clock.now, Phase.decide, () => {
       if (updated.size < needed) return;
       updated.clear();
-      start();
+      start(newestKey);
     });
   };
 }
@@ -49,10 +55,10 @@ export function simulateDagster(triggers: readonly Trigger[], graph: AssetGraph,
   const instance = new Instance(graph, world, clock, watched);
   const runs = new Map<Trigger, Run[]>();
   const record = (trigger: Trigger, space: KeySpace, at: number, key: PartitionKey): void => {
-    for (const full of space.fullKeys(key)) append(runs, trigger, { at, key: full });
+    for (const full of space.fullKeys(key)) addTo(runs, trigger, { at, key: full });
   };
 
-  const sensors = new Map<AssetNode, ((node: AssetNode) => void)[]>();
+  const sensors = new Map<AssetNode, OnUpdate[]>();
   for (const trigger of triggers) {
     if (trigger.kind === "condition") continue;
     const space = graph.spaces.of(trigger.partitions);
@@ -63,14 +69,14 @@ export function simulateDagster(triggers: readonly Trigger[], graph: AssetGraph,
     };
     if (trigger.kind === "cron") clock.each(cronRequests(trigger, space, world.span), start);
     else {
-      const onUpdate = assetSensor(trigger, clock, () =>
-        requestedKeys(trigger, space, clock.now).forEach((key) => start({ key })),
+      const onUpdate = assetSensor(trigger, clock, (event) =>
+        requestedKeys(trigger, space, clock.now, event).forEach((key) => start({ key })),
       );
-      for (const node of trigger.watches) append(sensors, node, onUpdate);
+      for (const node of trigger.watches) addTo(sensors, node, onUpdate);
     }
   }
-  instance.listeners.push(({ node }, updated) => {
-    if (updated) for (const onUpdate of sensors.get(node) ?? []) onUpdate(node);
+  instance.listeners.push(({ node }, update) => {
+    if (update) for (const onUpdate of sensors.get(node) ?? []) onUpdate(node, update.key);
   });
 
   const conditions = triggers.filter((trigger) => trigger.kind === "condition");

@@ -1,5 +1,4 @@
 // A row's Dagster trigger, in the terms of the simulator.
-import { sensorBody } from "../../dagster/bodies/sensors";
 import { childrenOf, labelOf } from "../../dagster/conditions";
 import type { Condition, Job, Partitions, Schedule, Sensor } from "../../dagster/model";
 import { timePartitionsOf } from "../../dagster/partitions";
@@ -19,8 +18,11 @@ interface Common {
 
 interface JobTrigger extends Common {
   readonly partitions?: Partitions;
-  /** `computed` keys are chosen by the user's function. The newest is assumed, and none is shown. */
-  readonly keys: "none" | "newest" | "computed";
+  /**
+   * `event` is the key of the update that it follows. `computed` keys are chosen by the user's function: the newest is
+   * assumed, and none is shown.
+   */
+  readonly keys: "none" | "newest" | "event" | "computed";
 }
 
 export interface CronTrigger extends JobTrigger {
@@ -67,7 +69,7 @@ function scheduleTrigger(row: Row, schedule: Schedule, graph: AssetGraph): Trigg
   const doubt = job instanceof Unknown ? job : unknownPart(partitions);
   if (form === "partitioned" && doubt) return unknown("Its partitions", doubt);
   const launches = row.dag?.role === "launcher";
-  const keys = form === "partitioned" ? "newest" : launches && partitions && form === "function" ? "computed" : "none";
+  const keys = form === "partitioned" ? "newest" : partitions && row.facts.requests?.partitionKey ? "computed" : "none";
   return {
     kind: "cron",
     row,
@@ -86,19 +88,24 @@ function scheduleTrigger(row: Row, schedule: Schedule, graph: AssetGraph): Trigg
 
 function sensorTrigger(row: Row, sensor: Sensor, graph: AssetGraph): Trigger | Unsupported {
   if (sensor.monitoredRuns) return "It follows the status of runs, which is not simulated.";
-  const { source, requests } = sensorBody(sensor, row.location);
+  if (!row.dag) return "It starts no runs of its own.";
+  if (!row.facts.sensor) return "Its function is not in the project.";
+  const { source, requests } = row.facts.sensor;
   const partitions = sensor.jobs[0]?.partitions;
-  const keys = partitions && requests.partitionKey ? "computed" : "none";
+  const chosen = row.dag.role === "launcher" ? "computed" : "event";
+  const keys = partitions && requests.partitionKey ? chosen : "none";
   const assumptions = keys === "computed" ? [COMPUTED_KEYS] : [];
   const common = { row, partitions, keys, assumptions, updates: jobAssets(row, sensor.jobs, graph) } as const;
   switch (source.kind) {
     case "assets": {
+      if (!requests.any) return "Its function requests no runs.";
       if (source.logic) return `Its function ${source.logic}, so only running it would tell when it starts runs.`;
       const watches = source.assets.map((key) => graph.node(row.location, key));
       return { ...common, kind: "asset-sensor", mode: source.mode, watches };
     }
     case "clock": {
-      if (!source.cron) return "Its function reads the clock in a way that no cron spells.";
+      if (!source.cron || row.dag.role === "polling")
+        return "Only running its function would tell when it starts runs.";
       const schedule = { crons: [source.cron], timezone: source.timezone ?? "UTC" };
       return { ...common, kind: "cron", schedule, skipsExcluded: false, watches: [] };
     }
