@@ -96,7 +96,7 @@ function keysIn(within: Reached, expression: Expression, depth = 0): Key[] | und
     ? valueIn(within, expression)
     : within.fn.scope.evaluate(expression);
   const values = value instanceof PyList || value instanceof PyTuple ? value.items : [value];
-  const keys = values.map((each) => (each instanceof AssetKey && !each.unknown ? each.parts.join("/") : undefined));
+  const keys = values.map((each) => (each instanceof AssetKey && !each.unknown ? each.text : undefined));
   return keys.every((key) => typeof key === "string") ? keys : undefined;
 }
 

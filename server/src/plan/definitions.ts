@@ -1,0 +1,23 @@
+import type { Asset, Check, Job, Origin, Schedule, Sensor } from "../dagster/model";
+import type { Span } from "../python/syntax/span";
+import type { RowSubject } from "./types";
+
+export function definitionOf(subject: RowSubject): Asset | Check | Job | Schedule | Sensor {
+  switch (subject.kind) {
+    case "schedule":
+      return subject.schedule;
+    case "sensor":
+      return subject.sensor;
+    case "check":
+      return subject.check;
+    case "job":
+      return subject.job;
+    default:
+      return subject.asset;
+  }
+}
+
+/** The first of these arguments that was passed, or else the definition's name. */
+export function argumentSpan(origin: Origin, ...names: string[]): Span {
+  return names.map((name) => origin.arguments.get(name)?.span).find(Boolean) ?? origin.name;
+}

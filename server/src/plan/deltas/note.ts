@@ -1,0 +1,40 @@
+import type { Asset, Key } from "../../dagster/model";
+import type { Span } from "../../python/syntax/span";
+import type { Settings } from "../../settings/settings";
+import type { Delta } from "../types";
+
+/** What a sentence may need to know beyond its row. */
+export interface Scene {
+  readonly settings: Settings;
+  readonly now: number;
+  /** The asset that a key means in the row's code location. */
+  resolve(key: Key): Asset | undefined;
+}
+
+export interface Place {
+  readonly span: Span;
+  readonly message: string;
+}
+
+/** A delta, and what its rule needs in order to report it in the editor. */
+export interface Note extends Delta {
+  /** The code at fault. A note without it is only for the table. */
+  readonly span?: Span;
+  /** Where `text` says what is left after our translation: the trap that the obvious one walks into. */
+  readonly warning?: string;
+  readonly related?: readonly Place[];
+  /** If not the row itself. */
+  readonly subjects?: readonly string[];
+  /** The obvious translation silently changes what runs, in a rule where it mostly does not. */
+  readonly isGrave?: boolean;
+}
+
+const MAX_PLACES = 10;
+
+/** Links to the definitions of these assets. */
+export function placesOf(keys: readonly Key[], scene: Scene, role: string): Place[] {
+  return keys.slice(0, MAX_PLACES).flatMap((key) => {
+    const asset = scene.resolve(key);
+    return asset ? [{ span: asset.origin.name, message: `${key} ${role}` }] : [];
+  });
+}

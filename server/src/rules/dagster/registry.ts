@@ -1,0 +1,3 @@
+import type { Rule } from "../types";
+
+export const DAGSTER_RULES: readonly Rule[] = [];
