@@ -20,6 +20,8 @@ export interface Origin {
   readonly callers: readonly Span[];
   /** Every argument that was passed, by parameter name. */
   readonly arguments: ReadonlyMap<string, Argument>;
+  /** Set when an unknown `**kwargs` may supply more arguments. */
+  readonly doubt?: Unknown;
 }
 
 /** One `Asset(...)`, `Dataset(...)` or `@asset`. Airflow takes all with the same name and URI for one asset. */
@@ -117,18 +119,21 @@ export interface AirflowTask {
   readonly id: string;
   /** The operator's class, then its bases as far as they are known. `@task` is `PythonOperator`. */
   readonly classes: readonly string[];
-  /** The decorated function, or `python_callable`. */
+  /** The decorated function, or `python_callable`, under any wrappers made with `functools.wraps`. */
   readonly fn?: FunctionValue;
+  /** Those wrappers, outermost first. */
+  readonly wrappers: readonly FunctionValue[];
   /** An instance of the project's own operator class. */
   readonly instance?: Instance;
   /** What the call of a decorated function passed to it, or `op_kwargs`, by parameter name. */
   readonly passed: ReadonlyMap<string, Argument>;
-  /** `default_args` of its DAG and groups, under `origin.arguments`. */
+  /** Its own arguments, over the `default_args` of its groups and DAG. */
   readonly arguments: ReadonlyMap<string, Argument>;
   readonly outlets: readonly AssetUse[];
   readonly inlets: readonly AssetUse[];
   /** The `expand` that maps it or its group. */
   readonly mappedAt?: Span;
+  readonly isTeardown: boolean;
   readonly upstream: ReadonlySet<AirflowTask>;
   readonly downstream: ReadonlySet<AirflowTask>;
   /** Where a decorated function was called; for an operator, its call. */

@@ -1,7 +1,13 @@
-import type { AirflowDag } from "../../airflow/model";
-import type { Row } from "../types";
+import type { AirflowDag, WorkspaceAsset } from "../../airflow/model";
+import type { Keying } from "../../airflow/tasks/outletKeys";
+import type { Span } from "../../python/syntax/span";
+import type { Analysis } from "../analysis";
+import type { AirflowAsset, PlannedDag, Row } from "../types";
 
 export type TranslationStatus = "not translated" | "matches" | "differs" | "unfinished" | "stale";
+
+/** What a comparison is made from. */
+export type Sides = Omit<Analysis, "comparison">;
 
 /** A row held against the DAGs in the workspace that stand for it. */
 export interface Match {
@@ -13,7 +19,50 @@ export interface Match {
   readonly triggerIsFaithful: boolean;
 }
 
+/** The rules that report differences. */
+export type DifferenceRule =
+  | "translation-mismatch"
+  | "on-cron-inversion"
+  | "eager-is-any"
+  | "partition-key-offset"
+  | "partition-key-format"
+  | "dst-divergence"
+  | "catchup-run-storm"
+  | "partitioned-upstream"
+  | "mixed-partition-upstreams"
+  | "freshness-as-task";
+
+/** One way in which a DAG does not do what was planned. */
+export interface Difference {
+  /** Undefined where the DAG cannot be read well enough to say: it does not match, and nothing warns. */
+  readonly rule: DifferenceRule | undefined;
+  /** `schedule`, `catchup`, `concurrency` and `guard` decide when it runs; `work` is what a run does. */
+  readonly aspect: "schedule" | "catchup" | "concurrency" | "guard" | "work";
+  readonly dag: AirflowDag;
+  readonly span: Span;
+  /** A sentence. */
+  readonly text: string;
+  /** The asset that it is about, if it is about one. */
+  readonly asset?: AirflowAsset;
+}
+
+/** A planned DAG, and the workspace's DAGs that stand for it. */
+export interface Translation {
+  /** The plan's own, or the alternative that the DAGs follow. */
+  readonly planned: PlannedDag;
+  readonly dags: readonly AirflowDag[];
+  readonly rows: readonly Row[];
+  /** The most important first. */
+  readonly differences: readonly Difference[];
+  /** What has changed in the Dagster source since a DAG was generated. */
+  readonly stale?: { readonly dag: AirflowDag; readonly text: string; readonly names: readonly string[] };
+}
+
 export interface Comparison {
   matchOf(row: Row): Match;
   rowsOf(dag: AirflowDag): readonly Row[];
+  /** Only those that have DAGs. */
+  translations(): readonly Translation[];
+  /** Whether an asset's events carry keys, by its producers or, while it has none, by the plan. */
+  keyingOf(asset: WorkspaceAsset | undefined): Keying;
 }

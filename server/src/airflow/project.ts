@@ -1,0 +1,136 @@
+import { dirname } from "node:path";
+import type { Evaluation } from "../python/evaluation";
+import type { Program } from "../python/program";
+import { Unknown } from "../python/values";
+import type { AirflowDag, AirflowFile, AirflowProject, AssetDeclaration } from "./model";
+import { AssetDraft } from "./objects/assets";
+import { DagDraft } from "./objects/graph";
+import { indexAssets } from "./read/assetIndex";
+import { declarationOf } from "./read/assets";
+import { dagOf, type FileContext } from "./read/dag";
+import { chooseRelease, type Configuration, deploymentOf, Installations, majorShownBy } from "./read/deployment";
+import type { Release } from "./versions";
+
+/** What a file's text shows without being parsed. */
+interface Glance {
+  readonly text: string;
+  readonly importsAirflow: boolean;
+  /** Filled in only once the workspace is known to hold Airflow code. */
+  mayMakeDags?: boolean;
+  readonly major: 2 | 3 | undefined;
+}
+
+interface Reading {
+  readonly file: AirflowFile;
+  /** The release and configuration that it was read for. */
+  readonly premises: string;
+  readonly dags: readonly AirflowDag[];
+  readonly declarations: readonly AssetDeclaration[];
+}
+
+const IMPORTS_AIRFLOW = /^[ \t]*(?:from|import)[ \t]+airflow\b/m;
+
+export class AirflowReader {
+  private readonly glances = new Map<string, Glance>();
+  private readonly readings = new WeakMap<Evaluation, Reading>();
+  private last?: { readonly readings: readonly Reading[]; readonly project: AirflowProject };
+
+  /** Airflow 3 code whose project pins no release is judged for `target`. */
+  constructor(
+    private readonly program: Program,
+    private readonly root: string,
+    private readonly target: Release = "3.3",
+  ) {}
+
+  read(files: readonly string[]): AirflowProject {
+    const readings = this.readAll(files);
+    const { last } = this;
+    if (last?.readings.length === readings.length && last.readings.every((each, index) => each === readings[index])) {
+      return last.project;
+    }
+    const dags = readings.flatMap((reading) => reading.dags);
+    const declarations = readings.flatMap((reading) => reading.declarations);
+    const project = {
+      files: new Map(readings.map(({ file }) => [file.path, file])),
+      dags,
+      ...indexAssets(declarations, dags),
+    };
+    this.last = { readings, project };
+    return project;
+  }
+
+  private readAll(files: readonly string[]): Reading[] {
+    if (!files.some((path) => this.glance(path).importsAirflow)) return [];
+    const paths = files.filter((path) => mayMakeDags(this.glance(path)));
+    const onAirflow3 = new Set(paths.filter((path) => this.glance(path).major === 3).map(this.deploymentOf));
+    const installations = new Installations(this.program.host, this.root);
+    return paths.flatMap((path) => {
+      const evaluation = this.program.evaluateFile(path);
+      if (!evaluation) return [];
+      const deployment = this.deploymentOf(path);
+      const { allowed, configuration } = installations.of(dirname(path));
+      const major = this.glance(path).major ?? (onAirflow3.has(deployment) ? 3 : 2);
+      const file = {
+        path,
+        deployment,
+        pinned: allowed.length > 0,
+        release: chooseRelease(allowed, major, this.target),
+      };
+      const reading = this.reading(evaluation, file, configuration);
+      return this.glance(path).importsAirflow || reading.dags.length + reading.declarations.length > 0 ? [reading] : [];
+    });
+  }
+
+  private readonly deploymentOf = (path: string): string => deploymentOf(this.root, path);
+
+  private glance(path: string): Glance {
+    const read = this.program.host.read(path);
+    const text = typeof read === "string" ? read : "";
+    let glance = this.glances.get(path);
+    if (glance?.text !== text) {
+      const importsAirflow = text.includes("airflow") && IMPORTS_AIRFLOW.test(text);
+      glance = { text, importsAirflow, major: importsAirflow ? majorShownBy(text) : undefined };
+      this.glances.set(path, glance);
+    }
+    return glance;
+  }
+
+  private reading(evaluation: Evaluation, file: AirflowFile, configuration: Configuration): Reading {
+    const premises = JSON.stringify([file, configuration]);
+    const known = this.readings.get(evaluation);
+    if (known?.premises === premises) return known;
+    const { path, release } = file;
+    const doubts = evaluation.problems.map((problem) => new Unknown(problem.message, problem.span));
+    const context: FileContext = { path, release, configuration, doubts };
+    const reading = {
+      file,
+      premises,
+      dags: registeredDags(evaluation).map((draft) => dagOf(draft, context)),
+      declarations: evaluation.records
+        .filter((record) => record instanceof AssetDraft)
+        .map((draft) => declarationOf(draft, release))
+        .filter((target) => target.kind === "asset"),
+    };
+    this.readings.set(evaluation, reading);
+    return reading;
+  }
+}
+
+/** Airflow loads the DAGs that a global holds, and those that were used in `with`. */
+function registeredDags({ records, module }: Evaluation): DagDraft[] {
+  const globals = new Set(module.attributes.values());
+  return records
+    .filter((record) => record instanceof DagDraft)
+    .filter(
+      (dag) =>
+        globals.has(dag.value) ||
+        dag.doubts.length > 0 ||
+        (dag.entered && dag.origin.arguments.get("auto_register")?.value !== false),
+    );
+}
+
+/** Airflow also parses a file that only calls a factory, if it has both words. */
+function mayMakeDags(glance: Glance): boolean {
+  const { text, importsAirflow } = glance;
+  return (glance.mayMakeDags ??= importsAirflow || (/airflow/i.test(text) && /dag(?!ster)|asset/i.test(text)));
+}

@@ -1,0 +1,113 @@
+/** What a row's DAGs add up to. */
+import type { UnfinishedSearch } from "../../airflow/tasks/unfinished";
+import { lineOf } from "../../python/syntax/span";
+import { displayPath } from "../../paths";
+import type { PlannedDag, PlannedTask, Row } from "../types";
+import { assetsIn } from "../expressions";
+import type { Translations } from "./translations";
+import type { Difference, Match, Sides, Translation } from "./types";
+import { assetsOf } from "./behaviour";
+import { awaitedBy } from "../../airflow/conditions";
+
+export const NOT_TRANSLATED: Match = { status: "not translated", dags: [], triggerIsFaithful: false };
+
+export function isAboutTrigger({ aspect }: Difference): boolean {
+  return aspect !== "work";
+}
+
+export interface StatusContext {
+  readonly sides: Sides;
+  readonly held: Translations;
+  readonly search: UnfinishedSearch;
+  /** The translation of a planned DAG, by the alternative that its DAGs follow. */
+  translationOf(planned: PlannedDag): Translation;
+}
+
+export function statusOf(row: Row, context: StatusContext): Match {
+  const { sides, held } = context;
+  if (!row.dag) return statusWithoutDag(row, context);
+  const own = held.of(row.dag);
+  const planned = tasksFor(row, row.dag);
+  const tasks = held.tasksOf(row.dag);
+  const doing = planned?.flatMap((task) => tasks.doing(task));
+  const uri = "asset" in row.subject ? sides.plan.airflowAsset(row.subject.asset.key).uri : undefined;
+  if (own.dags.length === 0) return NOT_TRANSLATED;
+
+  const companions = row.companions.filter((dag) => isNeeded(dag, own, context)).map(context.translationOf);
+  const all = [own, ...companions];
+  const dags = [...new Set(all.flatMap((each) => each.dags))];
+  const absent = companions.find((each) => each.dags.length === 0);
+  const concerns = (difference: Difference): boolean =>
+    !planned || isAboutTrigger(difference) || (difference.asset ? difference.asset.uri === uri : doing?.length === 0);
+  const differences = [...own.differences.filter(concerns), ...companions.flatMap((each) => each.differences)];
+  const triggerIsFaithful =
+    !absent && !differences.some((each) => isAboutTrigger(each) || row.subject.kind === "freshness");
+  const match = (status: Match["status"], difference?: string): Match => ({
+    status,
+    dags,
+    difference,
+    triggerIsFaithful,
+  });
+
+  const stale = all.find((each) => each.stale)?.stale;
+  if (stale) return match("stale", stale.text);
+  const certain = differences.find(({ rule }) => rule);
+  if (certain) return match("differs", certain.text);
+  if (absent) return match("differs", `It also needs ${absent.planned.id}, and no DAG stands for that.`);
+  const searched = doing && doing.length > 0 ? doing.map(({ task }) => task) : dags.flatMap((dag) => dag.tasks);
+  const leading = doing ? tasks.named("trigger-unfinished").map(({ task }) => task) : [];
+  for (const task of [...leading, ...searched]) {
+    const place = context.search.placeIn(task);
+    if (place)
+      return match(
+        "unfinished",
+        `${task.id} raises at ${displayPath(sides.root, place.unit.file.path)}:${lineOf(place)}.`,
+      );
+  }
+  const callback = doing
+    ? undefined
+    : context.search.markAmong(dags.flatMap(({ origin }) => [...origin.arguments.values()].map(({ value }) => value)));
+  if (callback)
+    return match(
+      "unfinished",
+      `A callback raises at ${displayPath(sides.root, callback.unit.file.path)}:${lineOf(callback)}.`,
+    );
+  return differences[0] ? match("differs", differences[0].text) : match("matches");
+}
+
+const tasksBySubject = new WeakMap<PlannedDag, Map<object, PlannedTask[]>>();
+
+/** The planned tasks of an asset's or a check's row. A trigger's row is about the whole DAG. */
+function tasksFor({ subject }: Row, dag: PlannedDag): PlannedTask[] | undefined {
+  if (subject.kind !== "asset" && subject.kind !== "check") return undefined;
+  let index = tasksBySubject.get(dag);
+  if (!index) {
+    tasksBySubject.set(dag, (index = new Map()));
+    for (const task of dag.tasks) {
+      const done = task.work.kind === "computation" ? [...task.work.assets, ...task.work.checks] : [];
+      for (const each of done) index.set(each, [...(index.get(each) ?? []), task]);
+    }
+  }
+  return index.get(subject.kind === "check" ? subject.check : subject.asset);
+}
+
+/** A relay is not needed by a DAG that gets the same updates through relays of its own. */
+function isNeeded(
+  companion: PlannedDag,
+  { planned, dags, differences }: Translation,
+  { sides, held }: StatusContext,
+): boolean {
+  if (companion.role !== "relay" || held.matches.has(companion) || differences.some(isAboutTrigger)) return true;
+  if (!("assets" in planned.schedule)) return true;
+  const awaited = new Set(
+    dags.flatMap((dag) => assetsOf(sides.airflow, awaitedBy(dag.schedule))).map(({ uri }) => uri),
+  );
+  return assetsIn(planned.schedule.assets).every(({ uri }) => awaited.has(uri));
+}
+
+/** What needs no DAG is done once the translation of its code location has begun, unless it has no equivalent. */
+function statusWithoutDag(row: Row, { held }: StatusContext): Match {
+  const hasBegun = held.hasBegun(row.location);
+  const isLost = row.subject.kind !== "asset" && (row.class === "NONE" || row.class === "REDESIGN");
+  return hasBegun && !isLost ? { status: "matches", dags: [], triggerIsFaithful: false } : NOT_TRANSLATED;
+}

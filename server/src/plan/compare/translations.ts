@@ -1,0 +1,179 @@
+/** One plan held against the workspace's DAGs. */
+import { awaitedBy } from "../../airflow/conditions";
+import type { AirflowDag, WorkspaceAsset } from "../../airflow/model";
+import { type Keying, keyingOf, producersOf } from "../../airflow/tasks/outletKeys";
+import type { CodeLocation } from "../../dagster/model";
+import { eventPartitions } from "../events";
+import { fingerprintsOf, type Provenance, provenanceOf } from "../provenance";
+import type { PlannedDag, Row } from "../types";
+import { assetsOf } from "./behaviour";
+import { placeIn } from "./guards";
+import { matchDags, plannedOutlets } from "./matching";
+import { addTo } from "../order";
+import { type TriggerContext, triggerDifferences } from "./triggers";
+import type { Difference, Sides, Translation } from "./types";
+import { listOf } from "../words";
+import { TaskIndex, workDifferences } from "./work";
+
+const provenances = new WeakMap<object, { text: string; provenance: Provenance | undefined }>();
+
+export function provenanceOfDag({ origin }: AirflowDag): Provenance | undefined {
+  const { file } = origin.callers[0]?.unit ?? origin.call.unit;
+  const known = provenances.get(file);
+  if (known?.text === file.text) return known.provenance;
+  const provenance = provenanceOf(file.text);
+  provenances.set(file, { text: file.text, provenance });
+  return provenance;
+}
+
+export class Translations {
+  readonly matches: ReadonlyMap<PlannedDag, readonly AirflowDag[]>;
+  readonly rowsById: ReadonlyMap<string, Row>;
+  private readonly context: TriggerContext;
+  private readonly rowsByDag = new Map<PlannedDag, Row[]>();
+  private readonly plannedById: ReadonlyMap<string, PlannedDag>;
+  private readonly standsFor = new Map<AirflowDag, PlannedDag[]>();
+  private readonly partitionedUris = new Set<string>();
+  private readonly translations = new Map<PlannedDag, Translation>();
+  private readonly indexes = new Map<PlannedDag, TaskIndex>();
+  private readonly keyings = new Map<WorkspaceAsset, Keying>();
+  private begun?: ReadonlySet<CodeLocation>;
+
+  constructor(private readonly sides: Sides) {
+    const { plan, dagster } = sides;
+    this.rowsById = new Map(plan.rows.map((row) => [row.id, row]));
+    this.plannedById = new Map(plan.dags.map((dag) => [dag.id, dag]));
+    for (const row of plan.rows)
+      for (const dag of row.dag ? [row.dag, ...row.companions] : row.companions) addTo(this.rowsByDag, dag, row);
+    const dagsterUris = new Set<string>();
+    for (const asset of dagster.locations.flatMap((location) => [...location.assets.values()])) {
+      const { uri } = plan.airflowAsset(asset.key);
+      dagsterUris.add(uri);
+      if (asset.partitions) this.partitionedUris.add(uri);
+    }
+    const feeders = new Map<string, PlannedDag>();
+    for (const dag of plan.dags) {
+      for (const { uri } of plannedOutlets(dag)) feeders.set(uri, dag);
+      for (const { work } of dag.tasks) if (work.kind === "start-dag") feeders.set(work.dagId, dag);
+    }
+    const isGenerated = (dag: AirflowDag): boolean => provenanceOfDag(dag) !== undefined;
+    this.context = { ...sides, feeders, dagsterUris, isGenerated, keyingOf: (asset) => this.keyingOf(asset) };
+    this.matches = matchDags(sides, (planned, dag) => triggerDifferences(this.context, planned, dag).length === 0);
+    for (const [planned, dags] of this.matches) for (const dag of dags) addTo(this.standsFor, dag, planned);
+  }
+
+  hasBegun(location: CodeLocation): boolean {
+    this.begun ??= new Set(Array.from(this.matches.keys(), (planned) => planned.location));
+    return (
+      this.begun.has(location) ||
+      (this.begun.size > 0 && !this.sides.plan.locations.find((each) => each.location === location)?.dags.length)
+    );
+  }
+
+  keyingOf(asset: WorkspaceAsset | undefined): Keying {
+    if (!asset) return "unknown";
+    let keying = this.keyings.get(asset);
+    if (!keying)
+      this.keyings.set(asset, (keying = producersOf(asset).length > 0 ? keyingOf(asset) : this.plannedKeying(asset)));
+    return keying;
+  }
+
+  private plannedKeying({ uri }: WorkspaceAsset): Keying {
+    const { feeders, dagsterUris, settings } = this.context;
+    const producer = dagsterUris.has(uri) ? feeders.get(uri) : undefined;
+    if (!producer) return "unknown";
+    return eventPartitions(producer, this.partitionedUris.has(uri), settings.airflowVersion) ? "keyed" : "unkeyed";
+  }
+
+  tasksOf(planned: PlannedDag): TaskIndex {
+    let index = this.indexes.get(planned);
+    if (!index) this.indexes.set(planned, (index = new TaskIndex(this.sides.airflow, this.matches.get(planned) ?? [])));
+    return index;
+  }
+
+  of(planned: PlannedDag): Translation {
+    let translation = this.translations.get(planned);
+    if (!translation) this.translations.set(planned, (translation = this.hold(planned)));
+    return translation;
+  }
+
+  private hold(planned: PlannedDag): Translation {
+    const dags = this.matches.get(planned) ?? [];
+    const rows = this.rowsByDag.get(planned) ?? [];
+    const started = dags.filter((dag) => !this.continues(planned, dag));
+    const heads = started.length > 0 ? started : dags;
+    const [dag] = heads;
+    if (!dag) return { planned, dags, rows, differences: [] };
+    const idsOf = (id: string): string[] => {
+      const other = this.plannedById.get(id);
+      return [id, ...((other && this.matches.get(other)) ?? []).map((each) => each.id)];
+    };
+    const differences = [
+      ...heads.flatMap((head) => triggerDifferences(this.context, planned, head)),
+      ...workDifferences({ project: this.sides.airflow, planned, dag, tasks: this.tasksOf(planned), idsOf }),
+      ...dags.flatMap((each) => this.strayOutlets(planned, each)),
+    ];
+    return { planned, dags, rows, differences, stale: dags.map((each) => staleness(planned, each)).find(Boolean) };
+  }
+
+  /** One Dagster run may be split over several DAGs, each following an asset of the one before. */
+  private continues(planned: PlannedDag, dag: AirflowDag): boolean {
+    const { airflow } = this.sides;
+    const isPlain = dag.schedule.kind === "assets";
+    if (!isPlain && dag.schedule.kind !== "keyed-assets") return false;
+    const own = new Set(plannedOutlets(planned).map(({ uri }) => uri));
+    return awaitedBy(dag.schedule).every(({ target }) => {
+      const asset = airflow.assetOf(target);
+      const isElsewhere =
+        asset &&
+        this.tasksOf(planned)
+          .updating(asset)
+          .some((placed) => placed.dag !== dag);
+      return isElsewhere && own.has(asset.uri) && this.keyingOf(asset) !== (isPlain ? "keyed" : "unkeyed");
+    });
+  }
+
+  /** Reported once for a DAG, under the first planned DAG that it stands for. */
+  private strayOutlets(planned: PlannedDag, dag: AirflowDag): Difference[] {
+    const all = this.standsFor.get(dag) ?? [];
+    if (all[0] !== planned) return [];
+    const expected = new Set(all.flatMap(plannedOutlets).map(({ uri }) => uri));
+    return dag.tasks.flatMap((task) =>
+      assetsOf(this.sides.airflow, task.outlets)
+        .filter(({ uri }) => this.context.feeders.has(uri) && !expected.has(uri))
+        .map(({ name }): Difference => {
+          const text = `This DAG updates ${name}, which Dagster leaves alone in these runs.`;
+          return { rule: "translation-mismatch", aspect: "work", dag, span: placeIn(dag, task), text };
+        }),
+    );
+  }
+}
+
+function staleness(planned: PlannedDag, dag: AirflowDag): Translation["stale"] {
+  const recorded = provenanceOfDag(dag)?.dags.get(planned.id);
+  if (!recorded) return undefined;
+  const current = fingerprintsOf(planned);
+  const clause = (names: string[], one: string, many: string): string[] =>
+    names.length > 0 ? [`${listOf(names)} ${names.length > 1 ? many : one}`] : [];
+  const names = [...current.keys()].filter((name) => recorded.get(name) !== current.get(name));
+  const clauses = [
+    ...clause(
+      names.filter((name) => recorded.has(name)),
+      "has changed",
+      "have changed",
+    ),
+    ...clause(
+      names.filter((name) => !recorded.has(name)),
+      "is new",
+      "are new",
+    ),
+    ...clause(
+      [...recorded.keys()].filter((name) => !current.has(name)),
+      "is gone",
+      "are gone",
+    ),
+  ];
+  return clauses.length > 0
+    ? { dag, names, text: `Since ${dag.id} was generated, in Dagster ${listOf(clauses)}.` }
+    : undefined;
+}

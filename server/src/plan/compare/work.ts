@@ -1,0 +1,188 @@
+/** Holds what a DAG's runs do against the plan: its assets, their order, its watchdogs, relays and callbacks. */
+import { awaitedBy } from "../../airflow/conditions";
+import type { AirflowDag, AirflowProject, AirflowTask } from "../../airflow/model";
+import { given } from "../../airflow/origin";
+import { helperOf } from "../../airflow/read/generated";
+import { checksStaleness, durationsIn } from "../../airflow/tasks/gates";
+import { SECOND } from "../../zones";
+import type { AirflowAsset, PlannedDag, PlannedTask, Watch } from "../types";
+import { assetsOf, dagsStartedBy } from "./behaviour";
+import { placeIn } from "./guards";
+import { generatedFreshness, isSame } from "./helpers";
+import { addTo } from "../order";
+import type { Difference } from "./types";
+import { duration } from "../words";
+
+export interface Placed {
+  readonly dag: AirflowDag;
+  readonly task: AirflowTask;
+}
+
+/** The tasks of some DAGs, by what they update and what they are called. */
+export class TaskIndex {
+  private readonly byUri = new Map<string, Placed[]>();
+  private readonly byName = new Map<string, Placed[]>();
+  readonly all: Placed[];
+  /** By name. */
+  readonly outlets = new Map<string, AirflowAsset>();
+
+  constructor(
+    private readonly project: AirflowProject,
+    dags: readonly AirflowDag[],
+  ) {
+    this.all = dags.flatMap((dag) => dag.tasks.map((task) => ({ dag, task })));
+    for (const placed of this.all) {
+      const { id, fn, outlets } = placed.task;
+      for (const name of new Set([id, ...id.split("."), fn?.name ?? id])) addTo(this.byName, name, placed);
+      for (const asset of assetsOf(project, outlets)) {
+        addTo(this.byUri, asset.uri, placed);
+        this.outlets.set(asset.name, asset);
+      }
+    }
+  }
+
+  updating({ uri }: Pick<AirflowAsset, "uri">): readonly Placed[] {
+    return this.byUri.get(uri) ?? [];
+  }
+
+  named(name: string): readonly Placed[] {
+    return this.byName.get(name) ?? [];
+  }
+
+  watching({ uri }: AirflowAsset): Placed[] {
+    return this.all.filter(
+      ({ task }) => assetsOf(this.project, task.inlets).some((inlet) => inlet.uri === uri) && checksStaleness(task),
+    );
+  }
+
+  /** The tasks that do the work of a planned one. */
+  doing({ id, outlets }: PlannedTask): Placed[] {
+    return [...new Set([...this.named(id), ...outlets.flatMap((asset) => this.updating(asset))])];
+  }
+}
+
+interface Work {
+  readonly project: AirflowProject;
+  readonly planned: PlannedDag;
+  /** The DAG that its trigger starts. */
+  readonly dag: AirflowDag;
+  readonly tasks: TaskIndex;
+  /** The ids that a planned DAG goes by in the workspace. */
+  idsOf(plannedId: string): readonly string[];
+}
+
+export function workDifferences(work: Work): Difference[] {
+  const { planned, dag } = work;
+  const byId = new Map(planned.tasks.map((task) => [task.id, task]));
+  const callbacks = ["on_success_callback", "on_failure_callback"].some(
+    (name) => given(dag.origin, name) ?? dag.tasks.some((task) => given(task, name)),
+  );
+  const [sensor] = callbacks ? [] : planned.callbacks;
+  return [
+    ...planned.tasks.flatMap((task) => taskDifferences(work, task)),
+    ...planned.tasks.flatMap((task) => task.after.flatMap((id) => orderDifference(work, byId.get(id), task) ?? [])),
+    ...(sensor ? [differs(dag, `In Dagster ${sensor.name} reacts to these runs; this DAG has no callback.`)] : []),
+  ];
+}
+
+function differs(dag: AirflowDag, text: string, more: Partial<Difference> = {}): Difference {
+  return { rule: "translation-mismatch", aspect: "work", dag, span: dag.origin.name, text, ...more };
+}
+
+function taskDifferences({ planned, dag, tasks, idsOf }: Work, task: PlannedTask): Difference[] {
+  const { work } = task;
+  if (work.kind === "unfinished") return [];
+  if (work.kind === "watch") return watchDifferences(work.watch, dag, tasks);
+  if (work.kind === "start-dag") {
+    const ids = idsOf(work.dagId);
+    const starts = tasks.all.some((placed) => dagsStartedBy(placed.task).some((id) => ids.includes(id)));
+    return starts ? [] : [differs(dag, `Each run has to start ${work.dagId}; no task of this DAG does.`)];
+  }
+  // A task that cannot be read may be the one that is missing.
+  const isOpaque = tasks.all.some(({ task: { outlets } }) => outlets.some(({ target }) => target.kind === "unknown"));
+  const rule = isOpaque || dag.doubts.length > 0 ? undefined : "translation-mismatch";
+  if (task.outlets.length === 0) {
+    const isNamed = tasks.named(task.id).length > 0 || checksOf(task).some((name) => tasks.named(name).length > 0);
+    if (isNamed || (work.kind !== "computation" && tasks.all.length > 0)) return [];
+    return [
+      differs(dag, `Dagster also runs ${task.id} in ${planned.id}; this DAG has no task of that name.`, { rule }),
+    ];
+  }
+  return task.outlets
+    .filter((asset) => tasks.updating(asset).length === 0)
+    .map((asset) => {
+      const namesake = tasks.outlets.get(asset.name);
+      if (!namesake)
+        return differs(dag, `Dagster updates ${asset.name} here; no task of this DAG has ${asset.uri} as an outlet.`, {
+          asset,
+          rule,
+        });
+      const [placed = { dag, task: undefined }] = tasks.updating(namesake);
+      const text = `Dagster's ${asset.name} is ${asset.uri}; this DAG updates ${namesake.uri}. If that is meant, put it in the uris setting.`;
+      return differs(placed.dag, text, {
+        asset,
+        span: placed.task ? placeIn(placed.dag, placed.task) : dag.origin.name,
+      });
+    });
+}
+
+function checksOf({ work }: PlannedTask): string[] {
+  return work.kind === "computation" ? [work.computation.name, ...work.checks.map(({ name }) => name)] : [];
+}
+
+function follows(later: AirflowTask, earlier: ReadonlySet<AirflowTask>): boolean {
+  const seen = new Set([later]);
+  for (const task of seen) {
+    if (earlier.has(task)) return true;
+    for (const before of task.upstream) seen.add(before);
+  }
+  return false;
+}
+
+function orderDifference(
+  { project, tasks }: Work,
+  before: PlannedTask | undefined,
+  task: PlannedTask,
+): Difference | undefined {
+  const earlier = before ? tasks.doing(before) : [];
+  const later = tasks.doing(task);
+  const [first] = later;
+  if (!before || !first || earlier.length === 0 || first.dag.doubts.length > 0) return undefined;
+  const earlierTasks = new Set(earlier.map((placed) => placed.task));
+  const awaitsEarlierDag = ({ dag }: Placed): boolean =>
+    earlier.every((placed) => placed.dag !== dag) && assetsOf(project, awaitedBy(dag.schedule)).length > 0;
+  if (later.some((placed) => follows(placed.task, earlierTasks) || awaitsEarlierDag(placed))) return undefined;
+  const text = `Dagster runs ${task.id} after ${before.id}; this DAG does not wait for it.`;
+  return differs(first.dag, text, { span: placeIn(first.dag, first.task), asset: task.outlets[0] });
+}
+
+function watchDifferences({ asset, rule }: Watch, dag: AirflowDag, tasks: TaskIndex): Difference[] {
+  const checks = tasks.watching(asset);
+  const [first] = checks;
+  const unnamed = tasks.all.find(
+    ({ task }) => task.inlets.length === 0 && task.outlets.length === 0 && !helperOf(task.fn),
+  );
+  if (rule.kind === "unknown") return [];
+  if (!first && unnamed) {
+    const text = `Dagster checks the freshness of ${asset.name}; what ${unnamed.task.id} checks cannot be read from source.`;
+    return [differs(dag, text, { asset, rule: undefined })];
+  }
+  if (!first)
+    return [differs(dag, `Dagster checks the freshness of ${asset.name}; no task of this DAG does.`, { asset })];
+  const seconds =
+    rule.kind === "window" ? rule.failSeconds : rule.kind === "deadline" ? rule.lowerBoundSeconds : undefined;
+  const agrees = ({ task }: Placed): boolean => {
+    const made = helperOf(task.fn);
+    if (made) return isSame(generatedFreshness(made), rule);
+    const lengths = rule.kind === "window" ? durationsIn(task) : [];
+    return lengths.length === 0 || lengths.includes((seconds ?? 0) * SECOND);
+  };
+  if (checks.some(agrees)) return [];
+  const limit = [
+    ...(seconds === undefined ? [] : [`allows it ${duration(seconds)}`]),
+    ...(rule.kind === "window" && rule.warnSeconds ? [`warns after ${duration(rule.warnSeconds)}`] : []),
+    ...(rule.kind === "window" ? [] : [`expects it by "${rule.cron}" (${rule.timezone})`]),
+  ].join(" and ");
+  const text = `For ${asset.name} Dagster ${limit}; ${first.task.id} has other limits.`;
+  return [differs(first.dag, text, { asset, span: placeIn(first.dag, first.task) })];
+}

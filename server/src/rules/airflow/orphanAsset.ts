@@ -1,0 +1,144 @@
+import { isMarkedExternal } from "../../airflow/comments";
+import { awaitedBy, labelOf, uriLiteralOf } from "../../airflow/conditions";
+import type { AirflowDag, AssetDeclaration, AssetUse } from "../../airflow/model";
+import { expressionAt } from "../../airflow/origin";
+import { neverFires } from "../../airflow/tasks/blocked";
+import { HiddenProducers } from "../../airflow/tasks/hiddenProducers";
+import { producersOf } from "../../airflow/tasks/outletKeys";
+import { normaliseUri } from "../../airflow/uri";
+import { pyString } from "../../emit/python/literals";
+import type { Analysis } from "../../plan/analysis";
+import { namedAsset } from "../../plan/compare/helpers";
+import { plannedOutlets } from "../../plan/compare/matching";
+import type { Fix, Rule } from "../types";
+import { assetSource } from "./fixes/assets";
+import { fix, replacing } from "./fixes/fix";
+import { editDistance } from "./nearest";
+import { example } from "./shared";
+
+export const orphanAsset: Rule = {
+  name: "orphan-asset",
+  side: "airflow",
+  severities: ["warning"],
+  summary: "A DAG waits on an asset that nothing in the workspace produces.",
+  explanation: `A typo or a rename makes a new asset. Waiting on it is legal, so the DAG just never runs.
+
+Use the URI that the producer has. If something outside the workspace posts the events, write \`# dagshift: external\` beside
+the asset, or list it under \`external-assets\` in the settings. An asset with a watcher needs neither.`,
+  example: example(
+    {
+      "dags/orders.py": `from airflow.sdk import Asset, dag, task
+
+
+@dag(schedule="@daily")
+def load():
+    task(lambda: None, task_id="write", outlets=[Asset("s3://lake/orders")])()
+
+
+@dag(schedule=[Asset("s3://lake/order")])
+def report():
+    task(lambda: None, task_id="read")()
+
+
+load()
+report()
+`,
+    },
+    ['lake/order"', 'lake/orders"'],
+  ),
+  *check(analysis) {
+    const { airflow, program } = analysis;
+    const hidden = new HiddenProducers(airflow, program);
+    let known: ReadonlySet<string> | undefined;
+    for (const dag of airflow.dags) {
+      const orphans = awaitedBy(dag.schedule).filter(({ target, span }) => {
+        const asset = airflow.assetOf(target);
+        if (target.kind === "unknown" || producersOf(asset).length > 0) return false;
+        if (asset?.declarations.some(({ watched }) => watched)) return false;
+        const { name, uri } = namedAsset(airflow, target) ?? { name: labelOf(target), uri: labelOf(target) };
+        known ??= updatedElsewhere(analysis);
+        if (known.has(uri) || analysis.settings.externalAssets.includes(name)) return false;
+        const places = [
+          span,
+          ...(asset?.places.filter(({ role }) => role === "declares") ?? []).map((place) => place.span),
+        ];
+        return !places.some(isMarkedExternal) && !hidden.mayUpdate(target);
+      });
+      for (const use of orphans) {
+        const nearest = nearestTo(analysis, use);
+        const wanted = namedAsset(airflow, use.target)?.uri ?? labelOf(use.target);
+        const effect =
+          dag.schedule.kind !== "time-or-assets" && neverFires(dag, orphans)
+            ? `${dag.id} never runs`
+            : `it never starts ${dag.id}`;
+        yield {
+          severity: "warning",
+          span: use.span,
+          subjects: [dag.id],
+          message: `Nothing in the workspace updates ${wanted}, so ${effect}.${nearest ? ` Did you mean ${nearest.uri}?` : ""}`,
+          related: producersOf(nearest && airflow.assets.get(nearest.uri)).map(({ span, task }) => ({
+            span,
+            message: `${task.id} updates ${nearest?.uri}`,
+          })),
+          fixes: [
+            ...(nearest ? nearestFixes(analysis, dag, use, nearest) : []),
+            fix("Mark it as updated from outside the workspace", (editor) =>
+              editor.at(use.span).commentOn(use.span, "# dagshift: external"),
+            ),
+          ],
+        };
+      }
+    }
+  },
+};
+
+/** The URIs of the settings' external assets, and of what Dagster updates until it is translated. */
+function updatedElsewhere({ settings, dagster, plan }: Analysis): Set<string> {
+  const keys = [...settings.externalAssets, ...dagster.locations.flatMap(({ assets }) => [...assets.keys()])];
+  return new Set([
+    ...settings.externalAssets.map((uri) => normaliseUri(uri, settings.airflowVersion)),
+    ...[...keys.map((key) => plan.airflowAsset(key)), ...plan.dags.flatMap(plannedOutlets)].map(({ uri }) => uri),
+  ]);
+}
+
+function nearestTo({ airflow }: Analysis, { target }: AssetUse): AssetDeclaration | undefined {
+  const wanted = namedAsset(airflow, target);
+  if (!wanted) return undefined;
+  const lastPart = (uri: string): string => uri.split("/").findLast(Boolean) ?? "";
+  const limit = Math.min(3, Math.ceil(lastPart(wanted.uri).length / 4));
+  let best: { declaration: AssetDeclaration; distance: number } | undefined;
+  for (const asset of airflow.assets.values()) {
+    const [declaration] = asset.declarations;
+    if (!declaration || !asset.places.some(({ role }) => role === "produces")) continue;
+    const spelt = Math.min(
+      editDistance(wanted.uri, asset.uri, limit),
+      editDistance(wanted.name, declaration.name, limit),
+    );
+    // A rename often keeps the last part.
+    const distance = spelt <= limit ? spelt : lastPart(asset.uri) === lastPart(wanted.uri) ? limit + 1 : Infinity;
+    if (distance < (best?.distance ?? Infinity)) best = { declaration, distance };
+  }
+  return best?.declaration;
+}
+
+function nearestFixes(
+  analysis: Analysis,
+  { release }: AirflowDag,
+  { target, span }: AssetUse,
+  nearest: AssetDeclaration,
+): Fix[] {
+  const title = `Wait on ${nearest.uri}`;
+  const literal = target.kind === "asset" && uriLiteralOf(target);
+  if (
+    literal &&
+    (target.name === nearest.name || (target.name === target.writtenUri && nearest.name === nearest.writtenUri))
+  ) {
+    return [replacing(title, literal, pyString(nearest.writtenUri))];
+  }
+  if (!["Name", "Attribute", "Call"].includes(expressionAt(span)?.kind ?? "")) return [];
+  return [
+    fix(title, (editor) =>
+      editor.at(span).replace(span, assetSource({ analysis, file: editor.at(span), span, release }, nearest)),
+    ),
+  ];
+}

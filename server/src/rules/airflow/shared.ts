@@ -1,0 +1,101 @@
+/** What several rules on Airflow code have in common. */
+import type { AirflowDag, AirflowTask, AssetPlace } from "../../airflow/model";
+import { helperOf, stepOf } from "../../airflow/read/generated";
+import { atLeast } from "../../airflow/versions";
+import type { Analysis } from "../../plan/analysis";
+import { provenanceOfDag } from "../../plan/compare/translations";
+import type { Difference, DifferenceRule, Translation } from "../../plan/compare/types";
+import type { Span } from "../../python/syntax/span";
+import type { Severity } from "../../settings/settings";
+import type { Example, Finding, Fix, Related } from "../types";
+import { plannedFixes } from "./fixes/planned";
+
+export function* tasksIn({ airflow }: Analysis): Iterable<[AirflowDag, AirflowTask]> {
+  for (const dag of airflow.dags) for (const task of dag.tasks) yield [dag, task];
+}
+
+export function dagIdsOf(places: readonly Pick<AssetPlace, "dag">[]): string[] {
+  return [...new Set(places.flatMap(({ dag }) => dag?.id ?? []))];
+}
+
+export function dagIdsIn({ airflow }: Analysis, path: string): string[] {
+  return airflow.dags.filter((dag) => dag.path === path).map(({ id }) => id);
+}
+
+/** What breaks only after an upgrade to Airflow 3 is information, and its message says so. */
+export function onAirflow3(
+  { release }: AirflowDag,
+  severity: Severity,
+  message: string,
+): Pick<Finding, "severity" | "message"> {
+  return atLeast(release, "3.0")
+    ? { severity, message }
+    : { severity: "information", message: `After an upgrade to Airflow 3: ${message}` };
+}
+
+export function sourceOf({ rows, planned }: Translation): Related[] {
+  const row = rows.find(({ dag, subject }) => dag?.id === planned.id && subject.kind !== "asset") ?? rows[0];
+  return row ? [{ span: row.span, message: `${row.name} in Dagster: ${row.source}` }] : [];
+}
+
+/** The differences that a rule reports: for each DAG, the first of each aspect. */
+export function* differenceFindings(
+  analysis: Analysis,
+  rule: DifferenceRule,
+  fixesFor = (difference: Difference, { planned }: Translation): Fix[] => plannedFixes(analysis, planned, difference),
+): Iterable<Finding> {
+  const reported = new Map<AirflowDag, Set<string>>();
+  for (const translation of analysis.comparison.translations()) {
+    for (const difference of translation.differences) {
+      const { dag, aspect, span, text } = difference;
+      const aspects = reported.get(dag) ?? new Set();
+      if (difference.rule !== rule || aspects.has(aspect)) continue;
+      reported.set(dag, aspects.add(aspect));
+      const related = sourceOf(translation);
+      yield {
+        severity: "warning",
+        span,
+        message: text,
+        subjects: [dag.id],
+        related,
+        fixes: fixesFor(difference, translation),
+      };
+    }
+  }
+}
+
+/** Whether a DAG is timed as the Dagster code that it stands for, so that advice to time it otherwise would be wrong. */
+export function followsDagster({ comparison }: Analysis, dag: AirflowDag): boolean {
+  return comparison.rowsOf(dag).length > 0;
+}
+
+export function isGenerated(dag: AirflowDag): boolean {
+  return provenanceOfDag(dag) !== undefined;
+}
+
+/** A task that `convert` made: its outlets are where Dagster had them, and its body does what it did there. */
+export function isTranslatedStep(task: AirflowTask): boolean {
+  return (
+    stepOf(task) !== undefined || /^(relays|observers|key_tasks|run_requests)\./.test(helperOf(task.fn)?.helper ?? "")
+  );
+}
+
+export function outletsSpan({ arguments: passed, origin }: AirflowTask): Span {
+  return passed.get("outlets")?.span ?? origin.name;
+}
+
+/** The runs of a DAG that have no logical date, as the subject of a sentence. */
+export function undatedRuns({ id, schedule }: AirflowDag): string {
+  return `the runs of ${id} that ${"assets" in schedule ? "assets start" : "its partition timetable starts"}`;
+}
+
+/** An example whose cure is some replacements, each made in whichever files have the text. */
+export function example(before: Record<string, string>, ...changes: [from: string, to: string][]): Example {
+  const cure = (text: string): string => changes.reduce((result, [from, to]) => result.replace(from, () => to), text);
+  return {
+    before,
+    get after() {
+      return Object.fromEntries(Object.entries(before).map(([name, text]) => [name, cure(text)]));
+    },
+  };
+}
