@@ -9,7 +9,7 @@ from typing import Any
 from airflow.sdk import Context, get_current_context
 from airflow.sdk.execution_time.context import set_current_context
 
-from include.runs import given_key
+from include.runs import find_key, given_key
 
 
 class RunStatus(Enum):
@@ -28,7 +28,9 @@ def on_run(
 
     def evaluate() -> Any:
         context = get_current_context()
-        run, key = context["dag_run"], given_key()
+        run = context["dag_run"]
+        # Only a callback is given a reason, and it has no task of its own to ask.
+        key = given_key() if "reason" in context else find_key()
         conf = run.conf or {}
         tags = {**conf.get("tags", {}), **({"dagster/partition": key} if key else {})}
         ended.sensor_name, ended.partition_key = name, key
@@ -63,8 +65,9 @@ def as_callback(
             return
         with set_current_context(context):
             result = evaluate()
-            if inspect.isgenerator(result):
-                list(result)
+            results = list(result) if inspect.isgenerator(result) else [result]
+        if any(hasattr(each, "run_key") for each in results):
+            raise NotImplementedError("A DAG's callback cannot start a run")
 
     return callback
 

@@ -1,20 +1,15 @@
 /** Which DAGs move from Dagster together, in which order, and at what time of day. */
+import { assetsAwaitedBy } from "../../plan/expressions";
+import { addTo } from "../../plan/order";
 import type { AirflowAsset, PlannedDag } from "../../plan/types";
 import { parseCron } from "../../time/cronFields";
 import { cronScheduleOf, type CronSchedule } from "../../time";
 import { DAY, HOUR, MINUTE, calendarDay, modulo, offsetAt, wallOfDate } from "../../zones";
-import { leavesOf } from "../triggers/schedule";
 
 /** DAGs that wait on, read or start each other. Each group is in the order to unpause it. */
 export function cutoverGroups(dags: readonly PlannedDag[]): PlannedDag[][] {
   const linked = new Map<string, PlannedDag[]>();
-  for (const dag of dags) {
-    for (const link of linksOf(dag)) {
-      const members = linked.get(link) ?? [];
-      linked.set(link, members);
-      members.push(dag);
-    }
-  }
+  for (const dag of dags) for (const link of linksOf(dag)) addTo(linked, link, dag);
   const position = new Map(dags.map((dag, index) => [dag, index]));
   const ungrouped = new Set(dags);
   const groups: PlannedDag[][] = [];
@@ -40,7 +35,7 @@ function stageOf({ role, schedule }: PlannedDag): number {
 
 function linksOf({ id, schedule, guards, tasks }: PlannedDag): string[] {
   const assets: AirflowAsset[] = [
-    ...("assets" in schedule ? leavesOf(schedule.assets).map(({ asset }) => asset) : []),
+    ...assetsAwaitedBy(schedule),
     ...guards.flatMap((guard) => ("deps" in guard ? guard.deps.map(({ asset }) => asset) : [])),
     ...tasks.flatMap(({ inlets, outlets, work }) => [
       ...inlets,

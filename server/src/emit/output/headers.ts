@@ -1,5 +1,6 @@
 import { displayPath } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
+import { addTo } from "../../plan/order";
 import { fingerprintsOf, originLines, stamped } from "../../plan/provenance";
 import type { PlannedDag } from "../../plan/types";
 import { pyComment } from "../python/literals";
@@ -54,8 +55,7 @@ function choicesByDag({ plan, settings }: Analysis): Map<PlannedDag, [string, st
   for (const row of settings.choices.size > 0 ? plan.rows : []) {
     const choice = settings.choices.get(row.choiceKey);
     if (choice === undefined || !row.dag) continue;
-    for (const dag of [row.dag, ...row.companions])
-      choices.set(dag, [...(choices.get(dag) ?? []), [row.choiceKey, choice]]);
+    for (const dag of [row.dag, ...row.companions]) addTo(choices, dag, [row.choiceKey, choice]);
   }
   return choices;
 }

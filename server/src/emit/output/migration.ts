@@ -3,8 +3,9 @@ import type { Partitions } from "../../dagster/model";
 import { markdownCode, markdownText } from "../../escape";
 import { displayPath } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
-import { timeDimension } from "../../plan/events";
-import type { PlannedDag, Row } from "../../plan/types";
+import { timePartitionsOf } from "../../dagster/partitions";
+import { groupBy } from "../../plan/order";
+import type { PlannedDag } from "../../plan/types";
 import { lineOf } from "../../python/syntax/span";
 import { lastWindow } from "../../time";
 import { HOUR, MINUTE, floorTo, formatInZone } from "../../zones";
@@ -87,13 +88,8 @@ function rehearsal({ plan, now }: Analysis): Step {
 }
 
 function cutover({ plan, now }: Analysis): Step {
-  const triggers = new Map<PlannedDag, Row[]>();
-  for (const row of plan.rows)
-    if (row.dag && ["schedule", "sensor", "condition"].includes(row.subject.kind)) {
-      const rows = triggers.get(row.dag) ?? [];
-      triggers.set(row.dag, rows);
-      rows.push(row);
-    }
+  const triggerRows = plan.rows.filter(({ subject }) => ["schedule", "sensor", "condition"].includes(subject.kind));
+  const triggers = groupBy(triggerRows, (row) => row.dag);
   const script = stateExportScript(plan);
   const groups = cutoverGroups(plan.dags).flatMap((dags, index) => {
     const rows = dags.flatMap((dag) => triggers.get(dag) ?? []);
@@ -138,7 +134,7 @@ function safeTime(dags: readonly PlannedDag[], now: number): string {
 
 function backfills({ plan, now, settings }: Analysis): Step {
   const commands = plan.dags.filter(doesWork).flatMap((dag) => {
-    const time = dag.keys.kind === "none" ? undefined : timeDimension(dag.keys.partitions);
+    const time = dag.keys.kind === "none" ? undefined : timePartitionsOf(dag.keys.partitions);
     return time ? backfillCommands(dag, time, { now, version: settings.airflowVersion }) : [];
   });
   if (commands.length === 0) return undefined;

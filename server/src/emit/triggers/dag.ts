@@ -1,5 +1,6 @@
 /** A DAG's arguments, and the tasks that lead it. */
-import { givesKeys, timeDimension } from "../../plan/events";
+import { timePartitionsOf } from "../../dagster/partitions";
+import { givesKeys } from "../../plan/events";
 import type { PlannedDag } from "../../plan/types";
 import { indent, pyCall, pyDatetime, pyList, type Keywords } from "../python/literals";
 import { guardCalls } from "./guards";
@@ -15,9 +16,11 @@ const KEY_TASKS = "include.key_tasks";
 export function dagArguments(dag: PlannedDag, file: DagFile): Keywords {
   const date = (instant: number | undefined): string | undefined =>
     instant === undefined ? undefined : pyDatetime(instant, file.imports);
+  const starts = [dag.catchupFrom, dag.startDate].filter((instant) => instant !== undefined);
   return {
     schedule: scheduleExpression(dag.schedule, file, file.analysis.settings.airflowVersion),
-    start_date: date(dag.catchupFrom),
+    start_date: date(starts.length > 0 ? Math.max(...starts) : undefined),
+    end_date: date(dag.endDate),
     catchup: dag.catchupFrom === undefined ? "False" : "True",
     max_active_runs: dag.maxActiveRuns?.toString(),
     is_paused_upon_creation: "True",
@@ -34,7 +37,7 @@ export function dagBody(dag: PlannedDag, file: DagFile, wiring: Wiring): string[
   if (!mappedOver) return behind([...leaders, ...guards], wiring);
 
   // With a time dimension the guards judge the window as a whole; without one, each key is a run of its own.
-  const [outside, inside] = timeDimension(keys.partitions) ? [guards, []] : [[], guards];
+  const [outside, inside] = timePartitionsOf(keys.partitions) ? [guards, []] : [[], guards];
   return [
     `@${pyCall(file.imports.from(KEY_TASKS, "for_each_key"), [mappedOver])}`,
     `def each_key() -> None:\n${indent(behind(inside, wiring).join("\n"))}`,
@@ -63,7 +66,7 @@ function refusal({ schedule, keys, trigger }: PlannedDag, file: DagFile): string
 /** The task that chooses the key, where the scheduler gives none. */
 function keyTask({ keys, schedule }: PlannedDag, file: DagFile): string | undefined {
   if (keys.kind === "none") return undefined;
-  const partitions = keys.kind === "mapped" ? timeDimension(keys.partitions) : keys.partitions;
+  const partitions = keys.kind === "mapped" ? timePartitionsOf(keys.partitions) : keys.partitions;
   if (!partitions) return undefined;
   const choose = (name: string): string | undefined => {
     const known = partitionsName(partitions, file);

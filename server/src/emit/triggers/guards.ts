@@ -1,6 +1,6 @@
 /** Guards as calls to include/gates.py. */
 import type { Partitions } from "../../dagster/model";
-import { timeDimension } from "../../plan/events";
+import { timePartitionsOf } from "../../dagster/partitions";
 import type { Guard, GuardedDep, PlannedDag } from "../../plan/types";
 import { pyCall, pyDatetime, pyList, pyLiteral, pyString, pyTimedelta, type Keywords } from "../python/literals";
 import { mappingExpression, partitionsName, timePartitionsName } from "./partitions";
@@ -43,7 +43,7 @@ export function cutoverArgument({ analysis, imports }: DagFile): string | undefi
 /** The partitions to which the key that a guard sees belongs. */
 function guardedPartitions({ keys }: PlannedDag): Partitions | undefined {
   if (keys.kind === "none") return undefined;
-  return (keys.kind === "mapped" && timeDimension(keys.partitions)) || keys.partitions;
+  return (keys.kind === "mapped" && timePartitionsOf(keys.partitions)) || keys.partitions;
 }
 
 function guardArguments(guard: Guard, dag: PlannedDag, file: DagFile): [string, Keywords] {

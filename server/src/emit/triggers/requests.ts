@@ -1,12 +1,12 @@
 /** The functions of sensors and schedules, as tasks and callbacks. */
 import type { Parameter, Schedule, Sensor } from "../../dagster/model";
+import { assetsAwaitedBy } from "../../plan/expressions";
 import type { AirflowAsset, PlannedDag, PlannedTask } from "../../plan/types";
 import { bodyTextOf } from "../../python/syntax/body";
 import { Unknown, type FunctionValue } from "../../python/values";
 import { pyCall, pyDict, pyList, pyLiteral, pyString, type Keywords } from "../python/literals";
 import { assetSensorDialect, runStatusDialect, scheduleDialect, sensorDialect } from "./dialects";
 import { orderedGuards } from "./guards";
-import { leavesOf } from "./schedule";
 import type { DagFile } from "./types";
 import { unfinishedTask } from "./unfinished";
 
@@ -34,6 +34,10 @@ export function requestsTask(
 function sensorRuns(sensor: Sensor, task: PlannedTask, common: Keywords, dag: PlannedDag, file: DagFile): string {
   const { fn } = sensor;
   if (!fn) return unfinishedTask(sensor.origin.name, "the sensor's function cannot be read from source", task.id, file);
+  if (dag.keys.kind === "mapped") {
+    const reason = "it starts runs for each partition of a mapped DAG, and Airflow cannot map a task twice";
+    return unfinishedTask(sensor.origin.name, reason, task.id, file);
+  }
   const inlets = followedAssets(sensor, task, dag, file).map((asset) => file.asset(asset));
   const reportsEvents = fn.node.kind === "FunctionDef" && /\basset_events\b/.test(bodyTextOf(fn.node));
   return pyCall(file.imports.from(REQUESTS, "sensor_runs"), [sensorFunction(sensor, fn, inlets, dag, file)], {
@@ -48,8 +52,7 @@ function followedAssets(sensor: Sensor, task: PlannedTask, dag: PlannedDag, file
   const { monitoredAssets } = sensor;
   if (!(monitoredAssets instanceof Unknown) && monitoredAssets.length > 0)
     return monitoredAssets.map((key) => file.analysis.plan.airflowAsset(key));
-  if (task.inlets.length > 0 || dag.trigger !== sensor || !("assets" in dag.schedule)) return task.inlets;
-  return leavesOf(dag.schedule.assets).map((leaf) => leaf.asset);
+  return task.inlets.length > 0 || dag.trigger !== sensor ? task.inlets : assetsAwaitedBy(dag.schedule);
 }
 
 function sensorFunction(sensor: Sensor, fn: FunctionValue, inlets: string[], dag: PlannedDag, file: DagFile): string {
@@ -115,6 +118,8 @@ export function callbackArguments(dag: PlannedDag, file: DagFile): Keywords {
       file.unfinished(sensor.origin.name, reason);
       continue;
     }
+    if (sensor.jobs.length > 0)
+      file.unfinished(sensor.origin.name, "a DAG's callback cannot start the runs that it requests");
     const guards = status === "SUCCESS" && guardIds.length > 0 ? pyLiteral(guardIds) : undefined;
     callbacks.push(
       pyCall(file.imports.from(RUN_STATUS, "as_callback"), [onRun(sensor, sensor.fn, dag, file)], { guards }),

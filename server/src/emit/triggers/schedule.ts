@@ -1,5 +1,6 @@
 /** A planned schedule as the `schedule=` argument of a DAG. */
 import { moduleOf } from "../../airflow/versions";
+import { assetsIn } from "../../plan/expressions";
 import type { AssetExpression, DagSchedule, Mapper, Period } from "../../plan/types";
 import type { AirflowVersion } from "../../settings/settings";
 import type { RunImmediately, Timetable } from "../../time/types";
@@ -115,10 +116,9 @@ class ScheduleWriter {
   }
 
   private keyedAssets(assets: AssetExpression, mappers: ReadonlyMap<string, Mapper>): string {
-    const leaves = new Map(leavesOf(assets).map((leaf) => [leaf.asset.name, leaf]));
-    const config = [...leaves].flatMap(([name, leaf]) => {
-      const mapper = mappers.get(name);
-      return mapper && mapper.kind !== "identity" ? [[this.assets(leaf), this.mapper(mapper)] as const] : [];
+    const config = assetsIn(assets).flatMap((asset) => {
+      const mapper = mappers.get(asset.name);
+      return mapper && mapper.kind !== "identity" ? [[this.file.asset(asset), this.mapper(mapper)] as const] : [];
     });
     return this.airflow("PartitionedAssetTimetable", [], {
       assets: this.assets(assets),
@@ -155,8 +155,4 @@ class ScheduleWriter {
       downstream_mapper: startOf(to, { output_format }),
     });
   }
-}
-
-export function leavesOf(expression: AssetExpression): Extract<AssetExpression, { kind: "asset" }>[] {
-  return expression.kind === "asset" ? [expression] : expression.operands.flatMap(leavesOf);
 }

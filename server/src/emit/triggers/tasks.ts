@@ -30,6 +30,8 @@ export function triggerTask(task: PlannedTask, dag: PlannedDag, file: DagFile): 
     }
     case "watch":
       return watchdog(task, work.watch, file);
+    case "unfinished":
+      return unfinishedTask(work.span, work.reason, task.id, file);
   }
 }
 
