@@ -1,0 +1,74 @@
+import type { Node } from "../../python/syntax/ast";
+import { locate, type Span } from "../../python/syntax/span";
+import { walk } from "../../python/syntax/walk";
+import type { TextEdit } from "../types";
+
+export interface Stretch {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Changes to one file's text. An edit that lies inside an earlier or wider one is void. */
+export class Edits {
+  private readonly edits: TextEdit[] = [];
+
+  constructor(private readonly source: string) {}
+
+  replace(where: Span | Stretch, text: string): void {
+    const { start, end } = "unit" in where ? locate(where) : where;
+    this.edits.push({ start, end, text });
+  }
+
+  /** Whether what was at this place is gone. */
+  covers(span: Span): boolean {
+    const { start, end } = locate(span);
+    return this.edits.some((edit) => edit.start <= start && end <= edit.end);
+  }
+
+  /** The edited text of a stretch of the file. */
+  render({ start, end }: Stretch, read = (from: number, to: number) => this.source.slice(from, to)): string {
+    const inside = this.edits.filter((edit) => edit.start >= start && edit.end <= end);
+    const isInsertion = (edit: TextEdit): number => Number(edit.start === edit.end);
+    inside.sort((a, b) => a.start - b.start || isInsertion(b) - isInsertion(a) || b.end - a.end);
+    let text = "";
+    let at = start;
+    for (const edit of inside) {
+      if (edit.start < at) continue;
+      text += read(at, edit.start) + edit.text;
+      at = edit.end;
+    }
+    return text + read(at, end);
+  }
+
+  /** The edited text of a node, moved to another indentation. The text of its strings does not move. */
+  renderAt(node: Node, indentation: string): string {
+    const { start, end } = locate(node);
+    const characters = this.source.slice(start, end).split("");
+    walk(node, (inner) => {
+      if (inner.kind !== "Constant" && inner.kind !== "JoinedStr" && inner.kind !== "TemplateStr") return true;
+      const string = locate(inner);
+      for (let at = string.start - start; at < string.end - start; at++) {
+        if (characters[at] === "\n") characters[at] = HELD_NEWLINE;
+      }
+      return false;
+    });
+    const before = indentationAt(this.source, start);
+    const lines = this.render({ start, end }, (from, to) => characters.slice(from - start, to - start).join(""));
+    return lines
+      .split("\n")
+      .map((line, index) => indentation + (index > 0 && line.startsWith(before) ? line.slice(before.length) : line))
+      .join("\n")
+      .replaceAll(HELD_NEWLINE, "\n");
+  }
+}
+
+const HELD_NEWLINE = "\0\0\0";
+
+export function lineStart(text: string, offset: number): number {
+  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
+}
+
+/** The white space that starts the line of this offset. */
+export function indentationAt(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? "";
+}

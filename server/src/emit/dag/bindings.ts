@@ -1,0 +1,102 @@
+/** What a step is given besides its inputs: resources and run config, from the user's own expressions. */
+import type { Job, Resource, Schedule } from "../../dagster/model";
+import type { PlannedDag } from "../../plan/types";
+import type { Span } from "../../python/syntax/span";
+import type { Value } from "../../python/values";
+import { pyDict, pyList, pyString } from "../python/literals";
+import type { Draft, TaskReport } from "./draft";
+import { valueCode } from "./values";
+
+/** A function that gives an argument's value: the user's expression if it can stand alone, or else what it came to. */
+export function supplier(
+  draft: Draft,
+  given: { span?: Span; value: Value },
+  name: string,
+  report: TaskReport,
+): string | undefined {
+  const piece = given.span && draft.sources.expression(given.span, name);
+  if (piece) {
+    report.subjects.push(piece);
+    return draft.reference(piece);
+  }
+  const code = valueCode(given.value, draft);
+  return code && `lambda: ${code}`;
+}
+
+export function scheduleOf({ trigger }: PlannedDag): Schedule | undefined {
+  return trigger && "crons" in trigger ? trigger : undefined;
+}
+
+/** The job's config, then the schedule's, whose sections replace it. */
+export function runConfigsOf(
+  dag: PlannedDag,
+): { readonly owner: Job | Schedule; readonly span?: Span; readonly value: Value }[] {
+  const { job } = dag;
+  const schedule = scheduleOf(dag);
+  const configs = [
+    job && { owner: job, value: job.config, span: job.origin.arguments.get("config")?.span },
+    schedule && { owner: schedule, value: schedule.runConfig, span: schedule.origin.arguments.get("run_config")?.span },
+  ];
+  return configs.flatMap((config) =>
+    config?.value === undefined || config.value === null ? [] : { ...config, value: config.value },
+  );
+}
+
+export function runConfigArgument(draft: Draft, dag: PlannedDag, report: TaskReport): string | undefined {
+  const suppliers = runConfigsOf(dag).flatMap((config) => {
+    const code = supplier(draft, config, `${config.owner.name}_config`, report);
+    if (!code) report.block(config.span ?? config.owner.origin.name, "the run config cannot be read from source");
+    return code ?? [];
+  });
+  return suppliers.length > 0 ? pyList(suppliers) : undefined;
+}
+
+/** The resources in reach of one task. A job's beat its location's, and an asset's own beat both. */
+export class ResourceScope {
+  private readonly layers: readonly ReadonlyMap<string, Resource>[];
+
+  constructor(
+    private readonly dag: PlannedDag,
+    own: ReadonlyMap<string, Resource> = new Map(),
+  ) {
+    this.layers = [dag.location.resources, dag.job?.resources ?? new Map(), own];
+  }
+
+  get(key: string): Resource | undefined {
+    return this.layers.findLast((layer) => layer.has(key))?.get(key);
+  }
+
+  /** The functions that give resources by key. Those under `keys` are what the task is known to use. */
+  argument(draft: Draft, keys: ReadonlySet<string>, owner: Span, report: TaskReport): string | undefined {
+    const wholes = [...this.dag.location.resourceArguments, ...this.layers.slice(1).flatMap(wholeArguments)];
+    const providers = new Set(wholes.flatMap((span) => draft.sources.expression(span, "resources") ?? []));
+    for (const piece of providers) draft.sources.providers.add(piece);
+    const codes = Array.from(providers, (piece) => draft.reference(piece));
+    for (const key of new Set(["io_manager", ...keys])) {
+      const resource = this.get(key);
+      if (!resource) {
+        if (key !== "io_manager" && providers.size === 0)
+          report.block(owner, `no definition of the resource ${key} was found`);
+        continue;
+      }
+      if (keys.has(key)) report.subjects.push(...subjectsOf(resource));
+      if (resource.argument !== resource.span && draft.sources.expression(resource.argument, "resources")) continue;
+      const single = supplier(draft, resource, key, report);
+      if (single)
+        codes.push(
+          `lambda: ${pyDict([[pyString(key), single.startsWith("lambda: ") ? single.slice(8) : `${single}()`]])}`,
+        );
+      else if (keys.has(key))
+        report.block(resource.span, `the resource ${key} is built from values that Dagster supplies`);
+    }
+    return codes.length > 0 ? pyList(codes) : undefined;
+  }
+}
+
+function wholeArguments(resources: ReadonlyMap<string, Resource>): Span[] {
+  return [...resources.values()].filter(({ argument, span }) => argument !== span).map(({ argument }) => argument);
+}
+
+function subjectsOf({ value, fn, config, span }: Resource): { value: Value; span: Span }[] {
+  return [value, fn, config].flatMap((each) => (each === undefined ? [] : { value: each, span }));
+}

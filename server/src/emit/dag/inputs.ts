@@ -1,0 +1,157 @@
+/** How a step comes by the value of each input. */
+import type { Asset, Key, OpInput } from "../../dagster/model";
+import { mappingOf, samePartitions } from "../../dagster/partitions";
+import type { PlannedDag } from "../../plan/types";
+import { bodyTextOf } from "../../python/syntax/body";
+import { Unknown } from "../../python/values";
+import { current, storage, support } from "../code/symbols";
+import { pyCall, pyString } from "../python/literals";
+import { mappingExpression, partitionsName } from "../triggers/index";
+import type { DagFile } from "../triggers/types";
+import { type ResourceScope, supplier } from "./bindings";
+import type { Draft, TaskReport } from "./draft";
+import { type Flow, isDynamic, type OutputOf, outputsRead, type StepNode } from "./nodes";
+import { valueCode } from "./values";
+
+/** All that is at hand while one step is written. */
+export interface StepSetting {
+  readonly draft: Draft;
+  readonly file: DagFile;
+  readonly dag: PlannedDag;
+  readonly node: StepNode;
+  /** Those of the whole computation, which in a graph are not all this step's. */
+  readonly assets: readonly Asset[];
+  readonly resources: ResourceScope;
+  /** The keys of the resources that it turns out to use. */
+  readonly uses: Set<string>;
+  readonly report: TaskReport;
+}
+
+export function bodyMentions({ op }: StepNode, pattern: RegExp): boolean {
+  return !(op.fn instanceof Unknown) && op.fn.node.kind === "FunctionDef" && pattern.test(bodyTextOf(op.fn.node));
+}
+
+/** The `io_manager` argument for a key, which is left out for the default one. */
+export function ioManager(key: string | undefined, { uses }: StepSetting): string | undefined {
+  uses.add(key ?? "io_manager");
+  return key === undefined || key === "io_manager" ? undefined : pyString(key);
+}
+
+/** Whether the project's own code may look at what is stored, and so needs to be told all about it. */
+export function isOwnManager(key: string | undefined, { resources }: StepSetting): boolean {
+  return resources.get(key ?? "io_manager") !== undefined;
+}
+
+export function managerKeyOf({ node, output }: OutputOf): string | undefined {
+  return node.assets.get(output)?.ioManagerKey ?? node.op.outputs.find(({ name }) => name === output)?.ioManagerKey;
+}
+
+export function metadataOf(asset: Asset, { draft, report }: StepSetting): string | undefined {
+  if (asset.metadata === undefined || asset.metadata === null) return undefined;
+  const given = { value: asset.metadata, span: asset.origin.arguments.get("metadata")?.span };
+  const code = supplier(draft, given, `${asset.path.at(-1)}_metadata`, report);
+  // It fails only if something reads it.
+  const message = draft.sources.modules.message(
+    given.span ?? asset.origin.name,
+    "the metadata cannot be read from source",
+  );
+  return code ?? `lambda: ${pyCall(support("unfinished", "unfinished"), [pyString(message)])}`;
+}
+
+function sourceArguments({ node, output }: OutputOf, manager?: string): string[] {
+  const named = manager !== undefined || output !== "result";
+  return [pyString(node.id), ...(named ? [pyString(output)] : []), ...(manager ? [manager] : [])];
+}
+
+export function sourceCode(output: OutputOf, manager?: string): string {
+  return pyCall(storage("Source"), sourceArguments(output, manager));
+}
+
+export function requireCode(outputs: readonly OutputOf[]): string {
+  return pyCall(
+    storage("require"),
+    outputs.map((output) => sourceCode(output)),
+  );
+}
+
+export function inputCode(input: OpInput, flow: Flow, setting: StepSetting): string {
+  const manager = (output: OutputOf): string | undefined =>
+    ioManager(input.ioManagerKey ?? managerKeyOf(output), setting);
+  switch (flow.kind) {
+    case "asset":
+      return assetCode(input, flow.key, setting);
+    case "value":
+      return valueCode(flow.value, setting.draft) ?? refuse(setting, `the value of the input ${input.name} is unknown`);
+    case "fan-in":
+      if (outputsRead(flow).length < flow.flows.length) {
+        return `[${flow.flows.map((each) => inputCode(input, each, setting)).join(", ")}]`;
+      }
+      return pyCall(
+        storage("gather"),
+        outputsRead(flow).map((output) => sourceCode(output, manager(output))),
+      );
+    case "output": {
+      const { mappedOver } = flow.node;
+      if (flow.collects) {
+        return pyCall(storage("collect"), [sourceCode(flow, manager(flow))], {
+          over: mappedOver && sourceCode(mappedOver),
+        });
+      }
+      if (isDynamic(flow)) return pyCall(storage("fetch_mapped"), [sourceCode(flow, manager(flow))]);
+      return pyCall(storage("fetch"), sourceArguments(flow, manager(flow)));
+    }
+  }
+}
+
+function refuse({ report, node }: StepSetting, reason: string): string {
+  report.block(node.op.origin.name, reason);
+  return "None";
+}
+
+function assetCode(input: OpInput, key: Key, setting: StepSetting): string {
+  const { file, dag, assets } = setting;
+  const parent = file.analysis.dagster.resolve(dag.location, key)?.asset;
+  // A location reads another's asset in the way that its own stand-in for it says.
+  const declared = dag.location.assets.get(key) ?? parent;
+  const managerKey = input.ioManagerKey ?? declared?.ioManagerKey;
+  const isOwn = isOwnManager(managerKey, setting);
+  const upstream = parent?.partitions?.value;
+  const isSame = assets.some(({ partitions }) => samePartitions(partitions?.value, upstream));
+  const output = [...(parent?.computation?.outputs ?? [])].find(([, each]) => each === key)?.[0];
+  const step = parent?.computation?.name;
+  return pyCall(
+    storage("load"),
+    [file.asset(file.analysis.plan.airflowAsset(key)), ...keysCode(key, parent, setting)],
+    {
+      partitions: upstream && !isSame ? partitionsName(upstream, file) : undefined,
+      io_manager: ioManager(managerKey, setting),
+      name: input.name === key.split("/").at(-1) ? undefined : pyString(input.name),
+      step: isOwn && step && step !== key.replaceAll("/", "__") ? pyString(step) : undefined,
+      output: isOwn && output && output !== "result" ? pyString(output) : undefined,
+      metadata: input.metadata === undefined ? undefined : valueCode(input.metadata, setting.draft),
+      asset_metadata: isOwn && declared ? metadataOf(declared, setting) : undefined,
+    },
+  );
+}
+
+/** Which of the parent's partitions a step reads. Nothing if it has none. */
+function keysCode(key: Key, parent: Asset | undefined, setting: StepSetting): string[] {
+  const upstream = parent?.partitions?.value;
+  if (!upstream) return [];
+  const { file, assets } = setting;
+  const child = assets.find(({ deps }) => deps.some((dep) => dep.key === key));
+  const dep = child?.deps.find((each) => each.key === key);
+  const downstream = child?.partitions?.value;
+  const mapping = child && dep ? mappingOf(child, dep, parent) : ({ kind: "all" } as const);
+  const isPlain =
+    mapping.kind === "identity" || (mapping.kind === "time" && !mapping.startOffset && !mapping.endOffset);
+  if (isPlain && samePartitions(upstream, downstream)) return [`${current("partition_key")}()`];
+  const [through, from, to] = [
+    mappingExpression(mapping, file.imports),
+    partitionsName(upstream, file),
+    downstream ? partitionsName(downstream, file) : "None",
+  ];
+  if (!through || !from || !to)
+    return [refuse(setting, `which partitions of ${key} it reads cannot be known from source`)];
+  return [pyCall(`${through}.parents`, [downstream ? `${current("partition_key")}()` : "None", from, to])];
+}

@@ -1,0 +1,237 @@
+/** One step as a task: its decorators, and how each of its function's parameters is filled. */
+import type { Hook, OpOutput, Parameter } from "../../dagster/model";
+import { PySet, Sequence } from "../../python/containers";
+import type { Expression } from "../../python/syntax/ast";
+import { docstringOf } from "../../python/syntax/body";
+import { textOf } from "../../python/syntax/span";
+import { FunctionValue, Unknown } from "../../python/values";
+import { current, imported, support } from "../code/symbols";
+import type { FunctionSource } from "../project/sources";
+import { type Keywords, pyCall, pyList, pyLiteral, pyString, pyTimedelta } from "../python/literals";
+import { partitionsName } from "../triggers/index";
+import { runConfigArgument, supplier } from "./bindings";
+import type { TaskFunction } from "./functions";
+import {
+  bodyMentions,
+  inputCode,
+  ioManager,
+  isOwnManager,
+  managerKeyOf,
+  metadataOf,
+  requireCode,
+  sourceCode,
+  type StepSetting,
+} from "./inputs";
+import { type OutputOf, outputsRead, type StepNode } from "./nodes";
+import { configClassOf } from "./params";
+
+export interface StepPlace {
+  /** Absent for a step that is fused into another, and so is no task. */
+  readonly task?: Keywords;
+  /** A decorator above `@task`. */
+  readonly above?: string;
+  /** Statements that come first. */
+  readonly lead: readonly string[];
+  readonly params: string | undefined;
+}
+
+export function isOptional({ node, output }: OutputOf): boolean {
+  return node.op.outputs.some(({ name, required }) => name === output && !required);
+}
+
+/** Dagster runs a step as long as each input has a source that produced something, which a skip need not prevent. */
+function outlastsSkips(node: StepNode): boolean {
+  const reads = [...node.inputs.values()].map(outputsRead);
+  return reads.some((outputs) => outputs.length > 1 || outputs.some(({ collects }) => collects));
+}
+
+export function stepFunction(setting: StepSetting, place: StepPlace): TaskFunction {
+  const { draft, node, report } = setting;
+  const source = draft.find(node.op.fn, node.op, report);
+  const lead = [...place.lead];
+  const optional: string[] = [];
+  const values = resourceValues(node.op.parameters);
+  for (const { name, role } of node.op.parameters) if (role === "config") values.set(name, configCode(setting, source));
+  for (const input of node.op.inputs) {
+    const flow = node.inputs.get(input.name);
+    const outputs = flow ? outputsRead(flow) : [];
+    if (flow && input.carriesValue) values.set(input.name, inputCode(input, flow, setting));
+    else if (outputs.some(isOptional) || (outputs.length > 0 && outlastsSkips(node))) {
+      lead.push(requireCode(outputs.map((each) => (each.collects ? (each.node.mappedOver ?? each) : each))));
+    } else if (input.carriesValue) {
+      const fallback = defaultOf(node, input.name);
+      if (fallback && fallback.kind !== "Constant") optional.push(input.name);
+      else
+        values.set(
+          input.name,
+          pyCall(current("input_value"), [pyString(input.name), ...(fallback ? [textOf(fallback)] : [])]),
+        );
+    }
+  }
+  const task = place.task && { ...place.task, ...taskArguments(setting) };
+  const step = stepDecorator(setting, place, source);
+  return draft.define({
+    wantedName: node.id,
+    source,
+    parameters: node.op.parameters,
+    values,
+    rest: optional.length > 0 ? pyCall(current("given_inputs"), optional.map(pyString)) : undefined,
+    lead,
+    report,
+    decorators: (name) => {
+      if (!task) return [step];
+      const call = pyCall(imported("airflow.sdk", "task"), [], {
+        task_id: name === node.id ? undefined : pyString(node.id),
+        ...task,
+      });
+      return [...(place.above ? [place.above] : []), call.replace(/\(\)$/, ""), step];
+    },
+  });
+}
+
+function defaultOf({ op }: StepNode, name: string): Expression | undefined {
+  const parameters = op.fn instanceof Unknown ? [] : op.fn.node.params;
+  return parameters.find((parameter) => parameter.name === name)?.default ?? undefined;
+}
+
+function configCode({ draft, node, report }: StepSetting, source: FunctionSource | undefined): string {
+  const cls = configClassOf(node);
+  if (cls) report.subjects.push({ value: cls, span: node.op.origin.name });
+  const named = cls?.definition && draft.definition(cls.definition.node);
+  if (named) return pyCall(current("config"), [named]);
+  // A class that a factory defines can only be had from the function that the factory made.
+  return cls && source ? pyCall(current("config_of"), [draft.expressionFor(source)]) : `${current("config_values")}()`;
+}
+
+function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionSource | undefined): string {
+  const { draft, file, dag, node, report, uses } = setting;
+  const { op } = node;
+  const outputs = op.outputs.filter((output) => isProduced(output, setting)).map((output) => outCode(output, setting));
+  const checks = Array.from(node.checks.values(), ({ asset, name, blocking }) =>
+    pyCall(support("current", "Check"), [file.asset(file.analysis.plan.airflowAsset(asset)), pyString(name)], {
+      blocking: blocking ? "True" : undefined,
+    }),
+  );
+  const parameters = op.parameters.filter(({ role }) => role === "resource").map(({ name }) => name);
+  const requires = op.resourceKeys.filter(
+    (key) => !parameters.includes(key) && !setting.resources.get(key)?.isIoManager && key !== "io_manager",
+  );
+  for (const key of [...parameters, ...requires]) uses.add(key);
+  const isDefault = outputs.join() === `${support("current", "Out")}()` && checks.length === 0;
+  const resources = setting.resources.argument(draft, uses, op.origin.name, report);
+  return pyCall(support("steps", "step"), isDefault ? [] : outputs, {
+    name: node.name === node.id && place.task ? undefined : pyString(node.name),
+    definition: op.name === node.name.split(".").at(-1) ? undefined : pyString(op.name),
+    job_name: dag.job && dag.job.name !== dag.id ? pyString(dag.job.name) : undefined,
+    checks: checks.length > 0 ? pyList(checks) : undefined,
+    partitions: partitionsCode(setting),
+    mapped_over: node.mappedOver && sourceCode(node.mappedOver),
+    resources,
+    requires: requires.length > 0 ? pyLiteral(requires) : undefined,
+    run_configs: runConfigArgument(draft, dag, report),
+    params: place.params,
+    ...configArguments(setting, source),
+  });
+}
+
+/** An output that stands for a check, or for an asset that the task leaves out, is not expected. */
+function isProduced({ name }: OpOutput, { node, assets }: StepSetting): boolean {
+  if (node.checks.has(name)) return false;
+  const isWhole = assets[0]?.computation?.body === node.op || (assets.length === 0 && node.checks.size > 0);
+  return !isWhole || node.assets.has(name);
+}
+
+function outCode({ name, required, dynamic, carriesValue }: OpOutput, setting: StepSetting): string {
+  const { file, node } = setting;
+  const asset = node.assets.get(name);
+  const key = managerKeyOf({ node, output: name });
+  const isRead = (carriesValue && isOwnManager(key, setting)) || bodyMentions(node, /\bmetadata_by_key\b/);
+  const keywords = {
+    name: name === "result" ? undefined : pyString(name),
+    required: required ? undefined : "False",
+    stored: carriesValue ? undefined : "False",
+    dynamic: dynamic ? "True" : undefined,
+    partitioned:
+      asset && !asset.partitions && setting.assets.some(({ partitions }) => partitions) ? "False" : undefined,
+    io_manager: carriesValue ? ioManager(key, setting) : undefined,
+    metadata: asset && isRead ? metadataOf(asset, setting) : undefined,
+  };
+  const outlet = asset && file.asset(file.analysis.plan.airflowAsset(asset.key));
+  const isPlain = Object.values(keywords).every((value) => value === undefined);
+  return outlet && isPlain ? outlet : pyCall(support("current", "Out"), outlet ? [outlet] : [], keywords);
+}
+
+function partitionsCode({ file, dag, node, assets, report }: StepSetting): string | undefined {
+  const ofJob = dag.job?.graph && dag.keys.kind !== "none" ? dag.job.partitions : undefined;
+  const partitions = assets.find((asset) => asset.partitions)?.partitions?.value ?? ofJob;
+  if (!partitions) return undefined;
+  const known = partitionsName(partitions, file);
+  if (!known && bodyMentions(node, /time_window|keys_by_dimension|partitions_def/)) {
+    report.block(partitions.origin.call, "the partitions cannot be read from source");
+  }
+  return known ?? `${support("partitions", "Partitions")}()`;
+}
+
+function configArguments({ draft, node, report }: StepSetting, source: FunctionSource | undefined): Keywords {
+  const { config, origin, name } = node.op;
+  const schema = origin.arguments.get("config_schema");
+  const cls = configClassOf(node)?.definition?.node;
+  const code = (given: Parameters<typeof supplier>[1], what: string): string | undefined => {
+    const supplied = supplier(draft, given, `${name}_${what}`, report);
+    if (!supplied) report.block(given.span ?? origin.name, `its ${what} cannot be read from source`);
+    return supplied;
+  };
+  if (config instanceof FunctionValue) report.block(origin.name, "config that a function computes is not translated");
+  const ownClass = cls && bodyMentions(node, /\bop_config\b/) ? draft.definition(cls) : undefined;
+  return {
+    config_schema: schema && source?.how !== "product" ? code(schema, "schema") : ownClass && `lambda: ${ownClass}`,
+    config: config === undefined ? undefined : code({ value: config }, "config"),
+  };
+}
+
+function taskArguments(setting: StepSetting): Keywords {
+  const { file, node, report } = setting;
+  const assets = [...node.assets.values()];
+  const { fn } = node.op;
+  const docstring = fn instanceof Unknown || fn.node.kind === "Lambda" ? null : docstringOf(fn.node);
+  const given = node.op.origin.arguments.get("description")?.value;
+  const description = assets.length === 1 ? assets[0]?.description : typeof given === "string" ? given : undefined;
+  const owners = [...new Set(assets.flatMap((asset) => asset.owners))];
+  const retry = node.retry?.value;
+  if (retry instanceof Unknown) report.block(retry.span, `its retry policy is unknown: ${retry.reason}`);
+  const known = retry instanceof Unknown ? undefined : retry;
+  const doubling = file.analysis.settings.airflowVersion >= "3.2" ? "2" : "True";
+  const callbacks = (on: Hook["on"]): string | undefined => {
+    const hooks = node.hooks.filter((hook) => hook.on === on).flatMap((hook) => hookCode(hook, setting));
+    return hooks.length > 0 ? pyList(hooks) : undefined;
+  };
+  const squeeze = (text: string | null | undefined): string => text?.replace(/\s+/g, "") ?? "";
+  return {
+    retries: known && String(known.maxRetries),
+    // Left out, it would be five minutes.
+    retry_delay: known && pyTimedelta(known.delaySeconds, file.imports),
+    retry_exponential_backoff: known?.backoff && known.delaySeconds > 0 ? doubling : undefined,
+    trigger_rule: outlastsSkips(node) ? '"none_failed_min_one_success"' : undefined,
+    on_success_callback: callbacks("success"),
+    on_failure_callback: callbacks("failure"),
+    owner: owners.length > 0 ? pyString(owners.join(", ")) : undefined,
+    doc_md: description && squeeze(description) !== squeeze(docstring) ? pyString(description) : undefined,
+  };
+}
+
+function hookCode({ fn, origin }: Hook, { draft, report, uses, resources }: StepSetting): string[] {
+  const named = origin.arguments.get("name")?.value;
+  const name = typeof named === "string" ? named : fn instanceof Unknown ? "" : fn.name;
+  const source = draft.find(fn, { origin, name }, report);
+  const required = origin.arguments.get("required_resource_keys")?.value;
+  const keys = required instanceof PySet || required instanceof Sequence ? required.items : [];
+  for (const key of keys) if (typeof key === "string" && resources.get(key)) uses.add(key);
+  if (!source) return [];
+  const code = draft.expressionFor(source);
+  return [pyCall(support("steps", "hook"), [source.how === "name" ? code : `lambda context: ${code}(context)`])];
+}
+
+export function resourceValues(parameters: readonly Parameter[]): Map<string, string> {
+  const names = parameters.filter(({ role }) => role === "resource").map(({ name }) => name);
+  return new Map(names.map((name) => [name, pyCall(current("resource"), [pyString(name)])]));
+}

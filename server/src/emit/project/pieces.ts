@@ -1,0 +1,108 @@
+/** The units in which the user's code is brought along. */
+import type { FunctionDef, Lambda, Node, Statement } from "../../python/syntax/ast";
+import { aliasBinding } from "../../python/syntax/scopes";
+import { locate } from "../../python/syntax/span";
+import { walk } from "../../python/syntax/walk";
+import { type Need, translateImport } from "../rewrite/imports";
+import { type Issue, Rewriter, type Surroundings } from "../rewrite/rewriter";
+import { isImport, type Module } from "./modules";
+import type { Resolver } from "./resolver";
+
+export interface Rewritten {
+  readonly code: string;
+  /** What it takes from its own module's top level. */
+  readonly globals: readonly Need[];
+  /** What it takes from other modules directly. */
+  readonly needs: readonly Need[];
+  readonly issues: readonly Issue[];
+  readonly rewriter: Rewriter;
+}
+
+export abstract class Piece {
+  private last: [Surroundings, Rewritten] | undefined;
+
+  constructor(readonly resolver: Resolver) {}
+
+  /** The user's code that it holds. */
+  abstract readonly nodes: readonly Node[];
+
+  /** The name that it binds, if it is one function. */
+  abstract readonly name: string | undefined;
+
+  get module(): Module {
+    return this.resolver.module;
+  }
+
+  get top(): Statement {
+    return this.resolver.top;
+  }
+
+  rewritten(surroundings: Surroundings): Rewritten {
+    if (this.last?.[0] !== surroundings) {
+      const rewriter = new Rewriter(this.resolver, surroundings);
+      const code = this.write(rewriter);
+      const globals = rewriter.globals.filter(({ name }) => !this.shadows(name));
+      this.last = [surroundings, { code, globals, needs: rewriter.needs, issues: rewriter.issues, rewriter }];
+    }
+    return this.last[1];
+  }
+
+  /** The names that it binds, at any depth. Generated code must not rely on what they mean. */
+  get boundNames(): string[] {
+    const names = new Set<string>();
+    const { modules } = this.resolver;
+    walk(this.nodes, (node) => {
+      if (isImport(node)) {
+        const kept = node.names.filter((alias) => translateImport(modules, this.module, { statement: node, alias }));
+        for (const alias of kept) names.add(aliasBinding(alias));
+      } else if (node.kind === "Name" && node.ctx !== "Load") names.add(node.id);
+      else if (/^(Parameter|FunctionDef|ClassDef|Identifier)$/.test(node.kind) && "name" in node)
+        names.add(String(node.name));
+    });
+    return [...names];
+  }
+
+  protected abstract write(rewriter: Rewriter): string;
+
+  /** Whether it binds for itself a name that was its module's. */
+  protected shadows(_name: string | undefined): boolean {
+    return false;
+  }
+
+  protected withComments(rewriter: Rewriter): string {
+    const { before, after } = this.module.commentsAround(this.top);
+    return before + rewriter.edits.render(locate(this.top)) + after;
+  }
+}
+
+/** A top-level statement, as other code of the project sees it. */
+export class StatementPiece extends Piece {
+  readonly nodes = [this.top];
+  readonly name = this.top.kind === "FunctionDef" ? this.top.name : undefined;
+
+  protected write(rewriter: Rewriter): string {
+    rewriter.visit(this.top);
+    return this.withComments(rewriter);
+  }
+}
+
+/** A function as its task sees it: without Dagster's decorator, and so without all that the decorator needs. */
+export class FunctionPiece extends Piece {
+  readonly nodes: readonly Node[];
+  readonly name: string | undefined;
+
+  constructor(
+    resolver: Resolver,
+    readonly fn: FunctionDef | Lambda,
+  ) {
+    super(resolver);
+    this.nodes = [fn];
+    this.name = fn.kind === "FunctionDef" ? fn.name : undefined;
+  }
+
+  protected write(rewriter: Rewriter): string {
+    if (this.fn.kind === "Lambda") rewriter.visit(this.fn, "step");
+    else rewriter.visitBare(this.fn);
+    return this.fn === this.top ? this.withComments(rewriter) : rewriter.edits.render(locate(this.fn));
+  }
+}

@@ -1,0 +1,144 @@
+/** Finds the user's code for what the plan names, and hands it out as pieces. */
+import type { Origin } from "../../dagster/model";
+import type { FunctionDef, Lambda, Node, Statement } from "../../python/syntax/ast";
+import type { Span } from "../../python/syntax/span";
+import { type FunctionValue, Unknown } from "../../python/values";
+import { decoratorRole, isStepDefinition, type Issue, type Surroundings } from "../rewrite/rewriter";
+import type { Dialect } from "../triggers/types";
+import { lift, LiftedPiece, type Purpose } from "./lift";
+import { mentionsDagster } from "./effects";
+import { isDocstring, type Module, type Modules } from "./modules";
+import { FunctionPiece, type Piece, StatementPiece } from "./pieces";
+import { type Resolver, resolverFor } from "./resolver";
+
+/** How generated code reaches a function: by its name, as what a lifted function returns, or as a factory's product. */
+export type FunctionSource =
+  | { readonly how: "name"; readonly piece: FunctionPiece; readonly fn: FunctionValue }
+  | { readonly how: "result"; readonly piece: Piece; readonly fn: FunctionValue }
+  | { readonly how: "product"; readonly piece: Piece; readonly fn: FunctionValue; readonly product: string };
+
+function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}
+
+export class Sources {
+  readonly factoryCalls = new Set<Node>();
+  /** The functions whose context is a sensor's or a schedule's. */
+  readonly dialects = new Map<FunctionDef | Lambda, Dialect>();
+  /** The functions that give resources. They stay in include/ even while one DAG uses them. */
+  readonly providers = new Set<Piece>();
+  private readonly statements = new Map<Statement, StatementPiece>();
+  private readonly liftedFrom = new Set<Statement>();
+  private readonly functions = new Map<Node, FunctionPiece>();
+  private readonly lifted = { value: new Map<Node, Piece | null>(), factory: new Map<Node, Piece | null>() };
+
+  constructor(readonly modules: Modules) {}
+
+  statement(module: Module, top: Statement): StatementPiece {
+    return cached(this.statements, top, () => new StatementPiece(resolverFor(this.modules, module, top)));
+  }
+
+  function(fn: FunctionDef | Lambda): FunctionPiece | undefined {
+    const resolver = this.resolverAt(fn);
+    return resolver && cached(this.functions, fn, () => new FunctionPiece(resolver, fn));
+  }
+
+  /** A function that evaluates an expression of the project, if it can be evaluated by itself. */
+  expression(span: Span, wantedName: string): Piece | undefined {
+    const ancestry = this.modules.of(span).ancestry(span);
+    const last = ancestry.at(-1)?.kind;
+    return last === undefined || last === "Keyword" ? undefined : this.lift(ancestry, "value", wantedName);
+  }
+
+  /** `made` says how Dagster came by the function, and under what name. */
+  find(fn: FunctionValue | Unknown, made?: { readonly origin: Origin; readonly name: string }): FunctionSource | Issue {
+    if (fn instanceof Unknown)
+      return { span: made?.origin.name ?? fn.span, reason: `its function is unknown: ${fn.reason}` };
+    const site = made && this.siteOf(made.origin.call);
+    const definition = site?.at(-1)?.kind === "FunctionDef" ? site : this.modules.of(fn.node).ancestry(fn.node);
+    const [top, inner] = definition;
+    const piece = top?.kind === "FunctionDef" && !inner ? this.function(top) : undefined;
+    if (piece?.name && piece.module.binders.get(piece.name)?.at(-1) === top) return { how: "name", piece, fn };
+    const sites = made && site ? [site, ...made.origin.callers.toReversed().map((span) => this.siteOf(span))] : [];
+    for (const [index, ancestry] of sites.entries()) {
+      const factory = this.lift(ancestry, "factory", factoryName(ancestry));
+      if (factory && made) {
+        for (const node of sites.slice(0, index).flat()) this.factoryCalls.add(node);
+        return { how: "product", piece: factory, fn, product: made.name };
+      }
+      if (ancestry.some((node) => this.isDeclaration(node))) break;
+    }
+    const plain = this.lift(definition, "value", `make_${fn.name.replace(/\W/g, "")}`);
+    if (plain) return { how: "result", piece: plain, fn };
+    return {
+      span: made?.origin.callers[0] ?? made?.origin.name ?? fn.node,
+      reason: `${fn.name} is built from values that Dagster supplies as it loads the project`,
+    };
+  }
+
+  /** A statement that defines or wires what Dagster loads, and that has no use of its own once there are DAGs. */
+  isOnlyForDagster(piece: Piece, surroundings: Surroundings): boolean {
+    const { top, resolver } = piece;
+    if (this.liftedFrom.has(top) && top.kind !== "FunctionDef") return true;
+    if (isStepDefinition(resolver, top)) return this.functions.has(top);
+    if (top.kind === "FunctionDef" || top.kind === "ClassDef") return this.isDeclaration(top);
+    const { globals } = piece.rewritten(surroundings);
+    const isDefinition = (name = ""): boolean =>
+      piece.module.binders
+        .get(name)
+        ?.some((each) => isStepDefinition(this.statement(piece.module, each).resolver, each)) ?? false;
+    return (
+      (top === piece.module.statements[0] && isDocstring(top)) ||
+      mentionsDagster(resolver) ||
+      globals.some(({ name }) => isDefinition(name))
+    );
+  }
+
+  /** Down to a call, with any call of its result, or to the function that a decorator decorates. */
+  private siteOf(span: Span): Node[] {
+    const ancestry = this.modules.of(span).ancestry(span);
+    const [parent, node] = ancestry.slice(-2);
+    const isDecorator = parent?.kind === "FunctionDef" && parent.decoratorList.some((each) => each === node);
+    return isDecorator || (parent?.kind === "Call" && parent.func === node) ? ancestry.slice(0, -1) : ancestry;
+  }
+
+  /** The body of a job or graph, which is left behind. */
+  private isDeclaration(node: Node): boolean {
+    const resolver = node.kind === "FunctionDef" ? this.resolverAt(node) : undefined;
+    if (node.kind !== "FunctionDef" || !resolver || isStepDefinition(resolver, node)) return false;
+    return node.decoratorList.some((decorator) => decoratorRole(resolver, decorator) === "declaration");
+  }
+
+  private resolverAt(span: Span): Resolver | undefined {
+    const module = this.modules.of(span);
+    const top = module.statements[module.indexOf(span)];
+    return top && resolverFor(this.modules, module, top);
+  }
+
+  private lift(ancestry: readonly Node[], purpose: Purpose, wantedName: string): Piece | undefined {
+    const last = ancestry.at(-1);
+    const resolver = last && this.resolverAt(last);
+    if (!last || !resolver) return undefined;
+    const pieces = this.lifted[purpose];
+    if (!pieces.has(last)) {
+      const lifted = lift(resolver, ancestry, purpose);
+      if (lifted && purpose === "factory") this.liftedFrom.add(resolver.top);
+      const make = (): Piece | null =>
+        lifted ? new LiftedPiece(resolver, resolver.module.names.claim(wantedName), lifted) : null;
+      pieces.set(last, lifted ? cached(pieces, lifted.target, make) : null);
+    }
+    return pieces.get(last) ?? undefined;
+  }
+}
+
+/** After the variable that the call's result went into, or the function. */
+function factoryName(ancestry: readonly Node[]): string {
+  for (const node of ancestry.toReversed()) {
+    const target = node.kind === "Assign" ? node.targets[0] : node.kind === "AnnAssign" ? node.target : undefined;
+    const name = node.kind === "FunctionDef" ? node.name : target?.kind === "Name" ? target.id : undefined;
+    if (name) return `define_${name.replace(/^_+/, "").toLowerCase()}`;
+  }
+  return "define_steps";
+}

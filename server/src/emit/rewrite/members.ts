@@ -1,0 +1,132 @@
+/** What the attributes of each kind of context become. */
+import { current, imported, support } from "../code/symbols";
+import type { Dialect } from "../triggers/types";
+import { codeOf } from "./vocabulary";
+
+/** By the attributes after the context. An empty replacement means that the attribute is still there. */
+export type Members = ReadonlyMap<string, string>;
+
+function called(spellings: Readonly<Record<string, string>>, suffix = "()"): [string, string][] {
+  return Object.entries(spellings).flatMap(([name, paths]) =>
+    paths.split(" ").map((path): [string, string] => [path, current(name) + suffix]),
+  );
+}
+
+function kept(names: string): [string, string][] {
+  return names.split(" ").map((name) => [name, ""]);
+}
+
+function common(): [string, string][] {
+  return [
+    ["log", support("current", "log")],
+    ...called({
+      resources: "resources",
+      run_id: "run_id run.run_id dagster_run.run_id",
+      job_name: "job_name job_def.name run.job_name dagster_run.job_name",
+    }),
+  ];
+}
+
+function partitionKey(): [string, string][] {
+  return [...called({ partition_key: "partition_key" }), ["has_partition_key", `${support("runs", "has_run_key")}()`]];
+}
+
+function step(): [string, string][] {
+  const dynamic = "get_dynamic_partitions has_dynamic_partition add_dynamic_partitions delete_dynamic_partition";
+  return [
+    ...common(),
+    ...partitionKey(),
+    ...called({
+      partition_keys: "partition_keys",
+      partition_key_range: "partition_key_range asset_partition_key_range",
+      partition_window: "partition_time_window",
+      partitions: "assets_def.partitions_def",
+      asset_key: "asset_key assets_def.key",
+      asset_keys: "selected_asset_keys",
+      metadata_by_key: "assets_def.metadata_by_key",
+      selected_output_names: "selected_output_names",
+      config_values: "op_config",
+      run_config: "run_config run.run_config dagster_run.run_config",
+      run_tags: "run_tags run.tags dagster_run.tags",
+      retry_number: "retry_number",
+      name: "op.name op_handle.name",
+      definition_name: "op_def.name",
+      step_key: "step_key step.key",
+      error: "op_exception",
+    }),
+    ...called(
+      {
+        partition_key: "asset_partition_key_for_output",
+        partition_keys: "asset_partition_keys_for_output",
+        partition_key_range: "asset_partition_key_range_for_output",
+        partition_window: "asset_partitions_time_window_for_output",
+        asset_key: "asset_key_for_output",
+        input_key: "asset_key_for_input",
+        input_partition_key: "asset_partition_key_for_input",
+        input_partition_keys: "asset_partition_keys_for_input",
+        input_window: "asset_partitions_time_window_for_input",
+        add_metadata: "add_output_metadata",
+        add_asset_metadata: "add_asset_metadata",
+        mapping_key: "get_mapping_key",
+        run_tag: "get_tag",
+      },
+      "",
+    ),
+    // A run fills one key, never a range.
+    ["has_partition_key_range", "False"],
+    ...dynamic.split(" ").map((name): [string, string] => [`instance.${name}`, support("partitions", name)]),
+  ];
+}
+
+function slot(): [string, string][] {
+  return [
+    ...common(),
+    ...partitionKey(),
+    ...kept("name step_key mapping_key upstream_output asset_key has_asset_key has_asset_partitions"),
+    ...kept("asset_partition_key asset_partition_keys asset_partition_key_range asset_partitions_time_window"),
+    ...kept("asset_partitions_def definition_metadata metadata output_metadata add_output_metadata"),
+    ...kept("get_identifier get_asset_identifier resource_config"),
+  ];
+}
+
+export type Kind = "step" | "slot" | "setup" | "trigger";
+
+const TABLES: Readonly<Record<Kind, () => [string, string][]>> = {
+  step,
+  slot,
+  setup: () => [...common(), ...kept("resource_config")],
+  trigger: () => common().slice(0, 2),
+};
+
+const tables = new Map<Kind | Dialect, Members>();
+
+export function membersOf(kind: Kind | Dialect): Members {
+  let members = tables.get(kind);
+  if (!members) {
+    const own = typeof kind === "string" ? [] : Array.from(kind.context, ([path, to]) => [path, codeOf(to)] as const);
+    members = new Map([...TABLES[typeof kind === "string" ? kind : "trigger"](), ...own]);
+    tables.set(kind, members);
+  }
+  return members;
+}
+
+/** Attributes and calls that only lead to another view of the running step. */
+export const DETOURS = new Set(["op_execution_context", "step_context", "get_step_execution_context()"]);
+
+export function airflowContext(): string {
+  return `${imported("airflow.sdk", "get_current_context")}()`;
+}
+
+export function kindOfType(name: string): Kind | undefined {
+  if (/^(Op|Asset|AssetCheck)ExecutionContext$|^HookContext$/.test(name)) return "step";
+  if (name === "InputContext" || name === "OutputContext") return "slot";
+  if (name === "InitResourceContext") return "setup";
+  return /(Evaluation|Sensor)Context$/.test(name) ? "trigger" : undefined;
+}
+
+/** For the methods that Dagster calls with a context. */
+export function kindOfMethod(name: string): Kind | undefined {
+  if (/^(handle_output|load_input|dump_to_path|load_from_path)$/.test(name)) return "slot";
+  const isLifecycle = /^((setup_for|yield_for|teardown_after)_execution|create_resource|create_io_manager)$/.test(name);
+  return isLifecycle ? "setup" : undefined;
+}

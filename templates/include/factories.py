@@ -1,0 +1,88 @@
+"""Factories stay factories: each function that one makes is given a name, by which its task finds it."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from include import current
+from include.keys import AssetKey
+from include.unfinished import working
+
+
+@dataclass(eq=False)
+class Named:
+    function: Callable[..., Any]
+    name: str
+    key: AssetKey | None
+    config_schema: Any
+
+    def __post_init__(self) -> None:
+        self.__name__ = self.name
+        self.__wrapped__ = self.function
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
+
+_made: list[Named] = []
+
+
+def _naming(
+    identify: Callable[[str, dict[str, Any]], tuple[str, AssetKey | None]],
+) -> Callable[..., Any]:
+    def named(body: Any = None, /, **options: Any) -> Any:
+        def decorate(function: Callable[..., Any]) -> Named:
+            identity = identify(options.get("name") or function.__name__, options)
+            _made.append(Named(function, *identity, options.get("config_schema")))
+            return _made[-1]
+
+        return decorate(body) if callable(body) else decorate
+
+    return named
+
+
+@_naming
+def named_op(name: str, options: dict[str, Any]) -> tuple[str, None]:
+    return name, None
+
+
+@_naming
+def named_asset(name: str, options: dict[str, Any]) -> tuple[str, AssetKey]:
+    key = AssetKey.from_coercible(options.get("key") or name).with_prefix(
+        options.get("key_prefix") or []
+    )
+    return key.to_python_identifier(), key
+
+
+@_naming
+def named_check(name: str, options: dict[str, Any]) -> tuple[str, None]:
+    return (
+        f"{AssetKey.from_coercible(options['asset']).to_python_identifier()}_{name}",
+        None,
+    )
+
+
+def _exhaust(made: Any) -> None:
+    for item in made if inspect.isgenerator(made) else ():
+        _exhaust(item)
+
+
+def made_by(factory: Callable[[], Any], name: str) -> Named:
+    """Runs a factory, and gives the function of this name that it made."""
+    before = len(_made)
+    with working(False):
+        _exhaust(factory())
+    made = next((each for each in reversed(_made[before:]) if each.name == name), None)
+    if made is None:
+        raise LookupError(f"{factory.__name__}() no longer makes {name}")
+    if made.config_schema is not None:
+        current.step().config_schema = lambda: made.config_schema
+    return made
+
+
+class Job:
+    """The name by which a sensor or schedule asks for a DAG's run."""
+
+    def __init__(self, name: str, **_: Any) -> None:
+        self.name = name

@@ -1,0 +1,293 @@
+"""`@step` goes under `@task`. It opens resources, stores what the function returns or yields, and reports it."""
+
+import asyncio
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from airflow.sdk import Asset
+
+from include import current, storage
+from include.current import Check, Out, Step, log
+from include.exceptions import AirflowFailException, AirflowSkipException
+from include.keys import AssetKey
+from include.resources import Provider
+from include.results import (
+    NO_VALUE,
+    CheckResult,
+    Expectation,
+    Failure,
+    MappedResult,
+    Result,
+    Severity,
+    as_json,
+)
+from include.runs import record_key
+
+_last: list[Step] = []
+
+
+def step(
+    *outputs: Asset | Out,
+    name: str | None = None,
+    checks: Sequence[Check] = (),
+    resources: Sequence[Provider] = (),
+    requires: Sequence[str] = (),
+    mapped_over: storage.Source | None = None,
+    **settings: Any,
+) -> Callable[[Callable[[], Any]], Callable[[], Any]]:
+    """`name` is the step's name in run config, if it is not the task's id. `settings` are fields of `Step`."""
+    outs = [out if isinstance(out, Out) else Out(out) for out in outputs] or (
+        [] if checks else [Out()]
+    )
+
+    def decorate(body: Callable[[], Any]) -> Callable[[], Any]:
+        @functools.wraps(body)
+        def run() -> dict[str, Any]:
+            this = Step(name or "", outs, checks, providers=resources, **settings)
+            this.name = name or this.context["ti"].task_id
+            _last[:] = [this]
+            try:
+                with current.running(this):
+                    this.mapping_key = mapped_over and storage.mapping_key(mapped_over)
+                    return _Run(this).perform(body, requires)
+            except Exception as error:
+                this.error = error
+                if isinstance(error, Failure) and not error.allow_retries:
+                    raise AirflowFailException(error.description) from error
+                raise
+
+        return run
+
+    return decorate
+
+
+def using(
+    resources: Sequence[Provider] = (),
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Gives a function that is not a step, such as a sensor's, the use of resources while it runs."""
+
+    def decorate(body: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(body)
+        def run(*args: Any, **kwargs: Any) -> Any:
+            with current.running(Step(body.__name__, providers=resources)):
+                result = body(*args, **kwargs)
+                # A generator must finish before its resources are torn down.
+                items = list(_drain(result)) if inspect.isgenerator(result) else None
+            return result if items is None else (item for item in items)
+
+        return run
+
+    return decorate
+
+
+def _drain(generator: Any) -> Iterator[Any]:
+    returned = yield from generator
+    if returned is not None:
+        yield returned
+
+
+def hook(body: Callable[[Any], Any]) -> Callable[[Any], None]:
+    """A task callback that runs a function with the resources and facts of the step that has just ended."""
+
+    def callback(context: Any) -> None:
+        for ended in _last:
+            with current.running(ended):
+                body(context)
+
+    return callback
+
+
+class _Run:
+    def __init__(self, this: Step) -> None:
+        self.step = this
+        self.produced: dict[str, dict[str | None, None]] = {}
+        self.checked: dict[Check, CheckResult] = {}
+
+    def perform(
+        self, body: Callable[[], Any], requires: Sequence[str]
+    ) -> dict[str, Any]:
+        wanted = current.selected_outputs()
+        checks = [
+            check for check in self.step.checks if current.is_selected(check.asset)
+        ]
+        if wanted or checks:
+            if self.step.partitions is not None:
+                current.partition_key()  # Fail before any work is done, if the run has no key.
+            for key in requires:
+                current.resource(key)
+            for item in self.items(body()):
+                self.take(item)
+            self.verify(wanted, checks)
+        else:
+            log.info("%s is not in this run's asset_selection", self.step.name)
+        self.announce()
+        if (
+            wanted
+            and not self.produced
+            and all(out.asset for out in wanted)
+            and not self.checked
+        ):
+            raise AirflowSkipException(f"{self.step.name} produced nothing")
+        return self.report(wanted)
+
+    def items(self, returned: Any) -> Iterator[Any]:
+        if inspect.iscoroutine(returned):
+            returned = asyncio.run(returned)
+        if inspect.isasyncgen(returned):
+            return _synchronous(returned)
+        return returned if inspect.isgenerator(returned) else self.unpack(returned)
+
+    def unpack(self, returned: Any) -> Iterator[Any]:
+        """A returned value is the only output; a returned tuple has one item for each output, in order."""
+        outs = self.step.outputs
+        parts = returned if type(returned) is tuple else (returned,)
+        if parts and all(map(_names_itself, parts)):
+            yield from parts
+            return
+        if len(outs) == 1 and not any(isinstance(part, CheckResult) for part in parts):
+            parts = (returned,)
+        elif returned is None and not any(out.stored for out in outs):
+            parts = (None,) * len(outs)
+        yield from (part for part in parts if isinstance(part, CheckResult))
+        values = [part for part in parts if not isinstance(part, CheckResult)]
+        if len(values) != len(outs):
+            raise ValueError(
+                f"{self.step.name} has {len(outs)} outputs, but returned {len(values)}"
+            )
+        for out, value in zip(outs, values, strict=True):
+            for item in value if out.dynamic else [value]:
+                item = item if isinstance(item, Result | MappedResult) else Result(item)
+                item.output_name = item.output_name or out.name
+                yield item
+
+    def take(self, item: Any) -> None:
+        if isinstance(item, CheckResult):
+            self.take_check(item)
+        elif isinstance(item, Expectation):
+            log.info("%s", item)
+        elif isinstance(item, MappedResult):
+            self.store(self.step.output(item.output_name), item, item.mapping_key)
+        elif isinstance(item, Result):
+            out = self.step.output(
+                None if item.asset_key else item.output_name, item.asset_key
+            )
+            self.store(out, item, None)
+            for result in item.check_results or ():
+                self.take_check(result)
+        else:
+            raise TypeError(
+                f"{self.step.name} yielded a {type(item).__name__}, which is not a result"
+            )
+
+    def store(
+        self, out: Out, result: Result | MappedResult, mapping_key: str | None
+    ) -> None:
+        keys = self.produced.setdefault(out.name, {})
+        if mapping_key in keys:
+            raise ValueError(
+                f"{self.step.name} produced {mapping_key or out.name} twice"
+            )
+        keys[mapping_key] = None
+        metadata = self.step.metadata.setdefault(out.name, {})
+        metadata.update(result.metadata or {})
+        if version := getattr(result, "data_version", None):
+            metadata["data_version"] = version.value
+        if out.stored and result.value is not NO_VALUE:
+            storage.save(out, result.value, metadata, mapping_key)
+
+    def take_check(self, result: CheckResult) -> None:
+        key = (
+            result.asset_key
+            and AssetKey.from_coercible(result.asset_key).to_user_string()
+        )
+        matches = [
+            check
+            for check in self.step.checks
+            if result.check_name in (None, check.name)
+            and key in (None, check.asset.name)
+        ]
+        if len(matches) > 1:
+            raise ValueError(
+                f"{self.step.name} has several checks: the result must say which it is for"
+            )
+        # A check that the run did not select has no match, and is only logged.
+        self.checked.update(dict.fromkeys(matches, result))
+        (log.info if result.passed else log.warning)(
+            "Check %s: %s", "passed" if result.passed else "FAILED", result
+        )
+
+    def verify(self, wanted: Sequence[Out], checks: Sequence[Check]) -> None:
+        for out in wanted:
+            if out.name in self.produced or not out.required:
+                continue
+            if out.stored and not out.dynamic:
+                raise ValueError(f"{self.step.name} did not produce {out.name}")
+            self.produced[out.name] = {} if out.dynamic else {None: None}
+        for check, result in self.checked.items():
+            if (
+                check.blocking
+                and not result.passed
+                and result.severity is Severity.ERROR
+            ):
+                raise AirflowFailException(
+                    f"The blocking check {check.name} of {check.asset.name} failed"
+                )
+        missing = [check.name for check in checks if check not in self.checked]
+        if missing and all(out.required for out in wanted):
+            raise ValueError(
+                f"{self.step.name} gave no result for the check {missing[0]}"
+            )
+
+    def announce(self) -> None:
+        """Airflow updates every outlet of a task that succeeds, so those that were not produced are taken off."""
+        task = self.step.context["ti"].task
+        for out in self.step.outputs:
+            extra = as_json(self.step.metadata.get(out.name, {}))
+            if extra:
+                log.info("Metadata of %s: %s", out.name, extra)
+            if out.asset not in task.outlets:
+                continue
+            if out.name not in self.produced:
+                task.outlets = [
+                    outlet for outlet in task.outlets if outlet != out.asset
+                ]
+                continue
+            checks = {
+                check.name: bool(each.passed)
+                for check, each in self.checked.items()
+                if check.asset == out.asset
+            }
+            self.step.context["outlet_events"][out.asset].extra.update(
+                extra, **({"checks": checks} if checks else {})
+            )
+            if out.partitioned and self.step.partitions is not None:
+                record_key(out.asset)
+
+    def report(self, wanted: Sequence[Out]) -> dict[str, Any]:
+        """For later tasks. An asset that the run did not select holds nobody back."""
+        outputs = {
+            out.name: {
+                "asset": out.asset and out.asset.name,
+                "keys": list(self.produced.get(out.name, [None])),
+            }
+            for out in self.step.outputs
+            if out.name in self.produced or out not in wanted
+        }
+        return {"step": current.step_key(), "outputs": outputs}
+
+
+def _names_itself(part: Any) -> bool:
+    return isinstance(part, CheckResult) or (
+        isinstance(part, Result) and part.asset_key is not None
+    )
+
+
+def _synchronous(generator: Any) -> Iterator[Any]:
+    loop = asyncio.new_event_loop()
+    try:
+        while (item := loop.run_until_complete(anext(generator, None))) is not None:
+            yield item
+    finally:
+        loop.close()

@@ -1,0 +1,82 @@
+"""What could not be translated. Search the project for `unfinished(` and `Unfinished(` to find each place."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+_working = False
+
+
+def unfinished(message: str) -> NoReturn:
+    """`raise NotImplementedError`, for the middle of an expression."""
+    raise NotImplementedError(message)
+
+
+@contextmanager
+def working(is_working: bool) -> Iterator[None]:
+    """Says whether the code inside does a task's work, or only sets up definitions as an import does."""
+    global _working
+    before, _working = _working, is_working
+    try:
+        yield
+    finally:
+        _working = before
+
+
+def _at_work() -> bool:
+    """A task that imports a module is not at work until the import has ended."""
+    frames = (frame for frame, _ in traceback.walk_stack(None))
+    return _working and not any(
+        "importlib._bootstrap" in frame.f_code.co_filename for frame in frames
+    )
+
+
+class Unfinished:
+    """Stands for an object that was left behind. Definitions may pass it around; a task that uses it fails."""
+
+    def __init__(self, message: str, *, derived: bool = False) -> None:
+        self.__message = message
+        self.__derived = derived
+        if _at_work():
+            self.__fail()
+
+    def __fail(self, *args: Any) -> NoReturn:
+        unfinished(self.__message)
+
+    def __derive(self, *args: Any, **kwargs: Any) -> "Unfinished":
+        return Unfinished(self.__message, derived=True)
+
+    def __getattr__(self, name: str) -> "Unfinished":
+        if name.startswith(("__", "_Unfinished")):
+            raise AttributeError(name)
+        return self.__derive()
+
+    def __bool__(self) -> bool:
+        return self.__fail() if _at_work() or self.__derived else True
+
+    def __eq__(self, other: object) -> bool:
+        return self.__fail() if _at_work() else self is other
+
+    def __iter__(self) -> Iterator["Unfinished"]:
+        return iter([self.__derive()])
+
+    def __mro_entries__(self, bases: tuple[type, ...]) -> tuple[type, ...]:
+        return (
+            type(
+                "Unfinished", (), {"__new__": lambda *args, **kwargs: self.__derive()}
+            ),
+        )
+
+    __hash__ = object.__hash__
+    __call__ = __getitem__ = __invert__ = __derive
+    __and__ = __rand__ = __or__ = __ror__ = __add__ = __radd__ = __sub__ = __rsub__ = (
+        __derive
+    )
+    __str__ = __repr__ = __format__ = __fspath__ = __len__ = __contains__ = (
+        __enter__
+    ) = __exit__ = __fail
+    __reduce_ex__ = __fail
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Unfinished":
+        return self

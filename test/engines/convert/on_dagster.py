@@ -1,0 +1,29 @@
+"""Runs a fixture's jobs on Dagster, and says how each run ended and which assets it updated."""
+
+import importlib
+import json
+import os
+import sys
+
+import dagster as dg
+
+asked = json.load(sys.stdin)
+sys.path.insert(0, asked["folder"])
+defs = importlib.import_module(asked["module"]).defs
+defs = defs() if callable(defs) else defs
+storage = dg.FilesystemIOManager(base_dir=os.environ["ASSET_STORAGE"])
+defs = dg.Definitions.merge(defs, dg.Definitions(resources={"io_manager": storage}))
+
+
+def perform(run):
+    job = defs.resolve_job_def(run["job"])
+    keys = job.partitions_def.get_partition_keys() if run.get("everyKey") else [run.get("key")]
+    results = [job.execute_in_process(run.get("config"), partition_key=key, raise_on_error=False) for key in keys]
+    events = [event.materialization for result in results for event in result.get_asset_materialization_events()]
+    return {
+        "succeeded": all(result.success for result in results),
+        "updated": sorted([event.asset_key.to_user_string(), event.partition or ""] for event in events),
+    }
+
+
+print(json.dumps([perform(run) for run in asked["runs"]]))

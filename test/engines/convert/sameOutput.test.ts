@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { generate } from "../../../server/src/emit/generate";
+import { analyse } from "../../support/analyse";
+import { fixture, onAirflow, onDagster, ruffComplaints, writeFiles } from "./harness";
+
+/** Runs a fixture on Dagster and, converted, on Airflow. `more` adds tests of what Airflow did. */
+function sameOnBoth(name: string, more: (results: { airflow?: any }) => void) {
+  describe(`the ${name} fixture, converted`, () => {
+    const results: { dagster?: any; airflow?: any; output?: string; unfinished?: readonly unknown[] } = {};
+
+    before(async () => {
+      const plan = JSON.parse(readFileSync(join(fixture(name), "runs.json"), "utf8"));
+      const { files, unfinished } = await generate(await analyse(fixture(name)));
+      results.unfinished = unfinished.map(({ reason }) => reason);
+      results.output = writeFiles(files);
+      results.dagster = onDagster(fixture(name), plan);
+      results.airflow = onAirflow(results.output, plan.runs);
+    });
+
+    it("is finished, imports and serializes", () => {
+      assert.deepEqual(results.unfinished, []);
+      assert.deepEqual(results.airflow.errors, {});
+    });
+
+    it("satisfies Ruff", () => assert.deepEqual(ruffComplaints(results.output!), []));
+
+    it("ends each run as Dagster does, and updates the same assets and keys", () => {
+      const runs = results.airflow.runs.map(({ succeeded, updated }) => ({ succeeded, updated }));
+      assert.deepEqual(runs, results.dagster.runs);
+    });
+
+    it("writes the same files, and stores the same values at the same paths", () => {
+      assert.ok(Object.keys(results.dagster.files).length > 4);
+      assert.deepEqual(results.airflow.files, results.dagster.files);
+    });
+
+    more(results);
+  });
+}
+
+sameOnBoth("shop", (results) => {
+  const json = (path: string) => JSON.parse(results.airflow.files[`out/${path}.json`]);
+
+  it("keeps a dict's integer keys, which XCom would not, under a `-> dict` annotation", () => {
+    assert.deepEqual(json("margin/2025-03-09"), { total: 316.25, noon: 60, hours: 23 });
+  });
+
+  it("passes on what a generator yields, to parameters named like Airflow's context, and lets a body call another", () => {
+    assert.equal(json("two_baskets"), 15);
+  });
+
+  it("fails a partitioned run that has no key, and writes nothing for it", () => {
+    assert.equal(results.airflow.runs[3].succeeded, false);
+    assert.deepEqual(
+      Object.keys(results.airflow.files).filter((path) => path.includes("None")),
+      [],
+    );
+  });
+
+  it("goes on past a failed check, unless it is blocking", () => {
+    assert.equal(results.airflow.runs[0].succeeded, true);
+    assert.deepEqual(results.airflow.runs[6].updated, [["till/receipts", "2025-03-11"]]);
+  });
+
+  it("retries at once where Dagster does", () => {
+    assert.deepEqual(results.airflow.tasks["takings.till__receipts"], { retries: 2, delay: 0, owner: "airflow" });
+  });
+
+  it("names a factory's tasks after their assets", () => {
+    assert.ok(results.airflow.tasks["pricing.price_fig"] && results.airflow.tasks["pricing.price_plum"]);
+  });
+
+  it("puts metadata on the asset's event, and owners on its task", () => {
+    assert.deepEqual(results.airflow.runs[0].extras.margin, { total: 316.25 });
+    assert.equal(results.airflow.tasks["takings.margin"].owner, "team:finance");
+  });
+});
+
+sameOnBoth("steps", (results) => {
+  it("does not retry a Failure that forbids it, and then runs the failure hook", () => {
+    assert.equal(results.airflow.files["out/attempts"], "1");
+    assert.match(results.airflow.files["out/breakdown"], /break_down.*the belt snapped/);
+  });
+});
+
+sameOnBoth("assets", (results) => {
+  it("records an inline check and added metadata on the event", () => {
+    assert.deepEqual(results.airflow.runs[5].extras.found, { length: 9, checks: { is_text: false } });
+  });
+});

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { rewriteInPlace } from "../../../server/src/emit/inPlace";
+import { textOf } from "../../../server/src/python/syntax/span";
+import { analyse } from "../../support/analyse";
+import { assertHas } from "./convert";
+
+const ASSETS = `
+  """Hourly figures."""
+  import math
+
+  import dagster as dg
+
+  from rounding import tidy
+
+  SCALE = 3  # metres
+  hourly = dg.AutomationCondition.on_cron("0 * * * *")
+
+  def spare():
+      return math.pi
+
+  # The only asset.
+  @dg.asset(automation_condition=hourly)
+  def depth(context):
+      context.log.info("measuring")
+      return tidy(SCALE)
+`;
+
+async function rewrite(definitions: string) {
+  const analysis = await analyse({
+    "figures.py": ASSETS,
+    "rounding.py": "def tidy(x):\n    return round(x)\n",
+    "definitions.py": `import dagster as dg\n${definitions}\n`,
+  });
+  const { changes, files, loadedBy } = await rewriteInPlace(analysis, join(analysis.root, "figures.py"));
+  const [change] = changes;
+  assert.ok(change.kind === "edit" && changes.length === 1);
+  return { text: change.edits[0].text, paths: files.map(({ path }) => path), loadedBy: loadedBy.map(textOf) };
+}
+
+describe("rewriting a file in place", () => {
+  it("keeps its docstring, comments and helpers, and adds the DAG", async () => {
+    const { text, paths } = await rewrite("import figures\ndefs = dg.Definitions(assets=[figures.depth])");
+    assertHas(text, `"""Hourly figures."""`, "SCALE = 3 # metres", "def spare():", "# The only asset. @task(", "@dag(");
+    assertHas(text, "from include.project.rounding import tidy");
+    assert.doesNotMatch(text, /dagster|AutomationCondition/);
+    assert.ok(paths.includes("include/project/rounding.py") && !paths.includes("include/project/figures.py"));
+  });
+
+  it("names the code that imports it", async () => {
+    const { loadedBy } = await rewrite("from figures import depth\ndefs = dg.Definitions(assets=[depth])");
+    assert.deepEqual(loadedBy, ["from figures import depth"]);
+  });
+
+  it("names nothing when nothing loads it", async () => {
+    assert.deepEqual((await rewrite("defs = dg.Definitions()")).loadedBy, []);
+  });
+});

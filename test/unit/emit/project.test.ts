@@ -1,0 +1,172 @@
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { generate } from "../../../server/src/emit/generate";
+import { analyse } from "../../support/analyse";
+import { assertHas, convert } from "./convert";
+
+const SHOP = fileURLToPath(new URL("../../fixtures/convert/shop", import.meta.url));
+
+describe("a converted project", () => {
+  it("matches its snapshot (UPDATE_SNAPSHOTS=1 rewrites it)", async () => {
+    const { files } = await generate(await analyse(SHOP));
+    const own = files.filter(({ path }) => /^dags\/|^include\/(project\/|assets)/.test(path));
+    const text = own.map(({ path, content }) => `### ${path}\n${String(content).replace(/^(#.*\n)+/, "")}`).join("\n");
+    const snapshot = new URL("shop.snapshot.txt", import.meta.url);
+    if (process.env.UPDATE_SNAPSHOTS) writeFileSync(snapshot, text);
+    assert.equal(text, readFileSync(snapshot, "utf8"));
+  });
+
+  it("has the same files whichever DAGs are asked for, and in whatever order", async () => {
+    const whole = new Map((await generate(await analyse(SHOP))).files.map(({ path, content }) => [path, content]));
+    const analysis = await analyse(SHOP);
+    for (const dag of analysis.plan.dags.toReversed()) {
+      const { files } = await generate(analysis, [dag]);
+      assert.deepEqual(
+        files.filter(({ path }) => path.startsWith("dags/")).map(({ path }) => path),
+        [`dags/${dag.id}.py`],
+      );
+      for (const { path, content } of files) assert.equal(content, whole.get(path), path);
+    }
+  });
+
+  it("keeps only the statements that tasks need, and those that have side effects", async () => {
+    const { files } = await convert({
+      "pkg/__init__.py": "from .limits import LIMITS\n",
+      "pkg/limits.py": `
+        """Limits."""
+        import os, sys
+        from dotenv import load_dotenv
+        load_dotenv()
+        UNUSED = sys.argv
+        LIMITS = {}
+        LIMITS["rows"] = os.getenv("ROWS")  # as text
+        if __name__ == "__main__":
+            LIMITS.clear()
+      `,
+      "definitions.py": "import dagster as dg\nfrom pkg import LIMITS\n@dg.asset\ndef a():\n    return LIMITS\n",
+    });
+    const limits = files["include/project/pkg/limits.py"];
+    assertHas(
+      limits,
+      `"""Limits.""" import os from dotenv import load_dotenv load_dotenv() LIMITS = {} LIMITS["rows"]`,
+      "# as text",
+    );
+    assert.doesNotMatch(limits, /UNUSED|sys|clear/);
+    assertHas(files["include/project/pkg/__init__.py"], "from include.project.pkg.limits import LIMITS");
+  });
+
+  it("puts a function that two DAGs run into include/, once", async () => {
+    const { files } = await convert(`
+      @dg.asset
+      def both():
+          return "body"
+
+      every = lambda name, cron: dg.ScheduleDefinition(job=dg.define_asset_job(name, [both]), cron_schedule=cron)
+      defs = dg.Definitions(assets=[both], schedules=[every("early", "0 1 * * *"), every("late", "0 9 * * *")])
+    `);
+    assertHas(files["include/project/definitions.py"], `def both(): return "body"`);
+    for (const dag of ["early", "late"]) assertHas(files[`dags/${dag}.py`], `task_id="both"`, "return both()");
+  });
+
+  it("leaves a function in its module when a name means something else in the DAG's file", async () => {
+    const module = (name: string, library: string) =>
+      `import dagster as dg\nfrom ${library} import loads\n@dg.asset\ndef ${name}():\n    return loads("1")\n`;
+    const { files } = await convert({
+      "one.py": module("a", "json"),
+      "two.py": module("b", "tomllib"),
+      "definitions.py": `import dagster as dg, one, two\ndefs = dg.Definitions(assets=[one.a, two.b], jobs=[dg.define_asset_job("all")])\n`,
+    });
+    assert.doesNotMatch(files["dags/all.py"], /tomllib/);
+    assertHas(files["include/project/two.py"], "from tomllib import loads def b():");
+  });
+
+  it("evaluates resources and config at run time, not as they came out here", async () => {
+    const { code } = await convert(`
+      import os
+
+      BY_STAGE = {"dev": {"db": "sqlite"}, "prod": {"db": "postgres"}}
+
+      @dg.asset
+      def a(db: dg.ResourceParam[str]): ...
+
+      job = dg.define_asset_job("all", config={"resources": {}, "ops": {"a": {"config": os.getenv("A")}}})
+      defs = dg.Definitions(assets=[a], jobs=[job], resources=BY_STAGE[os.getenv("STAGE", "dev")])
+    `);
+    assertHas(code, `def resources(): return BY_STAGE[os.getenv("STAGE", "dev")]`, `{"config": os.getenv("A")}`);
+  });
+
+  it("gives a factory the value that a global had when it was called", async () => {
+    const { code } = await convert(`
+      def make(name):
+          @dg.asset(name=name, group_name="made")
+          def made():
+              return name
+          return made
+
+      table = "first"
+      a = make(table)
+      table = "second"
+      b = make(table)
+    `);
+    assertHas(
+      code,
+      "@named_asset(name=name)",
+      `def define_a(): table = "first" return make(table)`,
+      `made_by(define_b, "second")()`,
+    );
+  });
+
+  it("carries the data files that its code names, and no secrets", async () => {
+    const { files } = await convert({
+      "sql/a.sql": "select 1",
+      "sql/.env": "TOKEN=1",
+      "sql/server.key": "private",
+      "notes.txt": "unrelated",
+      "definitions.py": `
+        from pathlib import Path
+        import dagster as dg
+
+        @dg.asset
+        def a(context):
+            return (Path(__file__).parent / "sql" / f"{context.op.name}.sql").read_text()
+      `,
+    });
+    assert.deepEqual(
+      Object.keys(files).filter((path) => !path.endsWith(".py")),
+      ["include/project/sql/a.sql"],
+    );
+  });
+
+  it("offers a Config's fields as params, and keeps apart those of one name", async () => {
+    const { code } = await convert(`
+      class Limit(dg.Config):
+          rows: int = 10
+
+      class Source(Limit):
+          url: str
+
+      @dg.asset
+      def a(config: Limit): ...
+
+      @dg.asset
+      def b(config: Source): ...
+
+      defs = dg.Definitions(assets=[a, b], jobs=[dg.define_asset_job("all")])
+    `);
+    assertHas(
+      code,
+      `"a.rows": Param(10, type="integer")`,
+      `"url": Param(None, type=["null", "string"])`,
+      `params={"rows": "b.rows", "url": "url"}`,
+    );
+  });
+
+  it("keeps descriptions, owners and tags as text", async () => {
+    const { code } = await convert(`
+      @dg.asset(description='say "hi"\\n\\\\', owners=["team:a"], tags={"tier": "1"}, group_name="core")
+      def a(): ...
+    `);
+    assertHas(code, String.raw`doc_md='say "hi"\n\\'`, `owner="team:a"`, `tags=["core", "tier=1"]`);
+  });
+});
