@@ -2,7 +2,7 @@
 import { type HashKey, hashKeyOf } from "./hashing";
 import { heap, PyObject } from "./heap";
 import type { Span } from "./syntax/span";
-import type { Unknown, Value } from "./values";
+import { Unknown, type Value } from "./values";
 
 export abstract class Container extends PyObject {
   /**
@@ -47,10 +47,12 @@ export class PyDict extends Container {
   private originals: Map<HashKey, Value> | undefined;
   /** Where the value of each string key was written, if it came from a display, `dict()` or `**kwargs`. */
   spans: Map<string, Span> | undefined;
+  /** The keys that only one side of an unknown condition added. */
+  optionalKeys: Set<HashKey> | undefined;
 
-  constructor(entries: Iterable<readonly [Value, Value]> = []) {
+  constructor(entries?: Iterable<readonly [Value, Value]>) {
     super();
-    for (const [key, value] of entries) this.slots.set(this.register(key), value);
+    if (entries) for (const [key, value] of entries) this.slots.set(this.register(key), value);
   }
 
   get size(): number {
@@ -94,6 +96,7 @@ export class PyDict extends Container {
 
   private register(key: Value): HashKey {
     const slot = hashKeyOf(key);
+    if (key instanceof Unknown && !key.symbol) this.doubt ??= key;
     if (slot !== key && !this.slots.has(slot)) (this.originals ??= new Map()).set(slot, key);
     return slot;
   }

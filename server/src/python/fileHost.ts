@@ -15,6 +15,8 @@ export interface FileHost {
   kind(path: string): FileKind | undefined;
   /** Whether a path lies in the roots, existing or not. */
   contains(path: string): boolean;
+  /** The other paths by which links reach the same file. */
+  aliases(path: string): readonly string[];
   /** Forgets what it has cached about a path. `Program.fileChanged` calls it. */
   forget(path: string): void;
 }

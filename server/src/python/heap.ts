@@ -1,6 +1,9 @@
 /** The base of every Python object, and who owns it: incremental evaluation must see one module change another's. */
+import type { HashKey } from "./hashing";
 import type { Runtime } from "./runtime";
 import type { Unknown, Value } from "./values";
+
+export type Slots = Map<HashKey, Value>;
 
 /** What objects need from the evaluation that is running. */
 export interface Running {
@@ -8,13 +11,24 @@ export interface Running {
   /** Called before an object that `owner` made is changed. */
   changes(owner: Running): void;
   /** Sets an entry in such a way that an unknown branch can take it back. */
-  write<Key>(slots: Map<Key, Value>, key: Key, value: Value): void;
+  write(holder: PyObject, slots: Slots, key: HashKey, value: Value): void;
   /** The unknown condition that began after the object with this serial number was made, if any. */
   doubtSince(serial: number): Unknown | undefined;
 }
 
 /** Ambient, so that no library can forget to report a change. */
 export const heap: { running: Running | undefined; serial: number } = { running: undefined, serial: 0 };
+
+/** Runs `work` on behalf of an evaluation or, to make objects that all evaluations share, of none. */
+export function runningAs<T>(running: Running | undefined, work: () => T): T {
+  const previous = heap.running;
+  heap.running = running;
+  try {
+    return work();
+  } finally {
+    heap.running = previous;
+  }
+}
 
 export abstract class PyObject {
   readonly owner: Running | undefined = heap.running;
@@ -27,8 +41,8 @@ export abstract class PyObject {
   }
 
   /** Sets an entry in one of this object's maps. What was made inside an unknown branch needs no merging. */
-  write<Key>(slots: Map<Key, Value>, key: Key, value: Value): void {
-    if (heap.running?.doubtSince(this.serial)) heap.running.write(slots, key, value);
+  write(slots: Slots, key: HashKey, value: Value): void {
+    if (heap.running?.doubtSince(this.serial)) heap.running.write(this, slots, key, value);
     else slots.set(key, value);
   }
 

@@ -1,5 +1,6 @@
 /** How a library is taught to the evaluator. */
 import type { Call } from "./call";
+import { runningAs } from "./heap";
 import { linearize } from "./linearize";
 import {
   type ClassHooks,
@@ -40,6 +41,8 @@ export interface ClassSpec<Self extends Value> extends ClassHooks {
   readonly classMethods?: Methods<ClassValue>;
   /** Static methods and constants. */
   readonly statics?: Members;
+  /** Set it if every attribute is modelled, so that a missing one raises AttributeError instead of being unknown. */
+  readonly complete?: boolean;
 }
 
 /** What a binary operator's method returns to let the other operand try. */
@@ -65,6 +68,7 @@ export function guardedClass<Self extends Value>(
 ): ClassValue {
   const cls = new ClassValue(qualifiedName.slice(qualifiedName.lastIndexOf(".") + 1), qualifiedName, spec.bases ?? []);
   cls.mro = linearize(cls);
+  cls.isPartlyModelled = !spec.complete;
   cls.hooks = Object.assign({}, ...cls.bases.map((base) => base.hooks).reverse(), definedHooks(spec));
   addMethods(cls, spec.methods, accepts, "method");
   addMethods(cls, spec.properties, accepts, "property");
@@ -79,10 +83,15 @@ export function memberValue(name: string, member: Member): Value {
   return typeof member === "function" ? new NativeFunction(name, member) : member;
 }
 
+/** A module's member that is worked out each time it is read, such as `sys.path`. */
+export function computed(read: Native): Value {
+  return new NativeMethod("computed", (_module, call) => read(call), "property");
+}
+
 /** Makes a value on first use, so that loading a library costs nothing. */
 export function once<T extends object>(make: () => T): () => T {
   let made: T | undefined;
-  return () => (made ??= make());
+  return () => (made ??= runningAs(undefined, make));
 }
 
 function definedHooks({ construct, subclassed }: ClassHooks): ClassHooks {

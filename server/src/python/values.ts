@@ -40,6 +40,8 @@ export interface UnknownDetails {
   readonly library?: string;
   /** Set when it is exactly this name of a library, such as `boto3.client`. */
   readonly symbol?: string;
+  /** Set when an import statement gave it, so that it is not None. */
+  readonly isImported?: boolean;
   /** Set when it is the result of calling something unknown. */
   readonly origin?: { readonly callee: Unknown; readonly call: Call };
   /** Set when it is an attribute of something unknown. */
@@ -55,6 +57,7 @@ export class Unknown extends PyObject implements UnknownDetails {
   readonly variable: string | undefined;
   readonly library: string | undefined;
   readonly symbol: string | undefined;
+  readonly isImported: boolean;
   readonly origin: UnknownDetails["origin"];
   readonly attribute: UnknownDetails["attribute"];
   readonly parts: UnknownDetails["parts"];
@@ -70,15 +73,25 @@ export class Unknown extends PyObject implements UnknownDetails {
     this.variable = details.variable;
     this.library = details.library;
     this.symbol = details.symbol;
+    this.isImported = details.isImported ?? false;
     this.origin = details.origin;
     this.attribute = details.attribute;
     this.parts = details.parts;
     this.alternatives = details.alternatives;
   }
 
+  override hashKey(): string | this {
+    return this.symbol === undefined ? this : `symbol ${this.symbol}`;
+  }
+
   /** Another unknown, with the same cause. */
   derive(details?: UnknownDetails): Unknown {
     return new Unknown(this.reason, this.span, { variable: this.variable, library: this.library, ...details });
+  }
+
+  /** Whether it is a library's name that is written as classes are. */
+  get isClassName(): boolean {
+    return this.symbol !== undefined && /\.[A-Z]\w*[a-z]\w*$/.test(this.symbol);
   }
 
   /** For display: `s3://{BUCKET}/raw`, `boto3.client(…)`. */
@@ -176,6 +189,8 @@ export class ClassValue extends Namespace {
   keywords: ReadonlyMap<string, Value> = new Map();
   metaclass: ClassValue | undefined;
   hooks: ClassHooks = {};
+  /** A library's class may have more attributes than it lists. */
+  isPartlyModelled = false;
   /** Where the workspace defines it. A library's class has none. */
   definition: { readonly node: ClassDef; readonly scope: Scope } | undefined;
 

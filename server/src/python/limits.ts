@@ -1,0 +1,18 @@
+/** The evaluator's budgets. A top-level statement that goes past one gets a problem, and the next statement runs. */
+export const LIMITS = {
+  /** Statements, calls and loop turns in one top-level statement, not counting the modules that it imports. */
+  steps: 3_000_000,
+  /** Once this many statements of a module have run out of steps, the rest get `reducedSteps` each. */
+  exhaustedStatements: 2,
+  reducedSteps: 30_000,
+  callDepth: 200,
+  importDepth: 150,
+  /** Items in a collection, or characters in a string. */
+  size: 5_000_000,
+  integerBits: 65_536,
+  /** The values that an unknown remembers it may be. */
+  alternatives: 16,
+  fileBytes: 64 * 1024 * 1024,
+  /** Folders below a workspace root in which another project's packages are looked for. */
+  projectDepth: 6,
+} as const;

@@ -1,0 +1,196 @@
+/**
+ * Evaluates each module once, and drops evaluations when what they read changes.
+ *
+ * Most modules give the same result in whatever order they are loaded. The exceptions are "fragile": those that change
+ * another module's objects or the environment, those so changed, and those in an import cycle. They are all dropped
+ * at every change, so that they always run in the order of a cold run. If a module that was kept turns out to be
+ * fragile, everything is evaluated again.
+ */
+import { basename, dirname } from "node:path";
+import { isWithin } from "../../paths";
+import { LimitExceeded } from "../errors";
+import type { FileHost } from "../fileHost";
+import { inspectorFor } from "../interpreter/inspector";
+import { runModule } from "../interpreter/topLevel";
+import { LIMITS } from "../limits";
+import { type Inspector, Scope } from "../scope";
+import { ModuleValue } from "../values";
+import type { Environment } from "./environment";
+import type { Libraries } from "./libraries";
+import { INIT, Resolver } from "./resolver";
+import type { Sources } from "./sources";
+import { Tracked } from "./tracked";
+
+export interface LoaderParts {
+  readonly host: FileHost;
+  readonly sources: Sources;
+  readonly libraries: Libraries;
+  readonly searchRoots: readonly string[];
+  readonly now: () => number;
+}
+
+export class Loader {
+  resolver: Resolver;
+  edition = 0;
+  /** The evaluations that are running or being revisited, outermost first. */
+  readonly active: Tracked[] = [];
+  readonly modules = new Map<string, Tracked>();
+  private readonly current = new Set<Tracked>();
+  private readonly fragile = new Set<Tracked>();
+  private readonly inspector: Inspector = inspectorFor(this);
+  private isOutOfOrder = false;
+  private isSettling = false;
+
+  constructor(
+    readonly parts: LoaderParts,
+    readonly environment: Environment,
+  ) {
+    this.resolver = this.newResolver();
+  }
+
+  get evaluations(): ReadonlySet<Tracked> {
+    return this.current;
+  }
+
+  /** `path` is a Python file, or the folder of a namespace package. */
+  load(path: string): Tracked {
+    const known = this.modules.get(path);
+    if (known?.visited === this.edition) {
+      if (this.active.includes(known)) this.noteCycle(known);
+      return known;
+    }
+    if (this.active.length >= LIMITS.importDepth) {
+      throw new LimitExceeded(`imports nest more than ${LIMITS.importDepth} deep`);
+    }
+    const name = known?.module.name ?? this.resolver.moduleName(path);
+    const parents = known?.parents ?? this.resolver.parentPackages(path, name);
+    for (const parent of parents) this.load(parent);
+    const loaded = this.modules.get(path);
+    if (!loaded) return this.evaluate(path, name, parents);
+    if (loaded.visited !== this.edition) this.revisit(loaded);
+    return loaded;
+  }
+
+  /** Runs the `__init__.py` files that a kept evaluation passed through, if they were dropped, as a cold run would. */
+  revisit(evaluation: Tracked): void {
+    evaluation.visited = this.edition;
+    this.within(evaluation, () => {
+      for (const path of evaluation.loaded) this.load(path);
+    });
+  }
+
+  track(scope: Scope): Tracked {
+    const evaluation = new Tracked(scope, this.edition, true);
+    this.current.add(evaluation);
+    return evaluation;
+  }
+
+  within<T>(evaluation: Tracked, work: () => T): T {
+    this.active.push(evaluation);
+    try {
+      return work();
+    } finally {
+      this.active.pop();
+    }
+  }
+
+  markFragile(evaluation: Tracked): void {
+    if (!evaluation.isKept || !evaluation.isCurrent) return;
+    this.fragile.add(evaluation);
+    if (evaluation.edition !== this.edition) this.isOutOfOrder = true;
+  }
+
+  settle<T>(work: () => T): T {
+    if (this.isSettling || this.active.length > 0) return work();
+    this.isSettling = true;
+    try {
+      if (!this.isOutOfOrder) {
+        const result = work();
+        if (!this.isOutOfOrder) return result;
+      }
+      this.drop([...this.current]);
+      this.isOutOfOrder = false;
+      return work();
+    } finally {
+      this.isSettling = false;
+    }
+  }
+
+  /** Returns whether anything was dropped, or a file was created or deleted. */
+  fileChanged(changed: string): boolean {
+    const { host, sources } = this.parts;
+    const stale: Tracked[] = [];
+    let isStructural = false;
+    for (const path of [changed, ...host.aliases(changed)]) {
+      const before = host.kind(path);
+      host.forget(path);
+      const isEdit = before === "file" && host.kind(path) === "file";
+      isStructural ||= !isEdit;
+      for (const file of isEdit ? [path] : sources.pathsWithin(path)) this.collectEdited(file, stale);
+      for (const evaluation of this.current) {
+        const { dataFiles } = evaluation;
+        if (isEdit ? dataFiles.has(path) : [...dataFiles].some((file) => isWithin(path, file))) stale.push(evaluation);
+      }
+    }
+    if (isStructural) {
+      this.resolver = this.newResolver();
+      for (const evaluation of this.current) {
+        if (evaluation.probes.some(({ ask, answer }) => ask() !== answer)) stale.push(evaluation);
+      }
+    }
+    if (stale.length === 0 && !isStructural) return false;
+    this.drop([...stale, ...this.fragile]);
+    return true;
+  }
+
+  private collectEdited(path: string, stale: Tracked[]): void {
+    const { skeletonChanged, changedSteps } = this.parts.sources.refresh(path);
+    const own = this.modules.get(path);
+    if (own && skeletonChanged) stale.push(own);
+    if (!own || skeletonChanged || changedSteps.length === 0) return;
+    for (const evaluation of this.current) {
+      if (changedSteps.some((body) => evaluation.bodies.has(body))) stale.push(evaluation);
+    }
+  }
+
+  private drop(pending: Tracked[]): void {
+    this.edition++;
+    for (let evaluation = pending.pop(); evaluation; evaluation = pending.pop()) {
+      if (!evaluation.isCurrent) continue;
+      evaluation.isCurrent = false;
+      this.current.delete(evaluation);
+      this.fragile.delete(evaluation);
+      if (this.modules.get(evaluation.module.path) === evaluation) this.modules.delete(evaluation.module.path);
+      for (const imported of evaluation.imports) imported.dependents.delete(evaluation);
+      for (const dependent of evaluation.dependents) pending.push(dependent);
+    }
+    this.environment.forgetWrites();
+  }
+
+  private evaluate(path: string, name: string, parents: readonly string[]): Tracked {
+    const isFile = path.endsWith(".py");
+    const packageFolder = basename(path) === INIT ? dirname(path) : undefined;
+    const module = new ModuleValue(name, path, isFile ? packageFolder : path);
+    const evaluation = this.track(new Scope("module", module, undefined, this.inspector, module));
+    evaluation.parents = parents;
+    evaluation.probe(() => {
+      const nameNow = this.resolver.moduleName(path);
+      return [this.parts.host.kind(path), nameNow, ...this.resolver.parentPackages(path, nameNow)].join("\0");
+    });
+    this.modules.set(path, evaluation);
+    this.within(evaluation, () => runModule(this, evaluation, isFile));
+    return evaluation;
+  }
+
+  /** A package always starts before its own modules, so a cycle that stays inside one has only one order. */
+  private noteCycle(target: Tracked): void {
+    const cycle = this.active.slice(this.active.indexOf(target));
+    const isForced = cycle.every((each) => each === target || each.parents.includes(target.module.path));
+    if (!isForced) for (const member of cycle) this.markFragile(member);
+  }
+
+  private newResolver(): Resolver {
+    const { host, searchRoots, libraries } = this.parts;
+    return new Resolver(host, searchRoots, (name) => libraries.hasPackage(name));
+  }
+}
