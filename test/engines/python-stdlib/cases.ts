@@ -89,6 +89,7 @@ sorted(os.listdir("conf")), [(a, b, sorted(c)) for a, b, c in os.walk("conf")], 
 [(path.split(p), path.splitext(p), path.normpath(p)) for p in ("", "/", "a/b/", "/a//b.c.d", "../..a", "/../a/./.b.c", "//a")]
 path.join("a", "", "b/", "c"), path.join("a", "/b"), path.join(Path("a"), ""), path.relpath("/a/b", "/a/c/d"), path.abspath("x") == str(HERE / "x")
 open("conf/a.yaml").readlines(), list(open("conf/b.yml", "rb")), Path("conf/b.yml").read_text(), Path("conf/a.yaml").open().read(4)
+sorted((e.name, e.path, e.is_dir(), path.isfile(e)) for e in os.scandir("conf").__enter__())
 open("none")
 open("conf")
 yaml.safe_load(open("conf/a.yaml")), yaml.load(Path("conf/b.yml").read_bytes(), Loader=yaml.SafeLoader), list(yaml.safe_load_all(open("conf/deep/c.yaml"))), yaml.safe_load("")
@@ -146,7 +147,7 @@ list(chain([1], "ab")), list(chain.from_iterable([[1], [2]])), list(product("ab"
 list(permutations("abc", 2)), list(combinations("abc", 2)), list(combinations_with_replacement("ab", 2)), list(islice(count(5, 2), 1, 6, 2)), list(islice(cycle("ab"), 3)), list(repeat(1, 2))
 list(accumulate([1, 2, 3])), list(accumulate([2], operator.mul, initial=3)), list(zip_longest("a", "bc", fillvalue=0)), list(starmap(max, [(1, 2)])), list(pairwise("abc"))
 list(takewhile(bool, [1, 0, 1])), list(dropwhile(bool, [1, 0, 1])), list(filterfalse(None, [1, 0])), [(k, list(g)) for k, g in groupby("aAb", str.lower)], [list(g) for _, g in list(groupby("ab"))]
-operator.itemgetter(1, 0)("ab"), operator.attrgetter("items")(box), operator.methodcaller("split", ",")("a,b"), operator.contains([1], 1), operator.lt(1, 2)
+[operator.iadd(x, [2]) is x for x in ([1],)], operator.itemgetter(1, 0)("ab"), operator.attrgetter("items")(box), operator.methodcaller("split", ",")("a,b"), operator.contains([1], 1), operator.lt(1, 2)
 math.ceil(-0.5), math.floor(2.5), math.ceil(1e20), math.sqrt(2), math.gcd(12, -18), math.prod([2, 3]), math.log10(1000), math.pow(2, 3), math.isnan(math.nan), math.inf`,
   },
   text: {

@@ -3,6 +3,7 @@ import { typeClass } from "../builtins/types";
 import type { Call } from "../call";
 import { PyDict } from "../containers";
 import { pyError } from "../errors";
+import { unwrap } from "../interpreter/protocols";
 import { type ClassSpec, type Members, nativeClass } from "../library";
 import { type ClassValue, Instance, type Value } from "../values";
 import { callMethod, drain, flag, integerOr, known, knownPairs, list, real, tuple, unmodelled } from "./support";
@@ -87,8 +88,7 @@ function orderedDict(): ClassValue {
 function count(self: Instance, call: Call, operator: "+" | "-"): null {
   const { runtime } = call;
   const counts = dictOf(self);
-  const given = call.optional(0) ?? list([]);
-  const source = given instanceof Instance ? (given.native ?? given) : given;
+  const source = unwrap(call.optional(0) ?? list([]));
   const { items, doubt } = drain(runtime, source);
   const amounts = items.map((item): [Value, Value] => [
     item,

@@ -8,7 +8,7 @@ import { Bytes, type ClassValue, NativeObject, type Value } from "../values";
 import { kindAt, missing, pathArgument } from "./paths";
 import { integerOr, list, textOr, toBytes, unmodelled } from "./support";
 
-export class OpenFile extends NativeObject {
+class OpenFile extends NativeObject {
   private position = 0;
 
   constructor(

@@ -3,9 +3,9 @@ import type { Call } from "../call";
 import { PyIterator } from "../containers";
 import { pyError } from "../errors";
 import type { DirectoryEntry } from "../fileHost";
-import type { Members } from "../library";
+import { type Members, nativeClass } from "../library";
 import type { Runtime } from "../runtime";
-import type { Value } from "../values";
+import { Instance, type Value } from "../values";
 import { absolute, joinPaths, kindAt, missing, pathArgument, pathText, rootOf } from "./paths";
 import { allowOnly, flag, KEYWORD, knownItems, list, tuple, unmodelled } from "./support";
 
@@ -119,6 +119,37 @@ function* walk(runtime: Runtime, folder: string, depth: number): Generator<Value
   for (const name of folders.items) yield* walk(runtime, joinPaths([folder, runtime.text(name)]), depth + 1);
 }
 
+function scandir(): (call: Call) => Value {
+  const pathOf = (self: Instance): string => String(self.attributes.get("path"));
+  const entryClass = nativeClass("os.DirEntry", Instance, {
+    methods: {
+      __fspath__: pathOf,
+      is_dir: (self, call) => kindAt(call.runtime, pathOf(self)) === "directory",
+      is_file: (self, call) => kindAt(call.runtime, pathOf(self)) === "file",
+    },
+  });
+  const listingClass = nativeClass("os.ScandirIterator", Instance, {
+    methods: {
+      __iter__: (self) => self.native ?? null,
+      __enter__: (self) => self,
+      __exit__: () => null,
+      close: () => null,
+    },
+  });
+  return (call) => {
+    const folder = pathText(call.runtime, call.optional(0, "path") ?? ".");
+    const listing = new Instance(listingClass, call);
+    listing.native = PyIterator.over(
+      entriesOf(call.runtime, folder).map(({ name }) => {
+        const entry = new Instance(entryClass, call);
+        entry.attributes.set("name", name).set("path", joinPaths([folder, name]));
+        return entry;
+      }),
+    );
+    return listing;
+  };
+}
+
 export function os(): Members {
   return {
     sep: "/",
@@ -137,6 +168,7 @@ export function os(): Members {
       const steps = walk(call.runtime, top, 0);
       return new PyIterator(() => steps.next().value);
     },
+    scandir: scandir(),
     makedirs: () => null,
     mkdir: () => null,
   };

@@ -1,4 +1,5 @@
 /** `JSON.parse` would lose the order of keys, and which numbers are floats. */
+import { normalize } from "../builtins/numbers";
 import type { Call } from "../call";
 import { PyDict, PyList, Sequence } from "../containers";
 import { pyError } from "../errors";
@@ -12,7 +13,6 @@ import {
   documentText,
   errorClass,
   flag,
-  fromBigInt,
   KEYWORD,
   known,
   knownItems,
@@ -56,7 +56,7 @@ class Reader {
     if (token === "{") return new PyDict(this.items("}", (first) => this.entry(first, depth + 1)));
     if (token === "null") return null;
     if (token === "true" || token === "false") return token === "true";
-    if (/^-?\d+$/.test(token)) return fromBigInt(BigInt(token));
+    if (/^-?\d+$/.test(token)) return normalize(BigInt(token));
     return /^[-\dNI]/.test(token) ? new Float(Number(token)) : this.fail();
   }
 

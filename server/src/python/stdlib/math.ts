@@ -1,17 +1,14 @@
 /** Only what is exact. Logarithms and the like can differ in their last digit between C libraries. */
+import { truncate } from "../builtins/numbers";
 import type { Call } from "../call";
 import { pyError } from "../errors";
 import type { Members } from "../library";
 import { Float, type Value } from "../values";
-import { fromBigInt, KEYWORD, knownItems, mapValues, real, settled, unmodelled } from "./support";
+import { KEYWORD, knownItems, mapValues, real, settled, unmodelled } from "./support";
 
 function toInteger(call: Call, round: (value: number) => number): Value {
   const value = settled(call.arg(0));
-  if (typeof value === "bigint") return value;
-  const number = real(value);
-  if (!Number.isFinite(number))
-    throw pyError(Number.isNaN(number) ? "ValueError" : "OverflowError", "cannot convert float to integer");
-  return fromBigInt(BigInt(round(number)));
+  return typeof value === "bigint" ? value : truncate(round(real(value)));
 }
 
 function gcd(a: number, b: number): number {

@@ -1,9 +1,11 @@
 import type { Call } from "../call";
 import { PyTuple } from "../containers";
+import { inPlace } from "../interpreter/operators";
+import { runOf } from "../interpreter/run";
 import type { Members } from "../library";
 import type { Runtime } from "../runtime";
 import type { BinaryOperator, CompareOperator } from "../syntax/ast";
-import { type Native, NativeFunction, Unknown, type Value } from "../values";
+import { type Native, NativeFunction, type Value } from "../values";
 import { known, mapValues } from "./support";
 
 const BINARY: Readonly<Record<string, BinaryOperator>> = {
@@ -22,6 +24,7 @@ const BINARY: Readonly<Record<string, BinaryOperator>> = {
   xor: "^",
   and_: "&",
 };
+const IN_PLACE: Readonly<Record<string, BinaryOperator>> = { iadd: "+", iconcat: "+", ior: "|", iand: "&" };
 const COMPARISONS: Readonly<Record<string, CompareOperator>> = {
   eq: "==",
   ne: "!=",
@@ -43,23 +46,11 @@ function getter(name: string, get: (runtime: Runtime, target: Value, key: Value)
     });
 }
 
-/** `a += b`, which changes a list where `a + b` would copy it. */
-function inPlace(name: string, symbol: BinaryOperator): Native {
-  return (call) => {
-    const method = call.arg(0) instanceof Unknown ? undefined : call.runtime.findAttribute(call.arg(0), `__${name}__`);
-    return method === undefined
-      ? call.runtime.binary(symbol, call.arg(0), call.arg(1))
-      : call.runtime.call(method, [call.arg(1)]);
-  };
-}
-
 export function operator(): Members {
   return {
     ...mapValues(BINARY, (symbol) => (call: Call) => call.runtime.binary(symbol, call.arg(0), call.arg(1))),
     ...mapValues(COMPARISONS, (symbol) => (call: Call) => call.runtime.compare(symbol, call.arg(0), call.arg(1))),
-    iadd: inPlace("iadd", "+"),
-    iconcat: inPlace("iadd", "+"),
-    ior: inPlace("ior", "|"),
+    ...mapValues(IN_PLACE, (symbol) => (call: Call) => inPlace(runOf(call), symbol, call.arg(0), call.arg(1))),
     truth: (call) => call.runtime.truth(call.arg(0)),
     not_: (call) => !known(call.runtime.truth(call.arg(0))),
     contains: (call) => call.runtime.compare("in", call.arg(1), call.arg(0)),

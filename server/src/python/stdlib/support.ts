@@ -3,6 +3,7 @@ import { exceptionClass } from "../builtins/exceptions";
 import type { Call } from "../call";
 import { Container, PyDict, PyList, PyTuple } from "../containers";
 import { pyError, type PyError } from "../errors";
+import { unwrap } from "../interpreter/protocols";
 import { nativeClass, NOT_IMPLEMENTED } from "../library";
 import type { Runtime } from "../runtime";
 import { Bytes, type ClassValue, Float, Instance, Unknown, type Value } from "../values";
@@ -15,7 +16,7 @@ export function known<T>(value: T | Unknown): T {
 
 /** As `known`, and also if a collection's contents are in doubt. A subclass of a built-in type gives what it wraps. */
 export function settled(value: Value): Value {
-  const inner = value instanceof Instance && value.native !== undefined ? value.native : value;
+  const inner = unwrap(value);
   if (inner instanceof Container && inner.doubt) throw inner.doubt.derive();
   return known(inner);
 }
@@ -53,10 +54,6 @@ export function real(value: Value): number {
   if (number instanceof Float) return number.value;
   if (typeof number === "number" || typeof number === "bigint" || typeof number === "boolean") return Number(number);
   throw pyError("TypeError", "must be a real number");
-}
-
-export function fromBigInt(value: bigint): number | bigint {
-  return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
 export function roundHalfEven(value: number): number {
@@ -130,7 +127,8 @@ export function comparisons<Self>(
     (test: (sign: number) => boolean, isEquality = false): Method<Self> =>
     (self, call) => {
       const sign = order(self, known(call.arg(0)));
-      return sign === undefined || (Number.isNaN(sign) && !isEquality) ? NOT_IMPLEMENTED : test(sign);
+      if (Number.isNaN(sign) && !isEquality) throw pyError("TypeError", "these values have no order");
+      return sign === undefined ? NOT_IMPLEMENTED : test(sign);
     };
   return {
     __eq__: method((sign) => sign === 0, true),

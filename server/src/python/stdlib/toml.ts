@@ -1,5 +1,6 @@
 /** `tomllib`, `tomli` and `toml`. */
 import { parse, TomlDate, TomlError } from "smol-toml";
+import { normalize } from "../builtins/numbers";
 import type { Call } from "../call";
 import { PyDict, PyList } from "../containers";
 import { type Members, once } from "../library";
@@ -9,14 +10,14 @@ import { isoMoment } from "./dates/fields";
 import { DateTime, DateValue } from "./dates/values";
 import { readFile } from "./files";
 import { pathArgument } from "./paths";
-import { allowOnly, DATA_DEPTH, documentText, errorClass, fromBigInt, libraryError, unmodelled } from "./support";
+import { allowOnly, DATA_DEPTH, documentText, errorClass, libraryError, unmodelled } from "./support";
 
 const decodeError = once(() => errorClass("tomllib.TOMLDecodeError", "ValueError"));
 
 function toValue(runtime: Runtime, data: unknown, depth: number): Value {
   if (depth > DATA_DEPTH) unmodelled(runtime, `TOML nested more than ${DATA_DEPTH} deep`);
   if (typeof data === "string" || typeof data === "boolean") return data;
-  if (typeof data === "bigint") return fromBigInt(data);
+  if (typeof data === "bigint") return normalize(data);
   if (typeof data === "number") return new Float(data);
   if (Array.isArray(data)) return new PyList(data.map((item) => toValue(runtime, item, depth + 1)));
   if (data instanceof TomlDate) {

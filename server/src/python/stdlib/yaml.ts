@@ -8,6 +8,7 @@ import {
   type ScalarEvent,
   YAMLException,
 } from "js-yaml";
+import { normalize } from "../builtins/numbers";
 import { parseOffset } from "../../zones";
 import type { Call } from "../call";
 import { PyDict, PyIterator, PyList, Sequence } from "../containers";
@@ -17,7 +18,7 @@ import { Float, Unknown, type Value } from "../values";
 import { momentOf } from "./dates/fields";
 import { fixedZone } from "./dates/timezones";
 import { DateTime, DateValue } from "./dates/values";
-import { DATA_DEPTH, documentText, errorClass, fromBigInt, libraryError, unmodelled } from "./support";
+import { DATA_DEPTH, documentText, errorClass, libraryError, unmodelled } from "./support";
 
 const yamlError = once(() => errorClass("yaml.YAMLError", "Exception"));
 
@@ -45,7 +46,7 @@ function resolvePlain(text: string): Value {
       .replace(/^0(?=\d)/, "0o")
       .split(":")
       .reduce((total, place) => total * 60n + BigInt(place), 0n);
-    return fromBigInt(isNegative ? -size : size);
+    return normalize(isNegative ? -size : size);
   }
   if (FLOAT.test(text)) {
     const size = /inf/i.test(digits)

@@ -13,7 +13,7 @@ export interface Stretch {
 }
 
 /** A simple line, a decorator, or a header up to its colon with the block that it opens. */
-export interface Clause {
+interface Clause {
   readonly start: number;
   readonly end: number;
   readonly isCase: boolean;

@@ -8,7 +8,7 @@ import { microsOf } from "./timedelta";
 import { offsetText, tzinfoClass, zoneName } from "./timezones";
 import { addMonths, DateTime, DateValue, TimeDelta, TimeZone } from "./values";
 
-export class RelativeDelta extends NativeObject {
+class RelativeDelta extends NativeObject {
   constructor(
     readonly months: number,
     readonly micros: bigint,

@@ -1,8 +1,9 @@
+import { normalize } from "../../builtins/numbers";
 import type { Call } from "../../call";
 import { pyError } from "../../errors";
 import { nativeClass, NOT_IMPLEMENTED, once } from "../../library";
 import { type ClassValue, Float, type Value } from "../../values";
-import { allowOnly, comparisons, fromBigInt, known, real, roundHalfEven } from "../support";
+import { allowOnly, comparisons, known, real, roundHalfEven } from "../support";
 import { floorDivide, MICROS_A_DAY, TimeDelta } from "./values";
 
 /** In the order of the constructor's parameters. */
@@ -103,7 +104,7 @@ export const timeDeltaClass = once((): ClassValue => {
         (micros, over, under) => divideRounding(micros * under, over),
       ),
       __floordiv__: operator(
-        (left, right) => fromBigInt(floorDivide(left, right)),
+        (left, right) => normalize(floorDivide(left, right)),
         (micros, over, under) => floorDivide(micros * under, over),
       ),
       __mod__: operator((left, right) => new TimeDelta(left - floorDivide(left, right) * right)),
