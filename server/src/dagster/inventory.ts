@@ -13,7 +13,7 @@ type Rows = Record<Section, Row[]>;
 /** Each is a whole new evaluation of the workspace. */
 const MAX_ALTERNATIVES = 32;
 
-function partitionsRow(partitions: Partitions | undefined): Row | null {
+export function partitionsRow(partitions: Partitions | undefined): Row | null {
   switch (partitions?.kind) {
     case undefined:
       return null;

@@ -287,7 +287,7 @@ export interface Sensor extends Labels {
   readonly fn?: FunctionValue;
   readonly parameters: readonly Parameter[];
   readonly jobs: readonly Job[];
-  /** What an asset sensor follows, or an automation sensor evaluates. */
+  /** What an asset sensor follows, an automation sensor evaluates, or a freshness sensor checks. */
   readonly monitoredAssets: readonly Key[] | Unknown;
   /** For run status sensors. No `jobs` means every job of the location. */
   readonly monitoredRuns?: { readonly status: string; readonly jobs?: readonly string[] };

@@ -5,10 +5,11 @@ import { type ClassValue, type Native, type Value } from "../../python/values";
 import type { Argument, Sensor } from "../model";
 import type { Selection } from "../selection/selection";
 import type { Args } from "./args";
+import { AssetsDefinition } from "./assetsDefinition";
 import { memberOf } from "./enums";
 import { decorated, functionIn, triggerParameters } from "./functions";
 import { keyOf } from "./keys";
-import { api, dagsterClass, decorator, Definition, type Draft, optionsClass, optionsOf } from "./objects";
+import { api, as, dagsterClass, decorator, Definition, type Draft, optionsClass, optionsOf } from "./objects";
 import { nameFrom } from "./ops";
 import { isRunning } from "./schedules";
 import { selectionOf } from "./selections";
@@ -169,7 +170,13 @@ export function sensorsApi(): Members {
       type: "FRESHNESS_POLICY",
     })),
     make_email_on_run_failure_sensor: failureSensor("make_email_on_run_failure_sensor", "email_on_run_failure"),
-    build_sensor_for_freshness_checks: librarySensor("build_sensor_for_freshness_checks", "freshness_checks_sensor"),
+    build_sensor_for_freshness_checks: api("build_sensor_for_freshness_checks", "", (args) => {
+      const checks = args
+        .items("freshness_checks")
+        .flatMap(({ value }) => as(AssetsDefinition, value)?.draft.checks ?? []);
+      const monitoredKeys = [...new Set(checks.map((check) => check.asset.text))];
+      return sensor(args, undefined, { type: "STANDARD", monitoredKeys }, "freshness_checks_sensor");
+    }),
     JobSelector: optionsClass("JobSelector", "location_name repository_name job_name"),
     RepositorySelector: optionsClass("RepositorySelector", "location_name repository_name"),
     CodeLocationSelector: optionsClass("CodeLocationSelector", "location_name"),

@@ -6,6 +6,7 @@ import { unwrap } from "../api/args";
 import { AssetsDefinition, type ComputationDraft } from "../api/assetsDefinition";
 import type { AssetKey } from "../api/keys";
 import { type DepDraft, Spec, type SpecDraft } from "../api/specs";
+import { indexBy } from "../collections";
 import type { Asset, Attached, Check, Computation, Dep, Freshness, Key, Origin } from "../model";
 import { AssetGraph } from "../selection/graph";
 import { Findings } from "./findings";
@@ -36,8 +37,9 @@ export class AssetBuilder {
   private readonly specs = new Map<Key, SpecDraft>();
   private readonly checks = new Map<string, Check>();
   /** The keys that an inexact dep may mean, by group and last part, and by table name. */
-  private aliases: Map<string, Key[]> | undefined;
-  private hasOpaque = false;
+  private aliases: Map<string, SpecDraft[]> | undefined;
+  /** How many opaque assets have each placeholder. */
+  private readonly suffixes = new Map<Key, number>();
 
   constructor(
     private readonly findings: Findings,
@@ -76,14 +78,12 @@ export class AssetBuilder {
           reportDuplicate(this.findings, `asset ${key}`, key, spec.origin, earlier.origin);
         continue;
       }
-      this.hasOpaque ||= isOpaque;
+
       this.specs.set(key, spec);
       specs.set(key, spec);
     }
     return { definition: value instanceof Spec ? undefined : value, specs };
   }
-
-  private readonly suffixes = new Map<Key, number>();
 
   /** Placeholders that are spelled alike stand for different assets. */
   private freeKey(key: Key): Key {
@@ -125,7 +125,7 @@ export class AssetBuilder {
   }
 
   private reportMissingInputs(spec: SpecDraft, { inputs, origin }: Computation): void {
-    if (!this.surroundings.isComplete || this.hasOpaque) return;
+    if (!this.surroundings.isComplete || this.suffixes.size > 0) return;
     for (const [name, key] of inputs) {
       const dep = spec.deps.find((each) => each.key.text === key);
       if (this.specs.has(key) || dep?.key.unknown) continue;
@@ -167,19 +167,15 @@ export class AssetBuilder {
     if (this.specs.has(key.text)) return key.text;
     const aliases = (this.aliases ??= this.indexAliases());
     const inGroup = key.path.length === 1 ? aliases.get(`${spec.group ?? DEFAULT_GROUP}\0${key.text}`) : undefined;
-    const [match] = inGroup?.length === 1 ? inGroup : [];
+    const match = inGroup?.length === 1 ? inGroup[0]?.key.text : undefined;
     if (match !== undefined && !claim.specs.has(match)) return match;
-    return aliases.get(tableName(metadata) ?? "")?.[0] ?? key.text;
+    return tableNames(metadata).flatMap((name) => aliases.get(name) ?? [])[0]?.key.text ?? key.text;
   }
 
-  private indexAliases(): Map<string, Key[]> {
-    const aliases = new Map<string, Key[]>();
-    for (const [key, spec] of this.specs) {
-      for (const alias of [`${spec.group ?? DEFAULT_GROUP}\0${spec.key.path.at(-1)}`, tableName(spec.metadata)]) {
-        if (alias && !aliases.get(alias)?.push(key)) aliases.set(alias, [key]);
-      }
-    }
-    return aliases;
+  private indexAliases(): Map<string, SpecDraft[]> {
+    return indexBy(this.specs.values(), ({ group = DEFAULT_GROUP, key, metadata }) => {
+      return [`${group}\0${key.path.at(-1)}`, ...tableNames(metadata)];
+    });
   }
 
   private depsOf(key: Key, spec: SpecDraft, claim: Claim, computation: Computation | undefined): Dep[] {
@@ -213,7 +209,7 @@ export class AssetBuilder {
     if (opaque) findings.unknown(key, spec.opaque ? "the assets" : "the key", opaque, spec.origin.name);
     findings.draft(key, spec);
     if (draft) findings.draft(key, draft);
-    const fn = computation?.body.kind === "op" ? computation.body.fn : undefined;
+
     return {
       key,
       path: key === spec.key.text ? spec.key.path : key.split("/"),
@@ -233,10 +229,7 @@ export class AssetBuilder {
       tags: spec.tags,
       // A docstring is part of a body, which is parsed only when needed and may be edited while this object lasts.
       get description() {
-        const hasDocstring = claim.specs.size === 1 && fn instanceof FunctionValue && fn.node.kind === "FunctionDef";
-        return (
-          spec.description ?? ((hasDocstring && fn.node.kind === "FunctionDef" && docstringOf(fn.node)) || undefined)
-        );
+        return spec.description ?? (claim.specs.size === 1 ? docstringIn(computation) : undefined);
       },
     };
   }
@@ -255,6 +248,13 @@ export function reportDuplicate(
   else findings.refusal(subject, `the ${what} is defined twice, and only the first is analysed`, origin.name);
 }
 
+function docstringIn(computation: Computation | undefined): string | undefined {
+  const fn = computation?.body.kind === "op" ? computation.body.fn : undefined;
+  return fn instanceof FunctionValue && fn.node.kind === "FunctionDef"
+    ? (docstringOf(fn.node) ?? undefined)
+    : undefined;
+}
+
 function withResourceParameters(body: Computation["body"], names: ReadonlySet<string>): Computation["body"] {
   if (body.kind !== "op" || names.size === 0) return body;
   return {
@@ -265,9 +265,9 @@ function withResourceParameters(body: Computation["body"], names: ReadonlySet<st
   };
 }
 
-function tableName(metadata: Value | undefined): string | undefined {
+function tableNames(metadata: Value | undefined): string[] {
   const name = metadata instanceof PyDict ? metadata.get("dagster/table_name") : undefined;
-  return typeof name === "string" ? name : undefined;
+  return typeof name === "string" ? [name] : [];
 }
 
 function providerIn(metadata: Value | undefined): Asset["provider"] {

@@ -45,10 +45,11 @@ export function buildLocation({ name, entry, loaded, contents, problems, neighbo
   const lostAssets = gaps.find(
     ({ what }) => what === "the assets" || what === "the definitions" || what === "the arguments",
   )?.why;
-  const hasAllResources = loaded && !gaps.some(({ what }) => what === "the resources") && !lostAssets;
+  const bound = [resources, ...neighbours.map((location) => location.resources)];
+  const mayBindAny = loaded && !lostAssets && gaps.some(({ what }) => what === "the resources");
   const { assets, checks } = new AssetBuilder(findings, {
     isComplete: loaded && !lostAssets && problems.every(({ kind }) => kind === "exception"),
-    isResource: (key) => resources.has(key) || (!hasAllResources && !loaded && /client|resource|conn/i.test(key)),
+    isResource: (key) => mayBindAny || bound.some((each) => each.has(key)),
   }).build([...members, ...targeted]);
 
   const selectable = neighbours.length > 0 ? new Map([...outside, ...assets]) : assets;

@@ -1,4 +1,5 @@
 /** Connects the deps of one code location to the assets of another. */
+import { indexBy } from "../collections";
 import type { Asset, CodeLocation, DagsterProject, Key } from "../model";
 
 interface Placed {
@@ -26,11 +27,7 @@ export function connect(
 }
 
 function indexByKey(locations: readonly CodeLocation[]): Map<Key, Placed[]> {
-  const index = new Map<Key, Placed[]>();
-  for (const location of locations.filter(({ loaded }) => loaded)) {
-    for (const [key, asset] of location.assets) {
-      if (!asset.opaque && !index.get(key)?.push({ asset, location })) index.set(key, [{ asset, location }]);
-    }
-  }
-  return index;
+  const loaded = locations.filter((location) => location.loaded);
+  const placed = loaded.flatMap((location) => Array.from(location.assets.values(), (asset) => ({ asset, location })));
+  return indexBy(placed, ({ asset }) => (asset.opaque ? [] : [asset.key]));
 }

@@ -5,6 +5,7 @@ import { JobDefinition } from "../api/jobs";
 import type { ScheduleDefinition } from "../api/schedules";
 import type { SensorDefinition } from "../api/sensors";
 import type { Target } from "../api/targets";
+import { indexBy } from "../collections";
 import type { Job, Key, Origin, Partitions, Schedule, Sensor } from "../model";
 import { cronWithOffsets, type Offsets, samePartitions, timePartitionsOf } from "../partitions";
 import type { AssetGraph } from "../selection/graph";
@@ -71,6 +72,13 @@ export class TriggerBuilder {
     const [first] = partitioned;
     if (partitioned.some((each) => !samePartitions(each, first)))
       findings.refusal(name, `the assets of ${name} have different partitions`, span);
+    const shares = doubt
+      ? []
+      : indexBy(assets, ({ computation }) => (computation?.canSubset === false ? [computation] : []));
+    for (const [{ name: whole, outputs }, share] of shares) {
+      if (share.length < outputs.size)
+        findings.refusal(name, `${name} selects only some assets of ${whole}, which lacks \`can_subset\``, span);
+    }
     const inferred = first ?? assets.find((asset) => asset.partitions)?.partitions?.value;
     return { assets: assets.map((asset) => asset.key), checks, doubt, partitions: partitions ?? inferred };
   }

@@ -2,73 +2,21 @@
 import { dirname, join, relative, sep } from "node:path";
 import type { Evaluation } from "../../python/evaluation";
 import type { Program } from "../../python/program";
-import { Unknown } from "../../python/values";
 import { Args, type Gap } from "../api/args";
 import { AssetsDefinition } from "../api/assetsDefinition";
 import { isAssetLike, isLoadable, type Loadable } from "../api/definitions";
 import { JobDefinition } from "../api/jobs";
 import { definitionsIn, loadFrom } from "../api/loaders";
 import { Spec } from "../api/specs";
+import { indexBy, perObject } from "../collections";
 import type { CodeLocation, Origin } from "../model";
+import type { Discovery } from "./discover";
 
-/** The definitions at the top level of one module. */
+/** Definitions at the top level of one module. */
 export interface Stray {
   readonly evaluation: Evaluation;
   readonly members: readonly Loadable[];
   readonly gaps: readonly Gap[];
-}
-
-const strays = new WeakMap<Evaluation, Stray>();
-
-export function strayOf(program: Program, evaluation: Evaluation): Stray {
-  let stray = strays.get(evaluation);
-  if (!stray) {
-    const { module } = evaluation;
-    const found =
-      definitionsIn(module, isLoadable).length > 0
-        ? program.task(evaluation, "dagster definitions", (runtime) => {
-            const args = Args.of("Definitions", runtime, []);
-            const members = loadFrom(args, [module], isLoadable, "the definitions");
-            return { members, gaps: args.gaps.filter(({ span }) => span.unit.file.path === module.path) };
-          }).result
-        : undefined;
-    strays.set(evaluation, (stray = { evaluation, members: found?.members ?? [], gaps: found?.gaps ?? [] }));
-  }
-  return stray;
-}
-
-const originSets = new WeakMap<CodeLocation, Set<Origin>>();
-
-/** The calls that made what a location holds. A transformed definition keeps its origin. */
-export function originsIn(location: CodeLocation): ReadonlySet<Origin> {
-  let origins = originSets.get(location);
-  if (!origins) {
-    const computed = [...location.assets.values(), ...location.checks];
-    const all = [
-      ...computed,
-      ...computed.flatMap((each) => each.computation ?? []),
-      ...location.jobs,
-      ...location.schedules,
-      ...location.sensors,
-    ];
-    originSets.set(location, (origins = new Set(all.map((each) => each.origin))));
-  }
-  return origins;
-}
-
-/** What must be unique within a location. */
-export function namesOf(member: Loadable): string[] {
-  if (!isAssetLike(member)) return [`${member instanceof JobDefinition ? "job" : "trigger"} ${member.draft.name}`];
-  const checks = member instanceof AssetsDefinition ? member.checkKeys : [];
-  return [
-    ...member.keys.map((key) => `asset ${key.text}`),
-    ...checks.map(({ asset, name }) => `check ${asset.text}:${name instanceof Unknown ? "" : name}`),
-  ];
-}
-
-/** A bare spec or source only declares a key, so it adds nothing where that key is defined. */
-export function isDeclaration(member: Loadable): member is Spec | AssetsDefinition {
-  return member instanceof Spec || (member instanceof AssetsDefinition && !member.draft.computation);
 }
 
 export interface Group {
@@ -77,27 +25,98 @@ export interface Group {
   readonly strays: readonly Stray[];
 }
 
-function clashes(group: readonly Stray[]): boolean {
-  const owners = new Map<string, Stray>();
-  for (const stray of group) {
-    for (const name of stray.members.filter((member) => !isDeclaration(member)).flatMap(namesOf)) {
-      if ((owners.get(name) ?? stray) !== stray) return true;
-      owners.set(name, stray);
+const pathOf = ({ evaluation }: Stray): string => evaluation.module.path;
+
+const straysByEvaluation = new WeakMap<Evaluation, Stray>();
+
+function strayOf(program: Program, evaluation: Evaluation): Stray {
+  let stray = straysByEvaluation.get(evaluation);
+  if (!stray) {
+    const { module } = evaluation;
+    stray = { evaluation, members: [], gaps: [] };
+    if (definitionsIn(module, isLoadable).length > 0) {
+      const { result } = program.task(evaluation, "dagster definitions", (runtime): Stray => {
+        const args = Args.of("Definitions", runtime, []);
+        const members = loadFrom(args, [module], isLoadable, "the definitions");
+        return { evaluation, members, gaps: args.gaps.filter(({ span }) => span.unit.file.path === module.path) };
+      });
+      stray = result ?? stray;
+    }
+    straysByEvaluation.set(evaluation, stray);
+  }
+  return stray;
+}
+
+/** The calls that made what a location holds. A transformed definition keeps its origin. */
+const originsIn = perObject(({ assets, checks, jobs, schedules, sensors }: CodeLocation): ReadonlySet<Origin> => {
+  const computed = [...assets.values(), ...checks];
+  const all = [...computed, ...computed.flatMap((each) => each.computation ?? []), ...jobs, ...schedules, ...sensors];
+  return new Set(all.map((each) => each.origin));
+});
+
+/** A bare spec or source only declares a key, so it adds nothing where that key is defined. */
+function isDeclaration(member: Loadable): boolean {
+  return member instanceof Spec || (member instanceof AssetsDefinition && !member.draft.computation);
+}
+
+/** What the modules hold that none of these locations does, by project folder. */
+export function straysByProject(
+  program: Program,
+  { evaluations, reached }: Discovery,
+  locations: readonly CodeLocation[],
+): Map<string, Stray[]> {
+  const origins = locations.map(originsIn);
+  const isLoaded = (member: Loadable): boolean =>
+    origins.some((set) => set.has(member.draft.origin)) ||
+    (isAssetLike(member) &&
+      isDeclaration(member) &&
+      locations.some(({ assets }) => member.keys.some((key) => assets.has(key.text))));
+  const all = evaluations.map((evaluation) => strayOf(program, evaluation));
+
+  // A definition belongs to the file that made it and, failing that, to the first that imports it.
+  const homes = new Map<Origin, { stray: Stray; member: Loadable }>();
+  for (const stray of all) {
+    for (const member of stray.members) {
+      const { origin } = member.draft;
+      const isMadeHere = (origin.callers[0] ?? origin.call).unit.file.path === pathOf(stray);
+      if ((isMadeHere || !homes.has(origin)) && !isLoaded(member)) homes.set(origin, { stray, member });
     }
   }
-  return false;
+  const byHome = indexBy(homes.values(), ({ stray }) => [stray]);
+  const remaining = all.flatMap((stray) => {
+    const { evaluation } = stray;
+    const members = (byHome.get(stray) ?? []).map(({ member }) => member);
+    const gaps = reached.has(evaluation) ? [] : stray.gaps;
+    const isBroken = !reached.has(evaluation) && evaluation.problems.some((problem) => problem.kind !== "exception");
+    return members.length + gaps.length > 0 || isBroken ? [{ evaluation, members, gaps }] : [];
+  });
+  return indexBy(remaining, (stray) => [program.projectFolder(pathOf(stray))]);
+}
+
+/** What must be unique within a location. */
+function namesOf(member: Loadable): string[] {
+  if (member instanceof Spec || isDeclaration(member)) return [];
+  if (!isAssetLike(member)) return [`${member instanceof JobDefinition ? "job" : "trigger"} ${member.draft.name}`];
+  const { specs, checks } = member.draft;
+  return [
+    ...specs.map(({ key }) => `asset ${key.text}`),
+    ...checks.map(({ asset, name }) => `check ${asset.text}:${name}`),
+  ];
+}
+
+function clashes(strays: readonly Stray[]): boolean {
+  const owners = indexBy(strays, (stray) => new Set(stray.members.flatMap(namesOf)));
+  return [...owners.values()].some((each) => each.length > 1);
 }
 
 /** One group for the folder or, if names clash within it, one for its own files and some for each subfolder. */
-export function groupsIn(folder: string, all: readonly Stray[]): Group[] {
-  const pathOf = (stray: Stray): string => stray.evaluation.module.path;
-  if (!clashes(all)) return all.length > 0 ? [{ entry: folder, strays: all }] : [];
-  const own = all.filter((stray) => dirname(pathOf(stray)) === folder);
-  const below = new Map<string, Stray[]>();
-  for (const stray of all) {
-    const child = join(folder, relative(folder, pathOf(stray)).split(sep)[0] ?? "");
-    if (child !== pathOf(stray) && !below.get(child)?.push(stray)) below.set(child, [stray]);
-  }
+export function groupsIn(folder: string, strays: readonly Stray[]): Group[] {
+  if (!clashes(strays)) return strays.length > 0 ? [{ entry: folder, strays }] : [];
+  const isOwn = (stray: Stray): boolean => dirname(pathOf(stray)) === folder;
+  const own = strays.filter(isOwn);
+  const below = indexBy(strays, (stray) =>
+    isOwn(stray) ? [] : [join(folder, relative(folder, pathOf(stray)).split(sep)[0] ?? "")],
+  );
   const here = clashes(own) ? own.map((stray) => ({ entry: pathOf(stray), strays: [stray] })) : groupsIn(folder, own);
   return [...here, ...[...below].flatMap(([child, inside]) => groupsIn(child, inside))];
 }

@@ -1,4 +1,5 @@
 /** The assets of a location, indexed for selections. Each index is built when first needed. */
+import { indexBy } from "../collections";
 import type { Asset, Check, Key } from "../model";
 import type { Attribute } from "./selection";
 
@@ -17,18 +18,6 @@ const TERMS: Record<Attribute, (asset: Asset) => readonly string[]> = {
   partitions: ({ partitions }) => [partitions?.value.kind.replace("multi", "multipartitions") ?? "none"],
   is: (asset) => [asset.kind === "materializable" ? "materializable" : "external"],
 };
-
-function indexBy<T, Term>(items: Iterable<T>, termsOf: (item: T) => Iterable<Term>): Map<Term, T[]> {
-  const index = new Map<Term, T[]>();
-  for (const item of items) {
-    for (const term of termsOf(item)) {
-      const bucket = index.get(term);
-      if (bucket) bucket.push(item);
-      else index.set(term, [item]);
-    }
-  }
-  return index;
-}
 
 export class AssetGraph {
   /** The groups that stand for assets whose keys are unknown. */

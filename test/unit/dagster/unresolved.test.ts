@@ -1,0 +1,177 @@
+import assert from "node:assert/strict";
+import { textOf } from "../../../server/src/python/syntax/span";
+import { Unknown } from "../../../server/src/python/values";
+import { locationOf, open } from "./support";
+
+/** Each finding as the text that it underlines, and its message. */
+async function findings(code: string, options = {}) {
+  return (await locationOf(code, {}, options)).unresolved.map(({ span, message }) => `${textOf(span)} | ${message}`);
+}
+
+async function assertOne(code: string, pattern: RegExp) {
+  const found = await findings(code);
+  assert.equal(found.length, 1, found.join("\n"));
+  assert.match(found[0], pattern);
+}
+
+describe("what cannot be known", () => {
+  it("names the variable behind a cron, and is silent once it has a value", async () => {
+    const code = `
+      import os
+      job = dg.define_asset_job("j")
+      defs = dg.Definitions(schedules=[dg.ScheduleDefinition(job=job, cron_schedule=os.environ["CRON"])])`;
+    await assertOne(
+      code,
+      /^os.environ\["CRON"\] \| The cron of j_schedule .* CRON is not set\. Give CRON a value under `env`/,
+    );
+    assert.ok((await locationOf(code)).schedules[0].crons instanceof Unknown);
+    assert.deepEqual(await findings(code, { env: { CRON: "@daily" } }), []);
+  });
+
+  it("says nothing of unknowns that no definition depends on", async () => {
+    const code = `
+      import os, boto3, pandas
+      from dagster_aws.s3 import S3Resource
+      client = boto3.client("s3")
+      token = os.environ["TOKEN"]
+      @dg.asset(description=client.describe(), metadata={"at": token}, op_tags=client.tags(), code_version=token)
+      def a(s3: S3Resource) -> pandas.DataFrame: ...
+      defs = dg.Definitions([a], resources={"s3": S3Resource(key=token), "other": client})`;
+    assert.deepEqual(await findings(code), []);
+  });
+
+  it("keeps an asset with an unknown key as opaque, with its trigger and its consumers", async () => {
+    const code = `
+      import vendor
+      @dg.asset(name=f"raw_{vendor.table()}", automation_condition=dg.AutomationCondition.eager())
+      def a(): ...
+      @dg.asset(deps=[a])
+      def b(): ...
+      defs = dg.Definitions([a, b])`;
+    await assertOne(code, /^a \| The key of raw_\{.*vendor.table\(\) is not known/);
+    const [a, b] = (await locationOf(code)).assets.values();
+    assert.deepEqual([a.opaque, a.condition.value.label, b.deps[0].key], [true, "eager", a.key]);
+  });
+
+  it("gives one finding for a loop over an unknown collection", async () => {
+    await assertOne(
+      `
+      import vendor
+      def make(name):
+          return dg.asset(name=name)(lambda: 1)
+      defs = dg.Definitions([make(name) for name in vendor.tables()])`,
+      /The key of .* vendor.tables/,
+    );
+  });
+
+  it("gives one finding for partitions that many assets share", async () => {
+    await assertOne(
+      `
+      import vendor
+      shops = dg.StaticPartitionsDefinition(vendor.shops())
+      defs = dg.Definitions([dg.AssetSpec(f"a{i}", partitions_def=shops) for i in range(9)])`,
+      /^dg.StaticPartitionsDefinition\(vendor.shops\(\)\) \| The partitions of a0, a1 and 7 more /,
+    );
+  });
+
+  it("keeps both branches of an unknown condition, and marks them", async () => {
+    const code = `
+      import vendor
+      assets = [dg.AssetSpec("always")]
+      if vendor.enabled():
+          assets.append(dg.AssetSpec("on"))
+      else:
+          assets.append(dg.AssetSpec("off"))
+      defs = dg.Definitions(assets)`;
+    await assertOne(code, /The existence of on and off .* vendor.enabled/);
+    const { assets } = await locationOf(code);
+    assert.deepEqual(
+      [...assets.values()].map(({ origin }) => origin.doubts.length),
+      [0, 1, 1],
+    );
+  });
+
+  it("reports what a loader may have missed", async () => {
+    await assertOne(
+      `
+      import vendor
+      timeout = vendor.timeout()
+      orders = vendor.make_asset("orders")
+      defs = dg.Definitions(dg.load_assets_from_current_module())`,
+      /The assets of this code location .* vendor.make_asset/,
+    );
+  });
+
+  it("doubts a job whose selection is partly unknown, and keeps the rest", async () => {
+    const { jobs, unresolved } = await locationOf(`
+      import vendor
+      a = dg.asset(name="a")(lambda: 1)
+      defs = dg.Definitions([a], jobs=[dg.define_asset_job("j", dg.AssetSelection.assets(a, vendor.key()))])`);
+    assert.deepEqual([jobs[0].assets, jobs[0].doubt instanceof Unknown, unresolved[0].subjects], [["a"], true, ["j"]]);
+  });
+
+  it("reports an endless statement once, and reads the rest", async () => {
+    const code = `
+      while True: pass
+      defs = dg.Definitions([dg.AssetSpec("a")])`;
+    await assertOne(code, /^while True: pass \| .*steps/);
+    assert.equal((await locationOf(code)).assets.size, 1);
+  });
+
+  it("lists what exists only under another value of a variable as conditional", async () => {
+    const code = `
+      import os, dagster as dg
+      extra = [dg.AssetSpec("audit")] if os.getenv("STAGE") == "prod" else []
+      defs = dg.Definitions([dg.AssetSpec("base"), *extra])`;
+    const inventory = (await open({ "main.py": code })).inventory();
+    assert.deepEqual(
+      inventory.assets.map(({ key }) => key),
+      ["base"],
+    );
+    assert.deepEqual(inventory.conditional, [{ kind: "asset", name: "audit", variable: "STAGE", value: "prod" }]);
+    assert.deepEqual((await open({ "main.py": code }, { env: { STAGE: "prod" } })).inventory().conditional, []);
+  });
+});
+
+describe("what Dagster itself refuses", () => {
+  const a = 'a = dg.asset(name="a")(lambda: 1)\n';
+  const cases = {
+    "a key twice": [`${a}defs = dg.Definitions([a, dg.asset(name="a")(lambda: 2)])`, /asset a is defined twice/],
+    "an input that is no asset": [
+      `${a}defs = dg.Definitions([a, dg.asset(name="b")(lambda typo: 1)])`,
+      /^typo \| .* the input "typo" of b/,
+    ],
+    "a missing key": [`${a}defs = dg.Definitions([a], jobs=[dg.define_asset_job("j", "b")])`, /j selects b, which/],
+    "a selection string": [
+      `${a}defs = dg.Definitions([a], jobs=[dg.define_asset_job("j", "key:(")])`,
+      /cannot read the selection/,
+    ],
+    "a cron": [
+      `${a}defs = dg.Definitions([a], [dg.ScheduleDefinition("s", target=a, cron_schedule="61 * * * *")])`,
+      /refuses the cron/,
+    ],
+    "a zone": [
+      'defs = dg.Definitions([dg.AssetSpec("a", partitions_def=dg.DailyPartitionsDefinition("2026-01-01", timezone="Mars"))])',
+      /time zone "Mars"/,
+    ],
+    "a date": [
+      'defs = dg.Definitions([dg.AssetSpec("a", partitions_def=dg.DailyPartitionsDefinition("01/01/2026"))])',
+      /does not fit the format/,
+    ],
+    "without, of what is no operand": [
+      'C = dg.AutomationCondition\ndefs = dg.Definitions([dg.AssetSpec("a", automation_condition=C.eager().without(C.missing()))])',
+      /missing is not an operand/,
+    ],
+    "part of a multi-asset": [
+      'm = dg.multi_asset(name="m", specs=[dg.AssetSpec("a"), dg.AssetSpec("b")])(lambda: 1)\ndefs = dg.Definitions([m], jobs=[dg.define_asset_job("j", "a")])',
+      /selects only some assets of m/,
+    ],
+  } as const;
+
+  for (const [name, [code, pattern]] of Object.entries(cases)) {
+    it(`reports ${name}, and keeps the rest`, async () => {
+      await assertOne(code, pattern);
+      assert.ok((await locationOf(code)).assets.has("a"));
+    });
+  }
+});
