@@ -25,7 +25,7 @@ import type { PlannedDag } from "./types";
 type Code = FunctionDef | Lambda | ClassDef;
 
 /** Fields of the model that say where a definition is, or that lead to another definition with a hash of its own. */
-const LEFT_OUT = new Set(["span", "origin", "why", "doubt", "computation", "job", "jobs", "checks"]);
+const LEFT_OUT = new Set(["origin", "why", "doubt", "computation", "job", "jobs", "checks"]);
 
 export function digest(content: string | Uint8Array, length: number): string {
   return createHash("sha256").update(content).digest("hex").slice(0, length);
@@ -112,7 +112,8 @@ class Hasher {
         reached.add(value);
         return value instanceof FunctionValue || value instanceof ClassValue ? value.name : "object";
       }
-      if (LEFT_OUT.has(field)) return undefined;
+      const isSpan = typeof value === "object" && value !== null && "unit" in value;
+      if (isSpan || LEFT_OUT.has(field)) return undefined;
       return value instanceof Map ? [...value] : typeof value === "bigint" ? String(value) : value;
     });
   }

@@ -11,9 +11,9 @@ import { lastWindow } from "../../time";
 import { HOUR, MINUTE, floorTo, formatInZone } from "../../zones";
 import { QUEUES } from "../triggers/queues";
 import type { Generated } from "../types";
-import { backfillCommands } from "./backfills";
+import { backfillCommands } from "../../plan/backfills";
 import { cutoverGroups, quietStretch } from "./cutover";
-import { codeBlock, dagCommand } from "./shell";
+import { codeBlock, dagCommand } from "../../plan/shell";
 import { stateExportScript } from "./stateExport";
 
 export function migrationText(analysis: Analysis, generated: Generated, table: string): string {
