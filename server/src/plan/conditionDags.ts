@@ -149,7 +149,7 @@ function branchParts(
   const appearance = whenMissing && time ? { crons: [time.cron], timezone: time.timezone } : undefined;
   const clock = schedule ?? appearance;
   if (!clock) return undefined;
-  const isSerial = waitsFor.length > 0 || branch.notWhileRunning !== undefined || assets[0]?.kind === "observable";
+  const isSerial = branch.notWhileRunning !== undefined || assets[0]?.kind === "observable";
   return {
     ...timed(timingOf(clock, partitions, around), around.version),
     gate: { assets, branch, onTimeout: choice === "fail" ? "fail" : "skip" },

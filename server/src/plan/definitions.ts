@@ -1,5 +1,6 @@
 import type { Asset, Check, Job, Origin, Schedule, Sensor } from "../dagster/model";
 import type { Span } from "../python/syntax/span";
+import { Unknown } from "../python/values";
 import type { RowSubject } from "./types";
 
 export function definitionOf(subject: RowSubject): Asset | Check | Job | Schedule | Sensor {
@@ -20,4 +21,8 @@ export function definitionOf(subject: RowSubject): Asset | Check | Job | Schedul
 /** The first of these arguments that was passed, or else the definition's name. */
 export function argumentSpan(origin: Origin, ...names: string[]): Span {
   return names.map((name) => origin.arguments.get(name)?.span).find(Boolean) ?? origin.name;
+}
+
+export function jobOf({ job }: Schedule): Job | undefined {
+  return job instanceof Unknown ? undefined : job;
 }

@@ -38,11 +38,12 @@ export class JobDags {
 
   /** The DAG to start for a run request. With `singly`, requests name a partition key. */
   forRequests(job: Job, singly: boolean): Draft | undefined {
-    const isReusable = ({ schedule, trigger, keys }: Draft): boolean =>
+    // A DAG has one switch, so it can serve requests only if its own schedule is on too, and adds nothing to a run.
+    const isReusable = ({ schedule, trigger }: Draft): boolean =>
       schedule.kind === "time" &&
-      keys.kind === "none" &&
       !job.partitions &&
-      !(trigger && "runConfig" in trigger && trigger.runConfig);
+      !!trigger?.running &&
+      !("runConfig" in trigger && trigger.runConfig);
     const dag =
       this.requested.get(job.name) ??
       this.of(job).find(isReusable) ??

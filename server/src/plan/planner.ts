@@ -1,3 +1,4 @@
+import { dataVersionUse } from "../dagster/bodies/dataVersions";
 import { paddingOf } from "../dagster/bodies/padding";
 import { scheduleRequestsOf, sensorBodyOf } from "../dagster/bodies/sensor";
 import type { CodeLocation, DagsterProject, Key } from "../dagster/model";
@@ -105,10 +106,12 @@ function sameEvents(a: Events, b: Events): boolean {
 
 /** All that planning reads from function bodies, without the places. */
 function bodyFacts(location: CodeLocation): string {
+  const assets = [...location.assets.values()];
   const facts = [
     location.sensors.map((sensor) => sensorBodyOf(sensor, location)),
     location.schedules.map((schedule) => scheduleRequestsOf(schedule, location)),
-    [...location.assets.values()].flatMap(paddingOf).map(textOf),
+    assets.flatMap(paddingOf).map(textOf),
+    assets.filter(dataVersionUse).map(({ key }) => key),
   ];
   return JSON.stringify(facts, (_name, value: unknown) => (value instanceof Object && "unit" in value ? true : value));
 }

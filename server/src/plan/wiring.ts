@@ -53,8 +53,10 @@ export function wire(context: WiringContext, draft: Draft): Wired {
   const wiring = new Wiring(context, draft);
   const parts = follow ? wiring.follow(follow) : { guards: tickGuards(drafts, draft) };
   const { timing: fallback, gaps: _gaps, ...wired }: Partial<Draft> = parts;
-  const guards = [...(wired.guards ?? []), ...selfDependencyGuards(drafts, draft)];
-  const dag = { ...drafted, ...wired, guards };
+  const earlierKeys = selfDependencyGuards(drafts, draft);
+  const dag = { ...drafted, ...wired, guards: [...(wired.guards ?? []), ...earlierKeys] };
+  // A run that waits for an earlier key must not keep the run of that key from starting.
+  if (earlierKeys.length > 0) dag.maxActiveRuns = undefined;
   return {
     dag,
     relays: wiring.relays,

@@ -6,9 +6,17 @@ import { bodyTextOf } from "../../python/syntax/body";
 const PREFIX = "DAGSTER_CLOUD_";
 const READER = /(^|\.)(getenv|environ|environ\.get|EnvVar|EnvVar\.int)$/;
 
+const found = new WeakMap<SourceFile, { text: string; reads: readonly StringConstant[] }>();
+
 /** The names of Dagster+'s own variables, where a file reads them. */
-export function cloudVariableReads(file: SourceFile): StringConstant[] {
-  if (!file.text.includes(PREFIX)) return [];
+export function cloudVariableReads(file: SourceFile): readonly StringConstant[] {
+  const { text } = file;
+  let known = found.get(file);
+  if (known?.text !== text) found.set(file, (known = { text, reads: text.includes(PREFIX) ? readsIn(file) : [] }));
+  return known.reads;
+}
+
+function readsIn(file: SourceFile): StringConstant[] {
   const reads: StringConstant[] = [];
   walk(file.statements, (node, parent) => {
     if (node.kind === "FunctionDef" && !bodyTextOf(node).includes(PREFIX)) {

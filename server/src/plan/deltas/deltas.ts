@@ -1,6 +1,83 @@
+/** Gathers a row's deltas, the most important first. */
+import { chosenDelta } from "../alternatives";
 import type { Drafts } from "../drafts";
 import type { Delta, Row } from "../types";
+import * as assets from "./assets";
+import * as conditions from "./conditions";
+import { freshnessNotes } from "./freshness";
+import { dataVersionNotes, lostNotes } from "./lost";
+import { mappingNotes, selfDependencyNotes } from "./mappings";
+import type { Note, Scene } from "./note";
+import * as partitions from "./partitions";
+import * as sensors from "./sensors";
+import * as ticks from "./ticks";
+import * as upstreams from "./upstreams";
 
-export function deltasOf(row: Row, _drafts: Drafts): Delta[] {
-  return row.facts.unfinished ? [{ class: "REDESIGN", text: `Not translated, because ${row.facts.unfinished}.` }] : [];
+const SOURCES: readonly ((row: Row, scene: Scene) => readonly Note[])[] = [
+  assets.otherWorkNotes,
+  conditions.onCronNotes,
+  freshnessNotes,
+  sensors.clockSensorNotes,
+  sensors.assetSensorNotes,
+  sensors.queueSensorNotes,
+  sensors.pollingNotes,
+  sensors.evaluatorNotes,
+  sensors.scheduleFunctionNotes,
+  upstreams.keyedUpstreamNotes,
+  upstreams.mixedUpstreamNotes,
+  conditions.allPartitionsNotes,
+  conditions.latestWindowNotes,
+  conditions.eagerNotes,
+  conditions.tickDuringRunNotes,
+  conditions.reviewNotes,
+  conditions.legacyNotes,
+  conditions.otherConditionNotes,
+  ticks.keylessNotes,
+  ticks.catchupNotes,
+  ticks.clockChangeNotes,
+  ticks.keyOffsetNotes,
+  ticks.dialectNotes,
+  ticks.repeatedKeyNotes,
+  ticks.versionNotes,
+  ticks.unpauseNotes,
+  upstreams.eventNotes,
+  partitions.runOneKeyNotes,
+  assets.externalNotes,
+  assets.subsetNotes,
+  partitions.multiNotes,
+  selfDependencyNotes,
+  mappingNotes,
+  assets.overlapNotes,
+  partitions.staticNotes,
+  partitions.dynamicNotes,
+  partitions.runtimeKeyNotes,
+  partitions.backfillNotes,
+  partitions.paddingNotes,
+  assets.dbtNotes,
+  assets.blockingNotes,
+  assets.ioManagerNotes,
+  assets.retryNotes,
+  sensors.runStatusNotes,
+  dataVersionNotes,
+  lostNotes,
+  partitions.keyFormatNotes,
+];
+
+export function deltasOf(row: Row, drafts: Drafts): Delta[] {
+  const { settings, now } = drafts.around;
+  const scene: Scene = { settings, now, resolve: (key) => drafts.resolve(key) };
+  const { unfinished } = row.facts;
+  const chosen = chosenDelta(row, drafts);
+  const notes: Note[] = [
+    ...(unfinished
+      ? [{ class: "REDESIGN", text: `Its DAG has no schedule and raises, because ${unfinished}.` } as const]
+      : []),
+    ...(chosen ? [{ class: "JUDG", text: chosen } as const] : []),
+    ...SOURCES.flatMap((notesOf) => notesOf(row, scene)),
+  ];
+  return Array.from(new Map(notes.map((note) => [note.text, note])).values(), ({ text, rule, class: translation }) => ({
+    text,
+    rule,
+    class: translation,
+  }));
 }

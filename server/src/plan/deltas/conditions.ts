@@ -1,0 +1,280 @@
+/** How an automation condition's DAG differs from it. */
+import type { Asset } from "../../dagster/model";
+import { timePartitionsOf } from "../../dagster/partitions";
+import { countPartitions } from "../../time";
+import type { Automation, Branch } from "../automation";
+import type { Row } from "../types";
+import { count, duration, listOf, quoted } from "../words";
+import { placesOf, type Note, type Scene } from "./note";
+
+function conditionOf({ subject, facts }: Row): { asset: Asset; automation: Automation } | undefined {
+  return subject.kind === "condition" && facts.automation
+    ? { asset: subject.asset, automation: facts.automation }
+    : undefined;
+}
+
+/** Nothing is said of a condition that cannot be translated, but why. */
+function perBranch(row: Row, notesOf: (branch: Branch, asset: Asset) => Note[]): Note[] {
+  const condition = conditionOf(row);
+  return condition && !row.facts.unfinished
+    ? condition.automation.branches.flatMap((branch) => notesOf(branch, condition.asset))
+    : [];
+}
+
+export function onCronNotes(row: Row, scene: Scene): Note[] {
+  const { choice } = row.facts;
+  return perBranch(row, ({ ticks: [tick], waitsFor }, asset) => {
+    if (!tick || waitsFor.length === 0) return [];
+    const deps = listOf(waitsFor);
+    const isGuarded = row.dag?.guards.some(({ kind }) => kind === "updated-since-tick") ?? false;
+    const keys =
+      asset.partitions && waitsFor.some((key) => scene.resolve(key)?.partitions) ? " the keys that the run reads" : "";
+    const text = isGuarded
+      ? `After each tick a first task waits for ${deps} to update${keys}, and ${choice === "fail" ? "fails" : "skips"} the run if that has not happened by the next tick.`
+      : `It no longer waits for the tick ${quoted(tick.cron)} and then for ${deps}.`;
+    return [
+      {
+        rule: "on-cron-inversion",
+        class: "JUDG",
+        text,
+        span: row.span,
+        warning:
+          `${row.name} waits for the tick ${quoted(tick.cron)} and then for ${deps} to update. ` +
+          `In Airflow a plain cron would run on stale input, and AssetOrTimeSchedule on the tick or on an update, so it needs a guard.`,
+        related: placesOf(waitsFor, scene, "must update after the tick"),
+      },
+      ...(isGuarded
+        ? [
+            {
+              class: "MECH",
+              text: `Running ${row.name} by hand no longer uses up a tick that is still waiting.`,
+            } as const,
+          ]
+        : []),
+    ];
+  });
+}
+
+export function eagerNotes(row: Row, scene: Scene): Note[] {
+  return perBranch(row, (branch, asset) => {
+    const { follows, needsPresent, notWhileDepsRun, notWhileRunning, latestWindow } = branch;
+    if (follows.length === 0) return [];
+    const notes: Note[] = [];
+    if (follows.length > 1) {
+      notes.push({
+        rule: "eager-is-any",
+        class: "JUDG",
+        text: `Any of ${listOf(follows, "or")} starts a run (OR, not AND). Updates close together can make two runs where Dagster makes one.`,
+        span: row.span,
+        warning:
+          `${row.name} runs when any of ${listOf(follows, "or")} updates. ` +
+          `A list in Airflow waits for all ${follows.length}, so join them with | and set max_active_runs=1.`,
+        related: placesOf(follows, scene, "starts a run"),
+      });
+    }
+    const isChecked = asset.partitions !== undefined && needsPresent.some((key) => scene.resolve(key)?.partitions);
+    const guards = [
+      needsPresent.length > 0 && {
+        kept: isChecked,
+        name: isChecked ? "waiting for missing upstream keys" : "waiting while a dep is missing",
+      },
+      notWhileDepsRun && { kept: false, name: "waiting while a dep is running" },
+      notWhileRunning && { kept: true, name: "one run at a time" },
+      latestWindow && timePartitionsOf(asset.partitions?.value) && { kept: true, name: "the latest window only" },
+    ].filter((guard) => typeof guard === "object");
+    const names = (kept: boolean): string =>
+      listOf(
+        guards.filter((each) => each.kept === kept).map(({ name }) => name),
+        "and",
+        4,
+      );
+    const lists = [names(true) && `Kept: ${names(true)}.`, names(false) && `Lost: ${names(false)}.`].filter(Boolean);
+    notes.push({
+      class: "JUDG",
+      text: [...lists, "An update during its own run starts another run afterwards."].join(" "),
+    });
+    return notes;
+  });
+}
+
+export function latestWindowNotes(row: Row): Note[] {
+  return perBranch(row, ({ ticks, follows, latestWindow, whenMissing, needsPresent }, asset) => {
+    if (!latestWindow || !timePartitionsOf(asset.partitions?.value)) return [];
+    const note = { rule: "latest-window-only", class: "JUDG" } as const;
+    const { lookbackSeconds } = latestWindow;
+    const isGuarded = row.facts.runIn.some(({ guards }) => guards.some(({ kind }) => kind === "latest-window"));
+    if (lookbackSeconds && !isGuarded) {
+      return [
+        {
+          ...note,
+          span: row.span,
+          text: `${row.name} asks for the keys of the last ${duration(lookbackSeconds)}, and its DAG fills only the latest.`,
+        },
+      ];
+    }
+    if (ticks.length > 0) return [];
+    const followed = follows.length > 0 ? follows : needsPresent;
+    if (followed.length === 0 && whenMissing) {
+      const text = `${row.name} follows no dep, so its condition is a schedule: one run as each partition appears.`;
+      return [
+        {
+          ...note,
+          class: "MECH",
+          text,
+          span: row.span,
+          warning: `${text} An asset schedule in Airflow would have nothing to fire on.`,
+        },
+      ];
+    }
+    const kept = lookbackSeconds ? `those of the last ${duration(lookbackSeconds)}` : "the latest";
+    return [
+      {
+        ...note,
+        text: isGuarded
+          ? `A guard skips every key but ${kept}, so a backfill of ${listOf(followed, "or")} does not rerun old keys here.`
+          : "Each run fills the latest key only.",
+        span: row.span,
+        warning:
+          `Of the partitions of ${row.name}, Dagster runs only ${kept}. ` +
+          `Without a guard, Airflow would also rerun each old key that ${listOf(followed, "or")} updates.`,
+      },
+    ];
+  });
+}
+
+export function tickDuringRunNotes(row: Row): Note[] {
+  return perBranch(row, ({ ticks: [tick], dropsTicks }) => {
+    if (!tick) return [];
+    const text = `A tick of ${quoted(tick.cron)} that falls inside a run of ${row.name} is dropped by Dagster. With max_active_runs=1, Airflow runs it late.`;
+    return dropsTicks ? [{ rule: "tick-during-run", class: "MECH", text, span: row.span }] : [];
+  });
+}
+
+export function allPartitionsNotes(row: Row, { now }: Scene): Note[] {
+  const isLegacy = row.facts.automation?.legacy !== undefined;
+  return perBranch(row, ({ ticks: [tick], latestWindow }, asset) => {
+    const partitions = timePartitionsOf(asset.partitions?.value);
+    if (!tick || !partitions || latestWindow || isLegacy) return [];
+    const all = `all ${count(countPartitions(partitions, now), "time partition")} of ${row.name}`;
+    return [
+      {
+        rule: "tick-requests-all-partitions",
+        class: "JUDG",
+        text: `At each tick Dagster requests ${all}, and the DAG fills only the latest.`,
+        span: row.span,
+        warning: `Each tick of ${quoted(tick.cron)} requests ${all}, where an Airflow tick fills one. Add in_latest_time_window() if the latest is what you meant.`,
+      },
+    ];
+  });
+}
+
+/** What each operator without a schedule or guard becomes. Any other needs a new design. */
+const LEFTOVERS: readonly (readonly [RegExp, Note["class"], string])[] = [
+  [/^code_version_changed/, "JUDG", "no longer starts a run: trigger the DAG from your deployment pipeline"],
+  [/^data_version_changed/, "JUDG", "becomes any update of the dep, since Airflow has no data versions"],
+  [/^execution_failed/, "JUDG", "no longer starts a run: give the task retries"],
+  [/^~execution_failed/, "JUDG", "no longer holds it back after a failure"],
+  [/^initial_evaluation/, "JUDG", "becomes one run by hand"],
+  [/missing/, "JUDG", "is not tested, so a key that is already there runs again"],
+  [/^any_deps_updated/, "JUDG", "is not tested, so every tick runs"],
+  [/check/, "JUDG", "is not tested, since a check in another DAG cannot hold this one back"],
+];
+
+export function reviewNotes(row: Row): Note[] {
+  const condition = conditionOf(row);
+  if (!condition || condition.automation.unknown || condition.automation.legacy === "lazy") return [];
+  const { asset, automation } = condition;
+  const parts = automation.leftovers.map(({ name, role }) => {
+    const fallback =
+      role === "trigger" ? "no longer starts a run" : "has no counterpart, and no longer limits when it runs";
+    const [, translation = "REDESIGN", fate = fallback] = LEFTOVERS.find(([pattern]) => pattern.test(name)) ?? [];
+    return { name, translation, fate };
+  });
+  const isSchedule = timePartitionsOf(asset.partitions?.value) !== undefined;
+  const onlyMissing = automation.branches.filter(
+    ({ whenMissing, follows, ticks }) => whenMissing && follows.length + ticks.length === 0,
+  );
+  for (const { latestWindow, needsPresent } of asset.opaque ? [] : onlyMissing) {
+    const name = "going missing";
+    if (asset.partitions && needsPresent.length > 0) {
+      parts.push({
+        name,
+        translation: "JUDG",
+        fate: "becomes a run when its deps have the key, and again if one of them redoes it",
+      });
+    } else if (isSchedule && !latestWindow) {
+      parts.push({
+        name,
+        translation: "JUDG",
+        fate: "becomes a run as each partition appears, and older gaps need a backfill",
+      });
+    } else if (asset.partitions?.value.kind === "dynamic") {
+      parts.push({
+        name,
+        translation: "REDESIGN",
+        fate: "no longer starts a run, so whatever adds a key must also request its run",
+      });
+    } else if (!isSchedule && !(automation.legacy && asset.deps.length === 0)) {
+      parts.push({ name, translation: "JUDG", fate: "no longer starts a run: start the DAG once by hand" });
+    }
+  }
+  const warning = `In the condition of ${row.name}, ${parts
+    .map(({ name, fate }) => `${name} ${fate}`)
+    .slice(0, 2)
+    .join("; and ")}.`;
+  const more = parts.length > 2 ? ` The table has ${count(parts.length - 2, "more operator")} to review.` : "";
+  return parts.map(({ name, translation, fate }, index) => ({
+    rule: "condition-needs-review",
+    class: translation,
+    text: `In its condition, ${name} ${fate}.`,
+    span: index === 0 ? row.span : undefined,
+    warning: warning + more,
+  }));
+}
+
+export function legacyNotes(row: Row): Note[] {
+  const note = { rule: "legacy-automation", class: "JUDG", span: row.span } as const;
+  const { subject, facts, name } = row;
+  if (subject.kind === "schedule" && /^(hourly|daily|weekly|monthly)_schedule$/.test(subject.schedule.origin.api)) {
+    const text = `@${subject.schedule.origin.api} is read as a cron that runs ${name}'s function. Check which date the function should get: by default it was the previous window's.`;
+    return [{ ...note, text }];
+  }
+  if (subject.kind !== "condition" || !facts.automation?.legacy) return [];
+  if (facts.automation.legacy === "lazy") {
+    return [
+      {
+        ...note,
+        class: "REDESIGN",
+        text: `The lazy policy runs ${name} only to keep something fresh. Nothing in Airflow does that, so give its DAG a schedule.`,
+      },
+    ];
+  }
+  const oldKeys = subject.asset.partitions ? ", except that it follows updates to old partitions too" : "";
+  return [
+    {
+      ...note,
+      text: `The AutoMaterializePolicy of ${name} is read as the condition with the same rules${oldKeys}. Its limit on runs a minute, and its skipping while a parent is out of date, are lost.`,
+    },
+  ];
+}
+
+/** What no rule is about. */
+export function otherConditionNotes(row: Row): Note[] {
+  return perBranch(row, ({ ticks, waitsFor, notWhileDepsRun, needsPresent, follows }, asset) => {
+    const notes: Note[] = [];
+    if (
+      ticks.length > 0 &&
+      follows.length === 0 &&
+      (notWhileDepsRun || (needsPresent.length > 0 && !asset.partitions))
+    ) {
+      notes.push({ class: "JUDG", text: "A tick no longer waits while a dep is running or has never been built." });
+    }
+    if (asset.opaque && waitsFor.length === 0) {
+      notes.push({
+        class: "JUDG",
+        text: "Its real assets and their deps are not known from the source, so nothing waits for those deps.",
+      });
+    }
+    return notes;
+  });
+}

@@ -1,0 +1,100 @@
+/** Names every argument that the translation has no use for, so that none is dropped silently. */
+import { dataVersionUse } from "../../dagster/bodies/dataVersions";
+import { opsIn } from "../../dagster/bodies/ops";
+import type { Argument, Origin } from "../../dagster/model";
+import { PyDict, PySet, Sequence } from "../../python/containers";
+import { definitionOf } from "../definitions";
+import type { Row } from "../types";
+import { listOf } from "../words";
+import { bodyOfRow } from "./assets";
+import type { Note } from "./note";
+
+const TRANSLATED = [
+  // Names and labels
+  "name key key_prefix description owners tags group_name kinds compute_kind",
+  // Assets, ops and checks
+  "ins out outs deps specs non_argument_deps internal_asset_deps partitions_def can_subset output_required skippable",
+  "is_required automation_condition auto_materialize_policy freshness_policy legacy_freshness_policy backfill_policy",
+  "auto_observe_interval_minutes retry_policy io_manager_key io_manager_def required_resource_keys resource_defs hooks",
+  "config config_schema check_specs asset assets additional_deps additional_ins blocking compute_fn observe_fn spec",
+  "graph_def op_def keys_by_input_name keys_by_output_name input_defs output_defs",
+  // Freshness
+  "lower_bound_delta deadline_cron timezone severity freshness_checks",
+  // Jobs and triggers
+  "selection op_retry_policy job jobs job_name target default_status cron_schedule execution_timezone run_config",
+  "execution_fn run_config_fn should_execute minute_of_hour hour_of_day day_of_week day_of_month evaluation_fn",
+  "minimum_interval_seconds asset_key asset_keys asset_selection monitored_assets monitored_jobs job_selection",
+  "run_status request_job request_jobs request_assets asset_materialization_fn run_status_sensor_fn",
+].join(" ");
+
+const CONSEQUENCES: Readonly<Record<string, string>> = {
+  code_version: "Airflow cannot tell that an asset is out of date with its code",
+  pool: "set an Airflow pool on the task",
+  op_tags: "resource requests and concurrency keys need executor_config or a pool",
+  run_tags: "resource requests, limits and run retries need executor_config, max_active_runs or retries",
+  executor_def: "Airflow's executor is set for the whole deployment",
+  monitor_all_code_locations: "only the DAGs of its own code location get the callback",
+  monitor_all_repositories: "only the DAGs of its own code location get the callback",
+};
+
+/** They only feed Dagster's catalog, so they are in the table and get no squiggle. */
+const COSMETIC = new Set(["metadata", "dagster_type"]);
+/** Tags that make Dagster behave differently. */
+const ACTIVE_TAG = /^dagster(-k8s)?\/(?!kind\/|storage_kind)|^ecs\//;
+
+let translated: ReadonlySet<string> | undefined;
+
+function isGiven({ value }: Argument): boolean {
+  if (value instanceof PyDict) return value.size > 0;
+  return value instanceof Sequence || value instanceof PySet
+    ? value.items.length > 0
+    : value !== null && value !== false;
+}
+
+function originsOf(row: Row): Origin[] {
+  const { subject } = row;
+  if (subject.kind === "condition" || subject.kind === "freshness") return [];
+  // An integration's arguments configure work that the row already calls untranslated.
+  const body = bodyOfRow(row);
+  if (body?.kind === "opaque" || (subject.kind === "asset" && subject.asset.provider !== "python")) return [];
+  if (subject.kind === "sensor" && !subject.sensor.fn && subject.sensor.type === "RUN_STATUS") return [];
+  const computation = subject.kind === "asset" ? subject.asset.computation : undefined;
+  const origins = [
+    definitionOf(subject).origin,
+    ...(computation ? [computation.origin] : []),
+    ...opsIn(body).map(({ origin }) => origin),
+  ];
+  return [...new Map(origins.map((origin) => [origin.call, origin])).values()];
+}
+
+export function lostNotes(row: Row): Note[] {
+  const known = (translated ??= new Set(TRANSLATED.split(" ")));
+  const rule = "lost-in-airflow";
+  const notes = originsOf(row).flatMap((origin) =>
+    [...origin.arguments].flatMap(([name, argument]): Note[] => {
+      if (!isGiven(argument)) return [];
+      if (name === "tags") return tagNotes(row, argument);
+      if (known.has(name)) return [];
+      const consequence = CONSEQUENCES[name];
+      const text = `The ${name} of ${row.name} has no place in Airflow${consequence ? `: ${consequence}` : ""}.`;
+      return COSMETIC.has(name)
+        ? [{ rule, class: "MECH", text }]
+        : [{ rule, class: name === "code_version" ? "NONE" : "JUDG", text, span: argument.span }];
+    }),
+  );
+  return [...new Map(notes.map((note) => [note.text, note])).values()];
+}
+
+function tagNotes({ name }: Row, { value, span }: Argument): Note[] {
+  const keys = value instanceof PyDict ? [...value.keys()].filter((key) => typeof key === "string") : [];
+  const active = keys.filter((key) => ACTIVE_TAG.test(key));
+  if (active.length === 0) return [];
+  const text = `The ${active.length > 1 ? "tags" : "tag"} ${listOf(active)} of ${name} ${active.length > 1 ? "steer" : "steers"} Dagster, and a tag in Airflow is only a label.`;
+  return [{ rule: "lost-in-airflow", class: "JUDG", text, span }];
+}
+
+export function dataVersionNotes({ subject, name }: Row): Note[] {
+  const span = subject.kind === "asset" ? dataVersionUse(subject.asset) : undefined;
+  const text = `The data version that ${name} reports has no place in Airflow, where every successful run counts as an update.`;
+  return span ? [{ rule: "lost-in-airflow", class: "NONE", text, span }] : [];
+}

@@ -1,0 +1,33 @@
+import { assetSensorNotes } from "../../plan/deltas/sensors";
+import { exampleOf } from "../examples";
+import type { Rule } from "../types";
+import { eachRow, reporting } from "./rows";
+
+export const sensorIsAssetSchedule: Rule = {
+  name: "sensor-is-asset-schedule",
+  side: "dagster",
+  severities: ["information"],
+  summary: "A sensor that follows materializations.",
+  explanation: `
+\`@asset_sensor\`, \`@multi_asset_sensor\`, and a plain sensor that only reads materializations through a cursor all become
+an asset schedule. A multi-asset sensor has no AND or OR of its own, so Dagshift reads \`all(...)\` or \`any(...)\` from its
+body.
+
+Once the body filters on metadata, counts events or computes config, the schedule is only half of it. The DAG then runs
+the function at each event, and the parts that query Dagster's event log have to be rewritten for \`inlet_events\`.`,
+  example: exampleOf(`
+    @dg.op
+    def load(): ...
+
+    @dg.job
+    def ingest():
+        load()
+
+    @dg.asset
+    def rates(): ...
+
+    @dg.asset_sensor(asset_key=dg.AssetKey("rates"), job=ingest)
+    def on_rates(context, event):
+        yield dg.RunRequest(run_key=context.cursor)`),
+  check: eachRow(reporting("information", assetSensorNotes)),
+};
