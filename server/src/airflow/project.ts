@@ -9,6 +9,7 @@ import { indexAssets } from "./read/assetIndex";
 import { declarationOf } from "./read/assets";
 import { dagOf, type FileContext } from "./read/dag";
 import { chooseRelease, type Configuration, deploymentOf, Installations, majorShownBy } from "./read/deployment";
+import { isIgnored } from "./read/ignored";
 import type { Release } from "./versions";
 
 /** What a file's text shows without being parsed. */
@@ -63,10 +64,8 @@ export class AirflowReader {
     if (!files.some((path) => this.glance(path).importsAirflow)) return [];
     const paths = files.filter((path) => mayMakeDags(this.glance(path)));
     const onAirflow3 = new Set(paths.filter((path) => this.glance(path).major === 3).map(this.deploymentOf));
-    const installations = new Installations(this.program.host, this.root);
+    const installations = new Installations(this.program, this.root);
     return paths.flatMap((path) => {
-      const evaluation = this.program.evaluateFile(path);
-      if (!evaluation) return [];
       const deployment = this.deploymentOf(path);
       const { allowed, configuration } = installations.of(dirname(path));
       const major = this.glance(path).major ?? (onAirflow3.has(deployment) ? 3 : 2);
@@ -76,6 +75,8 @@ export class AirflowReader {
         pinned: allowed.length > 0,
         release: chooseRelease(allowed, major, this.target),
       };
+      const evaluation = !isIgnored(this.program, this.root, path, file.release) && this.program.evaluateFile(path);
+      if (!evaluation) return [];
       const reading = this.reading(evaluation, file, configuration);
       return this.glance(path).importsAirflow || reading.dags.length + reading.declarations.length > 0 ? [reading] : [];
     });
@@ -84,8 +85,7 @@ export class AirflowReader {
   private readonly deploymentOf = (path: string): string => deploymentOf(this.root, path);
 
   private glance(path: string): Glance {
-    const read = this.program.host.read(path);
-    const text = typeof read === "string" ? read : "";
+    const text = this.program.source(path)?.text ?? "";
     let glance = this.glances.get(path);
     if (glance?.text !== text) {
       const importsAirflow = text.includes("airflow") && IMPORTS_AIRFLOW.test(text);
@@ -119,14 +119,16 @@ export class AirflowReader {
 /** Airflow loads the DAGs that a global holds, and those that were used in `with`. */
 function registeredDags({ records, module }: Evaluation): DagDraft[] {
   const globals = new Set(module.attributes.values());
-  return records
-    .filter((record) => record instanceof DagDraft)
-    .filter(
-      (dag) =>
-        globals.has(dag.value) ||
-        dag.doubts.length > 0 ||
-        (dag.entered && dag.origin.arguments.get("auto_register")?.value !== false),
-    );
+  const drafts = records.filter((record) => record instanceof DagDraft);
+  // A sub-DAG of Airflow 2 is a part of its parent, and is never scheduled.
+  const subDags = new Set(
+    drafts.flatMap(({ tasks }) => [...tasks.values()].map(({ origin }) => origin.arguments.get("subdag")?.value)),
+  );
+  const registers = ({ entered, origin }: DagDraft): boolean =>
+    entered && origin.arguments.get("auto_register")?.value !== false;
+  return drafts.filter(
+    (dag) => !subDags.has(dag.value) && (globals.has(dag.value) || dag.doubts.length > 0 || registers(dag)),
+  );
 }
 
 /** Airflow also parses a file that only calls a factory, if it has both words. */

@@ -17,7 +17,7 @@ const TRIGGER = "airflow.timetables.trigger";
 const STANDARD = "airflow.providers.standard";
 
 /** Names, and their homes with the preferred one first. */
-const OFFERS: readonly (readonly [names: string, ...homes: Home[]])[] = [
+export const OFFERS: readonly (readonly [names: string, ...homes: Home[]])[] = [
   ["DAG XComArg", [SDK, "3.0"], ["airflow", "2.4"]],
   ["dag task task_group", [SDK, "3.0"], ["airflow.decorators", "2.4"]],
   ["setup teardown", [SDK, "3.0"], ["airflow.decorators", "2.7"]],

@@ -1,5 +1,5 @@
 /** `DAG` and `TaskGroup`. */
-import type { Call } from "../../python/call";
+import { Call } from "../../python/call";
 import { PyDict, PyList } from "../../python/containers";
 import { nativeClass, once } from "../../python/library";
 import type { Runtime } from "../../python/runtime";
@@ -15,6 +15,7 @@ import {
   dags,
   freshId,
   type GroupDraft,
+  link,
   members,
   nodeOf,
   nodes,
@@ -46,6 +47,10 @@ function draftOf(self: Instance, call: Call): DagDraft {
   const dag = dags.get(self);
   if (!dag) throw call.runtime.unknown("the DAG was not initialised");
   return dag;
+}
+
+function taskNamed(self: Instance, call: Call, id: string): Value {
+  return draftOf(self, call).tasks.get(id)?.value ?? call.runtime.unknown(`no task ${id} was found`);
 }
 
 function addTasks(self: Instance, call: Call): Value {
@@ -91,14 +96,27 @@ export const dagClass = once((): ClassValue =>
         const dag = draftOf(self, call);
         const passed = dag.origin.arguments.get(name);
         if (passed) return passed.value;
-        const unknown = call.runtime.unknown(`DAG.${name} is not modelled`);
-        if (name === "task" || name === "set_dependency") dag.doubt(unknown);
-        return unknown;
+        return call.runtime.unknown(`DAG.${name} is not modelled`);
+      },
+      task(self, call) {
+        const decorator = call.runtime.getAttribute(call.runtime.importModule("airflow.sdk"), "task");
+        const kwargs = new Map([...call.kwargs, ["dag", self]]);
+        return call.runtime.invoke(
+          decorator,
+          new Call(call.runtime, call.span, call.args, kwargs, call.argSpans, call.kwargSpans),
+        );
+      },
+      set_dependency(self, call) {
+        link(
+          call.runtime,
+          taskNamed(self, call, call.text(0, "upstream_task_id")),
+          taskNamed(self, call, call.text(1, "downstream_task_id")),
+        );
+        return null;
       },
       add_task: addTasks,
       add_tasks: addTasks,
-      get_task: (self, call) =>
-        draftOf(self, call).tasks.get(call.text(0, "task_id"))?.value ?? call.runtime.unknown("no such task was found"),
+      get_task: (self, call) => taskNamed(self, call, call.text(0, "task_id")),
     },
     properties: {
       tasks: (self, call) => new PyList(Array.from(draftOf(self, call).tasks.values(), (task) => task.value)),

@@ -14,10 +14,10 @@ import {
   type Value,
 } from "../../python/values";
 import type { Argument, Origin } from "../model";
-import { decorating, given, itemsOf, originOf } from "../origin";
+import { decorating, given, itemsOf, leavesOf, originOf } from "../origin";
 import { assetClass, conditionValue, declare } from "./assets";
 import { dagClass, groupClass, makeDag, makeGroup, within } from "./dags";
-import { addTask, contextOf, type TaskDraft } from "./graph";
+import { addTask, contextOf, link, type TaskDraft, taskOf } from "./graph";
 import { operatorClass, resultOf } from "./operators";
 
 /** The project's function behind a callable. */
@@ -115,7 +115,11 @@ function place({ spec }: Decorated, call: Call, isMapped: boolean): Value {
     const value = new Instance(groupClass(), undefined);
     const group = makeGroup(call.runtime, value, given(spec.origin, "group_id")?.value ?? name, spec.origin, mappedAt);
     const inner = isMapped ? mappedCall(call, spec) : call;
-    return within(contextOf(call.runtime).groups, group, () => call.runtime.invoke(spec.callee, inner)) ?? value;
+    const result = within(contextOf(call.runtime).groups, group, () => call.runtime.invoke(spec.callee, inner));
+    // A mapped group follows the tasks whose results it is expanded over.
+    const sources = isMapped ? [...originOf(call, "", names).arguments.values()].flatMap((each) => leavesOf(each)) : [];
+    for (const source of sources) if (taskOf(source.value)) link(call.runtime, source.value, value);
+    return result ?? value;
   }
   const cls = operatorClass(spec.operator);
   const task = addTask(call.runtime, new Instance(cls, undefined), {

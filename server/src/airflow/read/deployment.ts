@@ -1,8 +1,10 @@
 /** What the files around a DAG say of the Airflow that runs it. */
 import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../paths";
-import type { FileHost } from "../../python/fileHost";
+import type { Program } from "../../python/program";
+import type { Text } from "../../python/syntax/span";
 import { isKnownZone } from "../../zones";
+import { perText } from "../perText";
 import { RELEASES, type Release } from "../versions";
 
 /** The options that change what a DAG file means. Absent ones have the release's default. */
@@ -45,7 +47,7 @@ export class Installations {
   private readonly byFolder = new Map<string, Installation>();
 
   constructor(
-    private readonly host: FileHost,
+    private readonly program: Program,
     private readonly root: string,
   ) {}
 
@@ -58,23 +60,20 @@ export class Installations {
   private read(folder: string): Installation {
     if (!isWithin(this.root, folder)) return { allowed: [], configuration: {} };
     const above = folder === this.root ? undefined : this.of(dirname(folder));
-    const names = (this.host.list(folder) ?? []).filter(({ kind }) => kind === "file").map(({ name }) => name);
-    const texts = (pattern: RegExp): string[] =>
-      names.filter((name) => pattern.test(name)).map((name) => this.uncommented(join(folder, name)));
-    const pins = PINNING_FILES.flatMap(texts).map(pinnedReleases);
+    const names = (this.program.host.list(folder) ?? []).filter(({ kind }) => kind === "file").map(({ name }) => name);
+    const texts = (pattern: RegExp): Text[] =>
+      names.filter((name) => pattern.test(name)).flatMap((name) => this.program.source(join(folder, name)) ?? []);
+    const pins = PINNING_FILES.flatMap(texts).map(pinOf);
     return {
       allowed: pins.find((pin) => pin.length === 1) ?? pins.find((pin) => pin.length > 0) ?? above?.allowed ?? [],
-      configuration: Object.assign({}, above?.configuration, ...texts(CONFIGURING_FILES).map(configurationIn)),
+      configuration: Object.assign({}, above?.configuration, ...texts(CONFIGURING_FILES).map(configurationOf)),
     };
   }
-
-  private uncommented(path: string): string {
-    const text = this.host.read(path);
-    return typeof text === "string" && /airflow|runtime|cron|catchup|timezone/i.test(text)
-      ? text.replace(/#.*/g, "")
-      : "";
-  }
 }
+
+const uncommented = (text: string): string => text.replace(/#.*/g, "");
+const pinOf = perText((text) => pinnedReleases(uncommented(text)));
+const configurationOf = perText((text) => configurationIn(uncommented(text)));
 
 function pinnedReleases(text: string): Release[] {
   const image = IMAGE.exec(text)?.slice(1).find(Boolean);

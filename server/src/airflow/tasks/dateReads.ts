@@ -1,5 +1,5 @@
 /** Where a task reads the parts of its context that come from the run's logical date. */
-import type { FileHost } from "../../python/fileHost";
+import type { Program } from "../../python/program";
 import type { Expression, Node, Parameter, Subscript } from "../../python/syntax/ast";
 import { type Span, textOf } from "../../python/syntax/span";
 import { dottedName } from "../../python/syntax/walk";
@@ -31,7 +31,7 @@ export function lacksLogicalDate(schedule: AirflowSchedule): boolean {
   return "assets" in schedule || runsHaveKeys(schedule);
 }
 
-export function dateReads(host: FileHost, dag: AirflowDag, task: AirflowTask): DateRead[] {
+export function dateReads(program: Program, dag: AirflowDag, task: AirflowTask): DateRead[] {
   const entries = entryPoints(task);
   const inCode = taskCode(task).flatMap((code) => {
     const isEntry = entries.includes(code.fn);
@@ -42,7 +42,7 @@ export function dateReads(host: FileHost, dag: AirflowDag, task: AirflowTask): D
   const isStrict = !dag.origin.arguments.has("template_undefined");
   return [
     ...inCode.filter((read) => read.form === "optional" || !task.passed.has(read.name)),
-    ...templateNames(host, dag, task).flatMap((template) => templateRead(template, isStrict)),
+    ...templateNames(program, dag, task).flatMap((template) => templateRead(template, isStrict)),
   ];
 }
 

@@ -1,7 +1,7 @@
 /** The Jinja that Airflow renders for a task, in its arguments and in the files that they name. */
 import { dirname, resolve } from "node:path";
 import { Sequence } from "../../python/containers";
-import type { FileHost } from "../../python/fileHost";
+import type { Program } from "../../python/program";
 import { locate, type Span, spanAt, type Text } from "../../python/syntax/span";
 import { Unknown, type Value } from "../../python/values";
 import type { AirflowDag, AirflowTask, Argument } from "../model";
@@ -26,14 +26,14 @@ const TAG = /\{#[^]*?(?:#\}|$)|\{%[-+]?\s*raw\b[^]*?(?:endraw|$)|\{\{([^]*?)(?:\
 /** Strings, attributes and filters are matched only to be passed over. */
 const TOKEN = /"[^"]*"|'[^']*'|[.|]\s*\w+|([A-Za-z_]\w*(?:\.\w+)*)(\s*=(?!=))?/g;
 
-export function templateNames(host: FileHost, dag: AirflowDag, task: AirflowTask): TemplateName[] {
+export function templateNames(program: Program, dag: AirflowDag, task: AirflowTask): TemplateName[] {
   const macros = entriesOf(given(dag.origin, "user_defined_macros"));
   return renderedArguments(task)
     .flatMap((argument) => leavesOf(argument))
     .flatMap(({ value, span }) => {
       const text = knownText(value);
       // `@task` functions have no template extensions.
-      const file = !task.fn && TEMPLATE_FILE.test(text) ? templateFile(host, dag, text) : undefined;
+      const file = !task.fn && TEMPLATE_FILE.test(text) ? templateFile(program, dag, text) : undefined;
       return file ? namesIn(file.text, spanAt(file, 0, file.text.length)) : namesIn(text, span);
     })
     .filter(({ path }) => !macros.has(path.replace(/\..*/, "")));
@@ -59,15 +59,14 @@ function knownText(value: Value): string {
   return parts.map((part) => (typeof part === "string" ? part : "0")).join("");
 }
 
-function templateFile(host: FileHost, dag: AirflowDag, name: string): Text | undefined {
+function templateFile(program: Program, dag: AirflowDag, name: string): Text | undefined {
   const searchPath = given(dag.origin, "template_searchpath");
   const folders = (searchPath ? itemsOf(searchPath) : [])
     .map(({ value }) => value)
     .filter((v) => typeof v === "string");
   for (const folder of [".", ...folders]) {
-    const path = resolve(dirname(dag.path), folder, `./${name}`);
-    const text = host.read(path);
-    if (typeof text === "string") return { path, text };
+    const file = program.source(resolve(dirname(dag.path), folder, `./${name}`));
+    if (file) return file;
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 /** One plan held against the workspace's DAGs. */
 import { awaitedBy } from "../../airflow/conditions";
 import type { AirflowDag, WorkspaceAsset } from "../../airflow/model";
+import { perText } from "../../airflow/perText";
 import { type Keying, keyingOf, producersOf } from "../../airflow/tasks/outletKeys";
 import type { CodeLocation } from "../../dagster/model";
 import { eventPartitions } from "../events";
@@ -15,15 +16,10 @@ import type { Difference, Sides, Translation } from "./types";
 import { listOf } from "../words";
 import { TaskIndex, workDifferences } from "./work";
 
-const provenances = new WeakMap<object, { text: string; provenance: Provenance | undefined }>();
+const provenanceOfFile = perText(provenanceOf);
 
 export function provenanceOfDag({ origin }: AirflowDag): Provenance | undefined {
-  const { file } = origin.callers[0]?.unit ?? origin.call.unit;
-  const known = provenances.get(file);
-  if (known?.text === file.text) return known.provenance;
-  const provenance = provenanceOf(file.text);
-  provenances.set(file, { text: file.text, provenance });
-  return provenance;
+  return provenanceOfFile((origin.callers[0] ?? origin.call).unit.file);
 }
 
 export class Translations {

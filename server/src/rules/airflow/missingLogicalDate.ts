@@ -40,7 +40,7 @@ report()
   *check(analysis) {
     for (const [dag, task] of tasksIn(analysis)) {
       if (!lacksLogicalDate(dag.schedule)) continue;
-      for (const read of dateReads(analysis.program.host, dag, task)) {
+      for (const read of dateReads(analysis.program, dag, task)) {
         if (read.isGuarded) continue;
         yield {
           ...onAirflow3(dag, "error", `${task.id} needs ${read.name}, and ${undatedRuns(dag)} have none.`),

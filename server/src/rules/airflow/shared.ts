@@ -57,6 +57,7 @@ export function* differenceFindings(
         span,
         message: text,
         subjects: [dag.id],
+        rows: translation.rows,
         related,
         fixes: fixesFor(difference, translation),
       };

@@ -16,7 +16,7 @@ import { SourceFile } from "../../../python/syntax/sourceFile";
 import { locate, outerSpan, type Span, type Text, textOf } from "../../../python/syntax/span";
 
 export function statementsOf(file: Text): readonly Statement[] {
-  return file instanceof SourceFile ? file.statements : [];
+  return file instanceof SourceFile && file.path.endsWith(".py") ? file.statements : [];
 }
 
 export function keywordOf(call: Span, name: string): Keyword | undefined {
