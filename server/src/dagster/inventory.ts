@@ -3,6 +3,7 @@ import { displayPath } from "../paths";
 import { type Span, rangeOf } from "../python/syntax/span";
 import { Unknown } from "../python/values";
 import { formatInZone } from "../zones";
+import { isPlaceholder } from "./api/args";
 import { cronsOf, labelOf } from "./conditions";
 import type { Asset, CodeLocation, DagsterProject, Key, Partitions } from "./model";
 
@@ -67,10 +68,11 @@ function rowsOf(project: DagsterProject, location: CodeLocation): Rows {
     origin: provider,
   });
   const assets = [...location.assets.values()];
-  const jobs = location.jobs.filter((job) => !job.name.startsWith("__"));
+  const named = <T extends { name: string }>(all: readonly T[]): T[] => all.filter(({ name }) => !isPlaceholder(name));
+  const jobs = named(location.jobs).filter((job) => !job.name.startsWith("__"));
   return {
     assets: assets.filter((asset) => !asset.opaque).map(assetRow),
-    checks: location.checks
+    checks: named(location.checks)
       .filter(({ asset }) => !isOpaque(asset))
       .map(({ asset, name, blocking }) => ({ asset, name, blocking })),
     jobs: jobs.map(({ name, assets, graph }) => ({
@@ -78,14 +80,14 @@ function rowsOf(project: DagsterProject, location: CodeLocation): Rows {
       ...keys("assets", assets),
       ops: graph?.nodes.map((node) => node.name).sort() ?? [],
     })),
-    schedules: location.schedules.map(({ name, crons, timezone, job, running }) => ({
+    schedules: named(location.schedules).map(({ name, crons, timezone, job, running }) => ({
       name,
       cron: crons instanceof Unknown ? [] : crons.toSorted(),
       timezone: timezone instanceof Unknown ? null : timezone,
       job: job instanceof Unknown ? null : job.name,
       running,
     })),
-    sensors: location.sensors.map(({ name, type }) => ({ name, type })),
+    sensors: named(location.sensors).map(({ name, type }) => ({ name, type })),
     opaque: assets.filter((asset) => asset.opaque).map(assetRow),
   };
 }

@@ -69,21 +69,23 @@ function sharedDimension(multi: Partitions, single: Partitions): string | undefi
   return matching.length === 1 ? matching[0]?.[0] : undefined;
 }
 
-/** `day` is of the week or of the month, whichever the cron fixes. */
 export interface Offsets {
   readonly minute?: number;
   readonly hour?: number;
-  readonly day?: number;
+  readonly dayOfMonth?: number;
+  readonly dayOfWeek?: number;
 }
 
 /** An hourly, daily, weekly or monthly cron with its fixed fields replaced. Undefined where Dagster raises. */
-export function cronWithOffsets(cron: string, { minute, hour, day }: Offsets): string | undefined {
-  if (minute === undefined && hour === undefined && day === undefined) return cron;
+export function cronWithOffsets(cron: string, { minute, hour, dayOfMonth, dayOfWeek }: Offsets): string | undefined {
+  const wanted = [minute, hour, dayOfMonth, undefined, dayOfWeek];
+  if (wanted.every((value) => value === undefined)) return cron;
   if (!/^\d+ (\* \* \* \*|\d+ (\* \* (\*|\d+)|\d+ \* \*))$/.test(cron)) return undefined;
-  const fields = cron.split(" ");
-  const [, hours, days, , weekdays] = fields;
-  if ((hour !== undefined && hours === "*") || (day !== undefined && days === "*" && weekdays === "*"))
-    return undefined;
-  const wanted = [minute, hour, day, undefined, day];
-  return fields.map((field, index) => (field === "*" ? field : (wanted[index] ?? field))).join(" ");
+  const isHourly = cron.endsWith(" * * * *");
+  const isDaily = !isHourly && cron.endsWith(" * * *");
+  if ((isHourly && hour !== undefined) || (isDaily && (dayOfMonth ?? dayOfWeek) !== undefined)) return undefined;
+  return cron
+    .split(" ")
+    .map((field, index) => (field === "*" ? field : (wanted[index] ?? field)))
+    .join(" ");
 }

@@ -69,7 +69,7 @@ export class DagsterReader {
     const folder = resolve(this.root, only.root);
     const [, target = "", attribute] = /^(.*?)(?::(\w+))?$/s.exec(only.entry) ?? [];
     const path = target.endsWith(".py") ? resolve(folder, target) : program.resolveModule(target, folder);
-    const loaded = path && load(program, { path, attribute });
+    const loaded = path && load(program, { path, attribute, autoloads: true });
     if (!path || !loaded) throw new UserError(`The entry ${target} was not found in ${folder}.`);
     if (attribute && !program.evaluateFile(path)?.module.attributes.has(attribute)) {
       throw new UserError(`The entry ${target} has no attribute ${attribute}.`);

@@ -232,6 +232,11 @@ export function placeholder(unknown: Unknown): string {
   return unknown.parts ? unknown.display : `{${unknown.variable ?? "…"}}`;
 }
 
+/** Dagster allows no braces in the name of a job, trigger or check. */
+export function isPlaceholder(name: string): boolean {
+  return name.includes("{");
+}
+
 function calleeSpan(call: Span): Span {
   const length = textOf(call).indexOf("(");
   return length > 0 ? { unit: call.unit, from: call.from, to: call.from + length } : call;

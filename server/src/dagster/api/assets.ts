@@ -2,7 +2,7 @@
 import { PyList } from "../../python/containers";
 import type { Members } from "../../python/library";
 import { Unknown, type Value } from "../../python/values";
-import type { OpInput, OpOutput, Origin, Resource } from "../model";
+import type { Asset, OpInput, OpOutput, Resource } from "../model";
 import { Args } from "./args";
 import { AssetsDefinition, type ComputationDraft, mapSpecs, specMapper } from "./assetsDefinition";
 import { checksIn } from "./checks";
@@ -134,10 +134,16 @@ function singleAsset(form: Form): (args: Args, fn: Value) => AssetsDefinition {
 }
 
 /** One asset with a known key, whose body is an integration's. */
-export function assetWithoutBody(args: Args, integration: string, name: string, origin: Origin): AssetsDefinition {
+export function assetWithoutBody(
+  args: Args,
+  integration: string,
+  name: string,
+  provider?: Asset["provider"],
+): AssetsDefinition {
+  const { origin } = args;
   const inputs = inputsOf(args, { parameters: [], spans: new Map() });
   const described = describedBy(args, keyFrom(args, name), { origin, gaps: args.gaps });
-  const spec: SpecDraft = { ...described, deps: [...inputs, ...depsIn(args)], provider: "integration" };
+  const spec: SpecDraft = { ...described, deps: [...inputs, ...depsIn(args)], provider };
   const computation = computationFor(args, { kind: "opaque", integration }, name, inputs, [{ name: "result", spec }]);
   return new AssetsDefinition({ specs: [spec], checks: [], computation, origin, gaps: args.gaps });
 }

@@ -67,12 +67,12 @@ function multiAssetCheck(args: Args, fn: Value): Value {
   return checksDefinition(args, source, nameFrom(args, source.name), inputsOf(args, source), checksIn(args, "specs"));
 }
 
-/** One check of this name for each asset of an argument, with a body that is a library's. */
-export function builtChecks(args: Args, assets: string, name: string, freshness?: Freshness): AssetsDefinition {
+/** One check of this name for each of the call's `assets`, with a body that is a library's. */
+export function builtChecks(args: Args, name: string, freshness?: Freshness): AssetsDefinition {
   const { origin, gaps } = args;
   const blocking = args.flag("blocking");
   const checks = args
-    .items(assets, "the checks")
+    .items("assets", "the checks")
     .flatMap(keysOf)
     .map((asset) => ({ asset, name, blocking, freshness, origin, gaps }));
   const computation = {
@@ -110,11 +110,11 @@ export function checksApi(): Members {
     asset_check: decorator("asset_check", "", assetCheck),
     multi_asset_check: decorator("multi_asset_check", "", multiAssetCheck),
     build_column_schema_change_checks: api("build_column_schema_change_checks", "", (args) => {
-      return new PyList([builtChecks(args, "assets", "column_schema_change")]);
+      return new PyList([builtChecks(args, "column_schema_change")]);
     }),
     build_metadata_bounds_checks: api("build_metadata_bounds_checks", "", (args) => {
       const name = `${nameFrom(args, "", "metadata_key").replace(/\W/g, "_")}_bounds_check`;
-      return new PyList([builtChecks(args, "assets", name)]);
+      return new PyList([builtChecks(args, name)]);
     }),
   };
 }

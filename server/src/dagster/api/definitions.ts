@@ -112,11 +112,18 @@ function declaredDefinitions(args: Args): Definitions {
 
 export function merge(args: Args, items: readonly Argument[]): Definitions {
   const what = "the definitions";
-  const parts = items.map(
-    (item) =>
-      as(Definitions, item.value) ??
-      definitionsOf(Args.of(args.api, args.runtime, [], item.span), loadablesIn(args, [item], what)),
-  );
+  const partsOf = (item: Argument): Definitions[] => {
+    const { value, span } = item;
+    if (value instanceof Unknown && value.alternatives) {
+      args.gaps.push({ what, why: value, span, partial: true });
+      return value.alternatives.flatMap((each) => (each === null ? [] : partsOf({ value: each, span })));
+    }
+    return [
+      as(Definitions, value) ??
+        definitionsOf(Args.of(args.api, args.runtime, [], span), loadablesIn(args, [item], what)),
+    ];
+  };
+  const parts = items.flatMap(partsOf);
   const drafts = parts.map((part) => part.draft);
   return definitionsOf(
     args,

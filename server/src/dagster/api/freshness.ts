@@ -105,10 +105,10 @@ const policyClass = once((): ClassValue =>
 );
 
 /** The check that a builder makes for each of its assets. */
-export function freshnessChecks(args: Args, rule: FreshnessRule, assets = "assets"): Value {
+export function freshnessChecks(args: Args, rule: FreshnessRule, name = "freshness_check"): Value {
   const warnOnly = memberOf(args, "severity", "the severity") !== "ERROR";
   const freshness: Freshness = { form: "check", rule, warnOnly, origin: args.origin };
-  return new PyList([builtChecks(args, assets, "freshness_check", freshness)]);
+  return new PyList([builtChecks(args, name, freshness)]);
 }
 
 export function freshnessApi(): Members {

@@ -5,7 +5,7 @@ import { type ClassValue, type Native, Unknown, type Value } from "../../python/
 import type { Argument, Attached, Origin, Partitions } from "../model";
 import { fingerprintOf } from "../partitions";
 import { type Args, unknownFor } from "./args";
-import { api, as, dagsterClass, DagsterObject, decorator, listOf, method, optionsClass } from "./objects";
+import { api, as, dagsterClass, DagsterObject, decorator, dictOf, listOf, method, optionsClass } from "./objects";
 import { CADENCES, timePartitions, timeWindowSpec, windowKeys } from "./timePartitions";
 
 export class PartitionsObject extends DagsterObject {
@@ -97,12 +97,37 @@ function fromKeys(name: string, pick: (keys: readonly string[]) => Value) {
   });
 }
 
+/** Dagster's digest of a definition, which projects put in the names of jobs. */
+function uniqueIdentifier(partitions: Partitions, args: Args): Value {
+  const { runtime } = args;
+  const method = (target: Value, name: string, ...values: Value[]): Value =>
+    runtime.call(runtime.getAttribute(target, name), values);
+  const sha1 = (text: Value): Value =>
+    method(method(runtime.importModule("hashlib"), "sha1", method(text, "encode")), "hexdigest");
+  if (partitions.kind === "multi") {
+    return sha1(runtime.repr(dictOf(partitions.dimensions, ([name, each]) => [name, uniqueIdentifier(each, args)])));
+  }
+  if (partitions.kind !== "time") {
+    const keys = keysOf(partitions, args);
+    return keys instanceof Unknown ? keys : sha1(method(runtime.importModule("json"), "dumps", new PyList([...keys])));
+  }
+  const { start, end, timezone, fmt, endOffset, cron, exclusions } = partitions;
+  if (exclusions.length > 0) return runtime.unknown("the identifier of partitions with exclusions is not modelled");
+  const seconds = (instant: number | undefined): string =>
+    instant === undefined ? "None" : (instant / 1000).toFixed(1);
+  const fields = `timezone='${timezone}', fmt='${fmt}', end_offset=${endOffset}, cron_schedule='${cron}'`;
+  return sha1(`TimeWindowPartitionsDefinition(start=${seconds(start)}, end=${seconds(end)}, ${fields})`);
+}
+
 const baseClass = once((): ClassValue =>
   dagsterClass("PartitionsDefinition", PartitionsObject, {
     methods: {
       get_partition_keys: fromKeys("get_partition_keys", (keys) => new PyList([...keys])),
       get_first_partition_key: fromKeys("get_first_partition_key", (keys) => keys[0] ?? null),
       get_last_partition_key: fromKeys("get_last_partition_key", (keys) => keys.at(-1) ?? null),
+      get_serializable_unique_identifier: method("PartitionsDefinition", "", (self, args) =>
+        uniqueIdentifier(self.partitions, args),
+      ),
       get_num_partitions: fromKeys("get_num_partitions", (keys) => keys.length),
     },
   }),

@@ -117,7 +117,13 @@ function legacySchedule(name: string, cron: string, dayParameter?: string): Nati
     const day = dayParameter ? integerOf(args, dayParameter, "the cron") : undefined;
     const isKnown = typeof minute === "number" && typeof hour === "number";
     const moved =
-      isKnown && cronWithOffsets(cron, { minute, hour: name === "hourly_schedule" ? undefined : hour, day });
+      isKnown &&
+      cronWithOffsets(cron, {
+        minute,
+        hour: name === "hourly_schedule" ? undefined : hour,
+        dayOfWeek: day,
+        dayOfMonth: day,
+      });
     const draft = functionSchedule(args, fn);
     const pipeline = args.text("pipeline_name");
     const crons = moved ? [moved] : unknownFor(time, args.span("execution_time"));

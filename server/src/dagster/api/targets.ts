@@ -8,6 +8,8 @@ import { KeyedDefinition } from "./keys";
 import { NodeDefinition } from "./ops";
 import { selectionOf } from "./selections";
 
+export const ANONYMOUS_JOB = "__anonymous_asset_job_";
+
 /** A job, or only its name. */
 export type Target = JobDefinition | string | Unknown;
 
@@ -39,11 +41,7 @@ export function targetsOf(args: Args, triggerName: string): Targets {
   if (target.value === null) return { targets, targetAssets: [] };
   const anonymous = (): JobDefinition => {
     const selection = selectionOf(args, target);
-    return assetJob(
-      Args.of(args.api, args.runtime, [], target.span),
-      `__anonymous_asset_job_${triggerName}`,
-      selection,
-    );
+    return assetJob(Args.of(args.api, args.runtime, [], target.span), ANONYMOUS_JOB + triggerName, selection);
   };
   targets.push(target.value instanceof Unknown ? args.gap("the job", target) : (jobFrom(args, target) ?? anonymous()));
   const values = target.value instanceof Sequence ? target.value.items : [target.value];

@@ -38,7 +38,8 @@ export function tickOffsets(args: Args): Offsets {
   return {
     minute: read("minute_of_hour"),
     hour: read("hour_of_day"),
-    day: read("day_of_week") ?? read("day_of_month"),
+    dayOfWeek: read("day_of_week"),
+    dayOfMonth: read("day_of_month"),
   };
 }
 
@@ -50,7 +51,12 @@ export function timePartitions(args: Args, cadence: string | undefined): Partiti
   const fmt = args.text("fmt", what) || (cadence === "Hourly" ? "%Y-%m-%d-%H:%M" : "%Y-%m-%d");
   const offset = (name: string): number | undefined => integerOf(args, `${name}_offset`, what) || undefined;
   const base = CADENCE_CRONS[cadence?.toUpperCase() ?? memberOf(args, "schedule_type", what) ?? ""];
-  const offsets = { minute: offset("minute"), hour: offset("hour"), day: offset("day") };
+  const offsets = {
+    minute: offset("minute"),
+    hour: offset("hour"),
+    dayOfWeek: offset("day"),
+    dayOfMonth: offset("day"),
+  };
   const cron = args.text("cron_schedule", what) ?? (base && cronWithOffsets(base, offsets)) ?? "";
   const problem = args.gaps[0]?.why ?? cronProblem([cron], timezone, span);
   if (problem) return problem;

@@ -27,7 +27,7 @@ import { pathValue } from "../api/utilities";
 import type { Origin } from "../model";
 import { KIND_PREFIX } from "../selection/graph";
 import { combine, type Selection } from "../selection/selection";
-import { type DbtNode, field, isAsset, Manifest, textField, textsField } from "./dbtManifest";
+import { type DbtNode, defaultKey, field, isAsset, Manifest, textField, textsField } from "./dbtManifest";
 import { integrationAssets, opaqueSpec } from "./opaque";
 import { type Subject, translate } from "./translators";
 
@@ -63,17 +63,6 @@ function parseFile(runtime: Runtime, path: string): Value {
     );
   const parsed = runtime.attempt(() => parseJson(runtime, text));
   return parsed instanceof PyError ? runtime.unknown(`the dbt manifest ${shown} is not valid JSON`) : parsed;
-}
-
-function defaultKey({ properties, type, name }: DbtNode): string[] {
-  const configured = ["config", ""].map((within) =>
-    textsField(within ? field(properties, within) : properties, "meta", "dagster", "asset_key"),
-  );
-  const fromMeta = configured.find((parts) => parts.length > 0);
-  if (fromMeta) return fromMeta;
-  if (type === "source") return [textField(properties, "source_name") ?? "", name];
-  if (field(properties, "version")) return [textField(properties, "alias") ?? name];
-  return [...textsField(properties, "config", "schema"), name];
 }
 
 /** Changes a spec after the translator has, as a component's `translation` does. */
@@ -124,7 +113,7 @@ class DbtSpecs {
     const kinds = ["dbt", ...textsField(manifest.value, "metadata", "adapter_type")].map((kind) => KIND_PREFIX + kind);
     const policy = textField(properties, "meta", "dagster", "auto_materialize_policy", "type");
     const spec: SpecDraft = {
-      ...blankSpec(new AssetKey(defaultKey(node)), { origin, gaps: [] }),
+      ...blankSpec(new AssetKey(defaultKey(properties)), { origin, gaps: [] }),
       deps: manifest.upstreamOf(node).flatMap((parent) => {
         const key = this.specs.get(parent)?.key;
         return key ? [{ key, span, mapping: this.mapping(node, parent) }] : [];

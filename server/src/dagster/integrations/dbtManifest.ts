@@ -32,6 +32,19 @@ export function isAsset(node: DbtNode): boolean {
   return ASSET_TYPES.includes(node.type) && textField(node.properties, "config", "materialized") !== "ephemeral";
 }
 
+/** The key that dagster-dbt gives a node unless a translator says otherwise. */
+export function defaultKey(properties: Value): string[] {
+  const name = textField(properties, "name") ?? "";
+  const configured = [field(properties, "config"), properties].map((each) =>
+    textsField(each, "meta", "dagster", "asset_key"),
+  );
+  const fromMeta = configured.find((parts) => parts.length > 0);
+  if (fromMeta) return fromMeta;
+  if (textField(properties, "resource_type") === "source") return [textField(properties, "source_name") ?? "", name];
+  if (field(properties, "version")) return [textField(properties, "alias") ?? name];
+  return [...textsField(properties, "config", "schema"), name];
+}
+
 const matches = (text: string | undefined, pattern: string): boolean =>
   text !== undefined && fits(text, pattern.split("*"));
 

@@ -6,6 +6,7 @@ import { Args } from "../api/args";
 import { assetWithoutBody } from "../api/assets";
 import type { AssetsDefinition } from "../api/assetsDefinition";
 import { definitionsOf } from "../api/definitions";
+import { freshnessChecks } from "../api/freshness";
 import { decorated } from "../api/functions";
 import { assetJob } from "../api/jobs";
 import { api, decorator, markerClass } from "../api/objects";
@@ -44,7 +45,7 @@ function libraryOp(args: Args, integration: string, name: string): Value {
 
 /** Dagster+'s hourly import of Snowflake costs. */
 function snowflakeInsights(args: Args): Value {
-  const { runtime, origin } = args;
+  const { runtime } = args;
   const dagster = (name: string, kwargs: Record<string, Value>): Value =>
     runtime.call(runtime.getAttribute(runtime.importModule("dagster"), name), [], new Map(Object.entries(kwargs)));
   const lag = args.numberOrUnknown("partition_end_offset_hrs") ?? 1;
@@ -64,7 +65,7 @@ function snowflakeInsights(args: Args): Value {
   const name = args.text("name") ?? "poll_snowflake_query_history_hour";
   const job = assetJob(partitioned, args.text("job_name") ?? "snowflake_insights_import", { op: "keys", keys: [name] });
   const result = new Instance(markerClass("SnowflakeInsightsDefinitions"), args.call);
-  result.attributes.set("assets", new PyList([assetWithoutBody(partitioned, "dagster_cloud", name, origin)]));
+  result.attributes.set("assets", new PyList([assetWithoutBody(partitioned, "dagster_cloud", name, "integration")]));
   const isBatched = (args.get("schedule_batch_size_hrs") ?? 1) !== 1;
   const schedule = isBatched
     ? runtime.unknown("batched Insights schedules are not modelled")
@@ -86,6 +87,13 @@ const CONVENTIONS: readonly (readonly [RegExp, Make])[] = [
   [/^Dagster\w+Translator$/, () => translatorClass()],
   [/^link_code_references_to_git\w*$/, making((args) => args.get("assets_defs") ?? null, "assets_defs")],
   [/^create_snowflake_insights_asset_and_schedule$/, making(snowflakeInsights, "start_date name group_name job_name")],
+  [
+    /^build_anomaly_detection_freshness_checks$/,
+    making((args) => {
+      const why = args.runtime.unknown("Dagster+ learns it from the asset's history");
+      return freshnessChecks(args, { kind: "unknown", why }, "anomaly_detection_freshness_check");
+    }),
+  ],
   [/^make_\w+_on_run_failure_sensor$/, (name) => failureSensor(name, name.slice("make_".length, -"_sensor".length))],
   [/^build_airflow_polling_sensor$/, (name) => librarySensor(name, "airflow_dag_status_sensor")],
   [
@@ -97,7 +105,7 @@ const CONVENTIONS: readonly (readonly [RegExp, Make])[] = [
   ],
   [
     /^define_\w+_asset$/,
-    making((args, integration) => assetWithoutBody(args, integration, nameFrom(args, ""), args.origin), "name"),
+    making((args, integration) => assetWithoutBody(args, integration, nameFrom(args, "")), "name"),
   ],
   [
     /^(create|define)_\w+_op$/,

@@ -1,11 +1,14 @@
 /** An integration's translator class, through which a project sets the keys, groups and conditions of its assets. */
+import type { Call } from "../../python/call";
 import { PyError } from "../../python/errors";
 import { nativeClass, once } from "../../python/library";
 import type { Runtime } from "../../python/runtime";
-import { type ClassValue, FunctionValue, Instance, type Value } from "../../python/values";
+import { type ClassValue, FunctionValue, Instance, Unknown, type Value } from "../../python/values";
 import { Args } from "../api/args";
+import { AssetKey } from "../api/keys";
 import { as } from "../api/objects";
-import { replaceAttributes, Spec, SPEC_PROPERTIES, type SpecDraft } from "../api/specs";
+import { blankSpec, replaceAttributes, Spec, SPEC_PROPERTIES, type SpecDraft } from "../api/specs";
+import { defaultKey, field, textField } from "./dbtManifest";
 
 /** Each method that a project may override, and the attribute that it gives. */
 const GETTERS: Readonly<Record<string, string>> = {
@@ -35,8 +38,18 @@ const subjects = (): Subject[] => [];
 
 function subjectFor(runtime: Runtime, args: readonly Value[]): Subject {
   const current = runtime.state(subjects).at(-1);
-  if (!current) throw runtime.unknown("a translator is used outside the assets that it translates");
-  return current.lookUp?.(args) ?? current;
+  if (current) return current.lookUp?.(args) ?? current;
+  // The project calls its translator itself, with a dbt node or with a manifest and an id.
+  const [first = null, id] = args;
+  const properties =
+    (typeof id === "string" ? (field(first, "nodes", id) ?? field(first, "sources", id)) : first) ?? null;
+  if (textField(properties, "resource_type") === undefined) {
+    throw (
+      args.find((each) => each instanceof Unknown) ??
+      runtime.unknown("what this translator makes of that is not modelled")
+    );
+  }
+  return { spec: blankSpec(new AssetKey(defaultKey(properties)), Args.of("AssetSpec", runtime, [])), properties };
 }
 
 function overridden(translator: Instance, name: string): FunctionValue | undefined {
@@ -64,8 +77,8 @@ function fromGetters(runtime: Runtime, translator: Instance, { spec, properties 
 
 export const translatorClass = once((): ClassValue => {
   const getters = Object.entries(GETTERS).map(([name, attribute]) => {
-    const get = (_: Instance, { runtime, args }: { runtime: Runtime; args: readonly Value[] }): Value => {
-      const { spec } = subjectFor(runtime, args);
+    const get = (_: Instance, { runtime, args, kwargs }: Call): Value => {
+      const { spec } = subjectFor(runtime, [...args, ...kwargs.values()]);
       return attribute === "group_name" && spec.opaque ? spec.opaque : (SPEC_PROPERTIES[attribute]?.(spec) ?? null);
     };
     return [name, get] as const;

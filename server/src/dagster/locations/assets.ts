@@ -8,6 +8,7 @@ import type { AssetKey } from "../api/keys";
 import { type DepDraft, Spec, type SpecDraft } from "../api/specs";
 import { indexBy } from "../collections";
 import type { Asset, Attached, Check, Computation, Dep, Freshness, Key, Origin } from "../model";
+import { samePartitions } from "../partitions";
 import { AssetGraph } from "../selection/graph";
 import { Findings } from "./findings";
 
@@ -35,6 +36,8 @@ interface Claim {
 
 export class AssetBuilder {
   private readonly specs = new Map<Key, SpecDraft>();
+  /** The keys that more than a bare spec defines. */
+  private readonly computed = new Set<Key>();
   private readonly checks = new Map<string, Check>();
   /** The keys that an inexact dep may mean, by group and last part, and by table name. */
   private aliases: Map<string, SpecDraft[]> | undefined;
@@ -74,12 +77,17 @@ export class AssetBuilder {
       const earlier = this.specs.get(key);
       if (earlier) {
         const isSource = value instanceof AssetsDefinition && value.draft.isSource;
-        if (!isSource && earlier.origin !== spec.origin)
+        if (
+          !isSource &&
+          earlier.origin !== spec.origin &&
+          !(value instanceof Spec && saysTheSame(spec, earlier) && !this.computed.has(key))
+        )
           reportDuplicate(this.findings, `asset ${key}`, key, spec.origin, earlier.origin);
         continue;
       }
 
       this.specs.set(key, spec);
+      if (value instanceof AssetsDefinition) this.computed.add(key);
       specs.set(key, spec);
     }
     return { definition: value instanceof Spec ? undefined : value, specs };
@@ -206,7 +214,7 @@ export class AssetBuilder {
     const { findings } = this;
     const draft = claim.definition?.draft;
     const opaque = spec.opaque ?? spec.key.unknown;
-    if (opaque) findings.unknown(key, spec.opaque ? "the assets" : "the key", opaque, spec.origin.name);
+    if (opaque) findings.opaque(key, spec.opaque ? "the assets" : "the key", opaque, spec.origin.name);
     findings.draft(key, spec);
     if (draft) findings.draft(key, draft);
 
@@ -246,6 +254,13 @@ export function reportDuplicate(
   const [doubt] = origin.doubts;
   if (doubt && earlier.doubts.length > 0) findings.unknown(subject, "the definition", doubt, origin.name);
   else findings.refusal(subject, `the ${what} is defined twice, and only the first is analysed`, origin.name);
+}
+
+/** Dagster takes a spec again if it is equal. */
+function saysTheSame(left: SpecDraft, right: SpecDraft): boolean {
+  const summary = ({ group, description, deps, tags }: SpecDraft): string =>
+    JSON.stringify([group, description, deps.map((dep) => dep.key.text), [...tags]]);
+  return summary(left) === summary(right) && samePartitions(left.partitions?.value, right.partitions?.value);
 }
 
 function docstringIn(computation: Computation | undefined): string | undefined {

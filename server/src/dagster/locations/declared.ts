@@ -10,6 +10,8 @@ export interface Entry {
   readonly path: string;
   readonly attribute?: string;
   readonly name?: string;
+  /** If it is a package with no `Definitions`, it is read as a defs folder. */
+  readonly autoloads?: boolean;
 }
 
 /** A declaration as written: either `module` or `file` is set, and `folder` is what it is relative to. */
@@ -19,8 +21,8 @@ interface Declaration {
   readonly file?: string;
   readonly attribute?: string;
   readonly name?: string;
-  /** Loaded instead if `module` does not exist. */
-  readonly fallback?: string;
+  /** A defs package, which is loaded if `module` does not exist. */
+  readonly defs?: string;
 }
 
 function at(data: unknown, ...path: string[]): unknown {
@@ -72,7 +74,7 @@ function fromToml(folder: string, text: string, fileName: string): Declaration[]
   const target = textAt(project, "code_location_target_module") ?? (root && `${root}.definitions`);
   const name = textAt(project, "code_location_name") ?? textAt(tool, "code_location_name");
   return [
-    { folder, name, module: target, fallback: defsModule(project) },
+    { folder, name, module: target, defs: defsModule(project) },
     {
       folder,
       name,
@@ -102,8 +104,8 @@ function fromCloud(folder: string, text: string): Declaration[] {
     const source = at(item, "code_source");
     return {
       folder: resolve(folder, textAt(item, "build", "directory") ?? ".", textAt(item, "working_directory") ?? "."),
-      module:
-        textAt(source, "module_name") ?? textAt(source, "package_name") ?? textAt(source, "autoload_defs_module_name"),
+      module: textAt(source, "module_name") ?? textAt(source, "package_name"),
+      defs: textAt(source, "autoload_defs_module_name"),
       file: textAt(source, "python_file"),
       attribute: textAt(item, "attribute"),
       name: textAt(item, "location_name"),
@@ -144,10 +146,11 @@ export class DeclaredLocations {
     for (const fileName of Object.keys(READERS)) {
       for (const { folder } of configs.filter(({ name }) => name === fileName)) {
         for (const declaration of this.declarationsIn(folder, fileName)) {
-          const path = this.pathOf(declaration);
+          const direct = this.pathOf(declaration);
+          const path = direct ?? this.pathOf({ folder: declaration.folder, module: declaration.defs });
           const { attribute, name } = declaration;
           const id = `${path}:${attribute ?? ""}`;
-          if (path) entries.set(id, { path, attribute, name: entries.get(id)?.name ?? name });
+          if (path) entries.set(id, { path, attribute, name: entries.get(id)?.name ?? name, autoloads: !direct });
         }
       }
     }
@@ -164,11 +167,9 @@ export class DeclaredLocations {
     return known.declarations;
   }
 
-  private pathOf({ folder, module, file, fallback }: Declaration): string | undefined {
+  private pathOf({ folder, module, file }: Declaration): string | undefined {
     const { program } = this;
     if (file) return program.host.kind(resolve(folder, file)) === "file" ? resolve(folder, file) : undefined;
-    const find = (name: string | undefined): string | undefined =>
-      name ? program.resolveModule(name, folder) : undefined;
-    return find(module) ?? find(fallback);
+    return module ? program.resolveModule(module, folder) : undefined;
   }
 }

@@ -38,7 +38,14 @@ export class Discovery {
     declared: readonly Entry[],
     sources: readonly string[],
   ) {
-    for (const entry of declared) this.add(entry, true);
+    // Two declarations may name a package and the module from which it takes its `Definitions`.
+    const targets = new Set<unknown>();
+    for (const entry of declared) {
+      const module = program.evaluateFile(entry.path)?.module;
+      const target = module && (entry.attribute ? module.attributes.get(entry.attribute) : rootsIn(module).at(-1));
+      if (!target || !targets.has(target)) this.add(entry, true);
+      targets.add(target);
+    }
     const declaredCount = this.candidates.length;
     const ranked = sources.map((path) => ({ path, rank: rankOf(path) })).sort((a, b) => a.rank - b.rank);
     this.evaluations = ranked.flatMap(({ path }) => program.evaluateFile(path) ?? []);
@@ -74,7 +81,7 @@ export class Discovery {
       const folder = this.defsFolderOf(evaluation.module.path);
       if (folder) isUnused.set(folder, (isUnused.get(folder) ?? true) && !this.reached.has(evaluation));
     }
-    for (const [path, unused] of isUnused) if (unused) this.add({ path }, false);
+    for (const [path, unused] of isUnused) if (unused) this.add({ path, autoloads: true }, false);
   }
 
   /** Whether a module's `Definitions` went into one of these locations, or holds too little to stand beside them. */

@@ -1,6 +1,6 @@
 /** Collects what cannot be known about a location: one finding for each place and cause, whatever it affects. */
 import type { Problem } from "../../python/evaluation";
-import type { Span } from "../../python/syntax/span";
+import { locate, type Span } from "../../python/syntax/span";
 import type { Unknown } from "../../python/values";
 import type { Gap } from "../api/args";
 import type { Draft } from "../api/objects";
@@ -15,18 +15,19 @@ interface Entry {
 }
 
 const NAMED_SUBJECTS = 3;
-const EXISTENCE = "the existence";
 
 export class Findings {
-  private readonly entries = new Map<Span, Map<string, Entry>>();
+  private readonly entries = new Map<string, Entry>();
   private readonly stated: Unresolved[] = [];
+  private readonly opaqueKeys = new Set<string>();
 
-  /** With no subject, the gap is in the location as a whole. */
+  /** With no subject, the gap is in the location as a whole. Gaps with the same `place` and cause are one finding. */
   gap(subject: string | undefined, { what, why, span, partial = false }: Gap, place = span): void {
-    let atPlace = this.entries.get(place);
-    if (!atPlace) this.entries.set(place, (atPlace = new Map()));
-    let entry = atPlace.get(why.reason);
-    if (!entry) atPlace.set(why.reason, (entry = { span, subjects: new Set(), whats: new Set(), why, partial }));
+    if (subject !== undefined && this.opaqueKeys.has(subject)) return;
+    const { path, start, end } = locate(place);
+    const id = `${path} ${start} ${end} ${why.reason}`;
+    let entry = this.entries.get(id);
+    if (!entry) this.entries.set(id, (entry = { span, subjects: new Set(), whats: new Set(), why, partial }));
     entry.partial &&= partial;
     entry.whats.add(what);
     if (subject !== undefined) entry.subjects.add(subject);
@@ -36,10 +37,17 @@ export class Findings {
     this.gap(subject, { what, why, span });
   }
 
+  /** Says why an asset is opaque. Nothing more is then said of it, since all else about it is in doubt too. */
+  opaque(key: string, what: string, why: Unknown, span: Span): void {
+    this.unknown(key, what, why, span);
+    this.opaqueKeys.add(key);
+  }
+
   /** The gaps of a definition, and the undecided conditions under which it was made. */
   draft(subject: string, { gaps, origin }: Draft): void {
     for (const gap of gaps) this.gap(subject, gap);
-    for (const why of origin.doubts) this.gap(subject, { what: EXISTENCE, why, span: origin.name }, why.span);
+    if (gaps.some(({ what }) => what === "the name")) return;
+    for (const why of origin.doubts) this.gap(subject, { what: "the existence", why, span: origin.name }, why.span);
   }
 
   /** Something that stops Dagster itself from loading the location. */
@@ -55,27 +63,22 @@ export class Findings {
   }
 
   list(): Unresolved[] {
-    const entries = [...this.entries.values()].flatMap((atPlace) => [...atPlace.values()]);
-    const isOnly = (entry: Entry, what: string): boolean => entry.whats.size === 1 && entry.whats.has(what);
+    const entries = [...this.entries.values()];
     const explained = new Set(entries.filter((entry) => !entry.partial).map((entry) => entry.why.reason));
-    const unknownKeys = new Set(entries.flatMap((entry) => (entry.whats.has("the key") ? [...entry.subjects] : [])));
-    const limits = new Set(this.stated.map((finding) => finding.span));
-    const kept = entries.filter((entry) => {
-      if (limits.has(entry.why.span) || (entry.partial && explained.has(entry.why.reason))) return false;
-      return !isOnly(entry, EXISTENCE) || [...entry.subjects].some((subject) => !unknownKeys.has(subject));
-    });
-    return [
-      ...this.stated,
-      ...kept.map((entry) => ({ span: entry.span, subjects: [...entry.subjects], message: messageOf(entry) })),
-    ];
+    const failures = new Set(this.stated.filter(({ subjects }) => subjects.length === 0).map(({ span }) => span));
+    const kept = entries.filter(
+      ({ why, partial }) => !failures.has(why.span) && !(partial && explained.has(why.reason)),
+    );
+    const found = kept.map((entry) => ({ span: entry.span, subjects: [...entry.subjects], message: messageOf(entry) }));
+    return [...this.stated, ...found];
   }
 }
 
 function messageOf({ subjects, whats, why }: Entry): string {
   const names = [...subjects];
   const others = names.length > NAMED_SUBJECTS ? [`${names.length - NAMED_SUBJECTS + 1} more`] : [];
-  const owner =
-    names.length === 0 ? "this code location" : series([...names.slice(0, NAMED_SUBJECTS - others.length), ...others]);
+  const named = [...names.slice(0, NAMED_SUBJECTS - others.length), ...others];
+  const owner = names.length === 0 ? "this code location" : series(named);
   const what = series([...whats]);
   const remedy = why.variable ? ` Give ${why.variable} a value under \`env\` in the settings, or with --env.` : "";
   return `${what.charAt(0).toUpperCase()}${what.slice(1)} of ${owner} cannot be known from source: ${why.reason}.${remedy}`;

@@ -1,4 +1,5 @@
 /** What Dagster loads from an entry module. */
+import { basename } from "node:path";
 import type { Evaluation, Problem } from "../../python/evaluation";
 import type { Program } from "../../python/program";
 import type { Runtime } from "../../python/runtime";
@@ -44,7 +45,7 @@ export function homeOf(root: Root): ModuleValue {
   return (root instanceof Repository ? root.definitions : root).draft.home;
 }
 
-function partsOf(runtime: Runtime, { attribute }: Entry): Part[] {
+function partsOf(runtime: Runtime, { attribute, autoloads }: Entry): Part[] {
   const { module } = runtime;
   const args = Args.of("Definitions", runtime, []);
   const merged = (values: readonly Value[]): Part[] => {
@@ -70,7 +71,7 @@ function partsOf(runtime: Runtime, { attribute }: Entry): Part[] {
   const lost = module.attributes.get("defs");
   if (lost instanceof Unknown && lost.symbol === undefined) return merged([lost]);
   const loose = loadFrom(args, [module], isLoadable, "the definitions");
-  if (module.directory !== undefined && (loose.length === 0 || /\.defs$/.test(module.name))) {
+  if (autoloads && module.directory !== undefined && (loose.length === 0 || basename(module.directory) === "defs")) {
     return merged([loadDefsFolder(args.reread(), module.directory, { stopsAtDefinitions: true })]);
   }
   const graphs = [...module.attributes.values()].filter(
@@ -94,8 +95,10 @@ const results = new WeakMap<Evaluation, Loaded>();
 export function load(program: Program, entry: Entry): Loaded | undefined {
   const evaluation = program.evaluateFile(entry.path);
   if (!evaluation) return undefined;
-  const task = program.task(evaluation, `dagster location ${entry.attribute ?? ""}`, (runtime) =>
-    partsOf(runtime, entry),
+  const task = program.task(
+    evaluation,
+    `dagster location ${entry.attribute ?? ""} ${entry.autoloads ?? false}`,
+    (runtime) => partsOf(runtime, entry),
   );
   let loaded = results.get(task.evaluation);
   if (!loaded) {

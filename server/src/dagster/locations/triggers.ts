@@ -1,10 +1,11 @@
 /** Resolves the jobs, schedules and sensors of a location against its assets. */
 import type { Span } from "../../python/syntax/span";
 import { Unknown } from "../../python/values";
+import { isPlaceholder } from "../api/args";
 import { JobDefinition } from "../api/jobs";
 import type { ScheduleDefinition } from "../api/schedules";
 import type { SensorDefinition } from "../api/sensors";
-import type { Target } from "../api/targets";
+import { ANONYMOUS_JOB, type Target } from "../api/targets";
 import { indexBy } from "../collections";
 import type { Job, Key, Origin, Partitions, Schedule, Sensor } from "../model";
 import { cronWithOffsets, type Offsets, samePartitions, timePartitionsOf } from "../partitions";
@@ -22,6 +23,8 @@ export class TriggerBuilder {
   readonly jobs = new Map<string, Job>();
   private readonly triggers = new Map<string, Origin>();
 
+  private readonly placeholders = new Map<string, Map<Origin, number>>();
+
   constructor(
     private readonly graph: AssetGraph,
     private readonly findings: Findings,
@@ -29,7 +32,18 @@ export class TriggerBuilder {
     private readonly incomplete: Unknown | undefined,
   ) {}
 
-  addJob({ draft }: JobDefinition): Job {
+  /** Names with an unknown part may be spelled alike, and yet differ. */
+  private distinct<T extends { readonly name: string; readonly origin: Origin }>(draft: T): T {
+    if (!isPlaceholder(draft.name)) return draft;
+    let origins = this.placeholders.get(draft.name);
+    if (!origins) this.placeholders.set(draft.name, (origins = new Map()));
+    const count = origins.get(draft.origin) ?? origins.size + 1;
+    origins.set(draft.origin, count);
+    return count === 1 ? draft : { ...draft, name: `${draft.name}_${count}` };
+  }
+
+  addJob(definition: JobDefinition): Job {
+    const draft = this.distinct(definition.draft);
     const { selection, gaps, ...job } = draft;
     const { name, origin } = job;
     const earlier = this.jobs.get(name);
@@ -62,10 +76,12 @@ export class TriggerBuilder {
     const { graph, findings } = this;
     const span = spanOf(origin, "selection");
     const resolver = new Resolver(graph);
-    const selected = [...resolver.keys(selection)].flatMap((key) => graph.assets.get(key) ?? []);
-    const assets = selected.filter((asset) => asset.computation);
+    const known = [...resolver.keys(selection)].flatMap((key) => graph.assets.get(key) ?? []);
+    // With a single opaque group, what is asked for and not found can only be in it.
+    const selected = new Set(resolver.wantsOpaque && graph.opaque.length === 1 ? [...known, ...graph.opaque] : known);
+    const assets = [...selected].filter((asset) => asset.computation);
     const checks = [...resolver.checks(selection)];
-    const doubt = this.doubtOf(resolver, name, span);
+    const doubt = this.doubtOf(resolver, name.replace(ANONYMOUS_JOB, ""), span);
     const partitioned = assets
       .flatMap((asset) => asset.partitions?.value ?? [])
       .filter((each) => each.kind !== "unknown");
@@ -84,9 +100,10 @@ export class TriggerBuilder {
   }
 
   private doubtOf({ unknown, dependsOnOpaque, missing }: Resolver, name: string, span: Span): Unknown | undefined {
-    const groups = this.graph.opaque.slice(0, 3).map((asset) => asset.key);
+    const { opaque } = this.graph;
+    const groups = opaque.length > 2 ? `${opaque.length} groups` : opaque.map((asset) => asset.key).join(" or ");
     const hidden = dependsOnOpaque
-      ? new Unknown(`it may select assets of ${groups.join(" or ")}, whose keys are not known`, span)
+      ? new Unknown(`it may select assets of ${groups}, whose keys are not known`, span)
       : undefined;
     const doubt = unknown ?? hidden ?? (missing.size > 0 ? this.incomplete : undefined);
     if (doubt) this.findings.unknown(name, "the selection", doubt, span);
@@ -119,7 +136,7 @@ export class TriggerBuilder {
   }
 
   schedule(value: ScheduleDefinition): Schedule[] {
-    const { targets, targetAssets, offsets, gaps, ...written } = value.draft;
+    const { targets, targetAssets, offsets, gaps, ...written } = this.distinct(value.draft);
     const { name, origin } = written;
     if (!this.isFirst("schedule", name, origin)) return [];
     const job = this.jobFor(targets[0], name, origin);
@@ -134,7 +151,7 @@ export class TriggerBuilder {
   }
 
   sensor(value: SensorDefinition): Sensor[] {
-    const { targets, targetAssets, monitored, monitoredKeys, gaps, ...written } = value.draft;
+    const { targets, targetAssets, monitored, monitoredKeys, gaps, ...written } = this.distinct(value.draft);
     const { name, origin } = written;
     if (!this.isFirst("sensor", name, origin)) return [];
     this.findings.draft(name, { gaps, origin });

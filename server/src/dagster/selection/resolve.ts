@@ -10,8 +10,12 @@ export class Resolver {
   unknown: Unknown | undefined;
   /** Set when the answer depends on what an opaque group holds. */
   dependsOnOpaque = false;
+  /** Set when it asks, other than to leave it out, for something that only an opaque group can hold. */
+  wantsOpaque = false;
   /** Keys that were named and that nothing defines, which Dagster refuses. */
   readonly missing = new Set<Key>();
+
+  private isSubtracted = false;
 
   constructor(private readonly graph: AssetGraph) {}
 
@@ -34,7 +38,13 @@ export class Resolver {
       case "and":
       case "or":
       case "subtract":
-        return setAlgebra(selection, (operand) => this.keys(operand));
+        return setAlgebra(selection, (operand) => {
+          const flips = selection.op === "subtract" && operand === selection.right;
+          this.isSubtracted = this.isSubtracted !== flips;
+          const keys = this.keys(operand);
+          this.isSubtracted = this.isSubtracted !== flips;
+          return keys;
+        });
       case "upstream":
       case "downstream": {
         const start = this.keys(selection.child);
@@ -88,7 +98,7 @@ export class Resolver {
     const { graph } = this;
     for (const key of keys) {
       if (graph.assets.has(key)) continue;
-      if (graph.opaque.length > 0) this.dependsOnOpaque = true;
+      if (graph.opaque.length > 0) this.noteHidden();
       else if (!lenient && !graph.has(key)) this.missing.add(key);
     }
     return new Set(keys.filter((key) => graph.has(key)));
@@ -96,8 +106,13 @@ export class Resolver {
 
   /** A search that finds nothing was most likely written for the assets inside an opaque group. */
   private searched(matches: readonly (readonly Key[])[], sources: boolean): Set<Key> {
-    if (this.graph.opaque.length > 0 && matches.some((keys) => keys.length === 0)) this.dependsOnOpaque = true;
+    if (this.graph.opaque.length > 0 && matches.some((keys) => keys.length === 0)) this.noteHidden();
     return sources ? new Set(matches.flat()) : this.materializable(matches.flat());
+  }
+
+  private noteHidden(): void {
+    this.dependsOnOpaque = true;
+    this.wantsOpaque ||= !this.isSubtracted;
   }
 
   private materializable(keys: Iterable<Key>): Set<Key> {
