@@ -47,6 +47,8 @@ export class AssetState {
     const subset = this.node.space.subsetOf(key);
     this.filled = union(this.filled, subset);
     this.failed = difference(this.failed, subset);
+    // A partition is no longer in progress once any run has filled it.
+    if (key !== null) this.inProgress = difference(this.inProgress, subset);
     this.updates.push({ at, subset });
     this.fillers.set(key, run);
   }
