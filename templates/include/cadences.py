@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from include.partitions import TimePartitions
+from include.unfinished import Unfinished
 
 DAY_FORMAT = "%Y-%m-%d"
 
@@ -47,6 +48,11 @@ class TimeWindowPartitions(TimePartitions, metaclass=_ByCron):
             end,
             end_offset,
             exclusions or (),
+        )
+
+    def get_cron_schedule(self, *args: Any, **kwargs: Any) -> Unfinished:
+        return Unfinished(
+            "get_cron_schedule is not translated: a DAG has its schedule already"
         )
 
     @property

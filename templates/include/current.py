@@ -34,6 +34,7 @@ class Out:
     partitioned: bool = True
     io_manager: str | None = None
     metadata: Callable[[], Mapping[str, Any] | None] = dict
+    annotation: Callable[[], Any] = lambda: Any
 
 
 class Check(NamedTuple):
@@ -279,7 +280,10 @@ def run_config() -> dict[str, Any]:
     """The config that the run was started with. A section that it lacks comes from the job or schedule."""
     with working(False):
         defaults = [supply() or {} for supply in step().run_configs]
-    layers = [*map(plain_config, defaults), conf()]
+    layers = [
+        *(plain_config(each() if callable(each) else each) for each in defaults),
+        conf(),
+    ]
     # Dagster once called ops solids.
     sections = {"solids": "ops", "ops": "ops", "resources": "resources"}
     return {
@@ -288,6 +292,16 @@ def run_config() -> dict[str, Any]:
         for key, name in sections.items()
         if layer.get(key)
     }
+
+
+def config_by_window(*args: Any, **kwargs: Any) -> Callable[..., Any]:
+    """Marks a function that gives the run config from the start and end of the run's window."""
+    return lambda function: lambda: function(*partition_window())
+
+
+def config_by_key(*args: Any, **kwargs: Any) -> Callable[..., Any]:
+    """Marks a function that gives the run config from the run's key."""
+    return lambda function: lambda: function(partition_key())
 
 
 def _entry() -> Mapping[str, Any]:

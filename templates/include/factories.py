@@ -7,11 +7,11 @@ from typing import Any
 
 from include import current
 from include.keys import AssetKey
-from include.unfinished import working
+from include.unfinished import Partly, working
 
 
 @dataclass(eq=False)
-class Named:
+class Named(Partly):
     function: Callable[..., Any]
     name: str
     key: AssetKey | None
@@ -81,7 +81,7 @@ def made_by(factory: Callable[[], Any], name: str) -> Named:
     return made
 
 
-class Job:
+class Job(Partly):
     """The name by which a sensor or schedule asks for a DAG's run."""
 
     def __init__(self, name: str, **_: Any) -> None:

@@ -9,6 +9,11 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+DEFAULT_DATE_FORMAT = "%Y-%m-%d"
+DEFAULT_HOURLY_FORMAT_WITHOUT_TIMEZONE = "%Y-%m-%d-%H:%M"
+MULTIPARTITION_KEY_DELIMITER = "|"
+PARTITION_NAME_TAG = "dagster/partition"
+
 
 def file_relative_path(dunderfile: str, relative_path: str) -> str:
     return os.path.join(os.path.dirname(dunderfile), relative_path)

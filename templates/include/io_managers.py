@@ -5,7 +5,8 @@ import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, get_args, get_origin
 
 from airflow.configuration import AIRFLOW_HOME
 from airflow.sdk import ObjectStoragePath
@@ -15,6 +16,30 @@ from include import current
 from include.config import Field
 from include.keys import AssetKey
 from include.resources import Resource, ResourceFunction, Setup
+from include.results import MappedResult, Result
+
+
+class _Entry:
+    """Metadata is plain now, but code that was given Dagster's wrappers still asks for what is inside."""
+
+    @property
+    def value(self) -> Any:
+        return type(self).__bases__[0](self)
+
+    text = path = url = data = md_str = value
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return type(self.value), (self.value,)
+
+
+_ENTRIES = {
+    kind: type(kind.__name__, (kind, _Entry), {})
+    for kind in (str, int, float, dict, list)
+}
+
+
+def _as_entry(value: Any) -> Any:
+    return _ENTRIES[type(value)](value) if type(value) in _ENTRIES else value
 
 
 @dataclass
@@ -28,14 +53,31 @@ class Slot:
     partitions: Any = None
     keys: Sequence[str] | None = None
     defined_with: Callable[[], Mapping[str, Any] | None] = dict
-    output_metadata: dict[str, Any] = field(default_factory=dict)
+    annotation: Callable[[], Any] = lambda: Any
+    added_metadata: dict[str, Any] = field(default_factory=dict)
     upstream_output: "Slot | None" = None
 
     @property
     def definition_metadata(self) -> Mapping[str, Any]:
-        return self.defined_with() or {}
+        return {
+            name: _as_entry(value)
+            for name, value in (self.defined_with() or {}).items()
+        }
 
     metadata = definition_metadata
+
+    @property
+    def output_metadata(self) -> Mapping[str, Any]:
+        return {name: _as_entry(value) for name, value in self.added_metadata.items()}
+
+    @property
+    def dagster_type(self) -> SimpleNamespace:
+        """`typing_type` is the annotation of the parameter or of the result."""
+        annotation = self.annotation()
+        is_wrapped = get_origin(annotation) in (Result, MappedResult)
+        return SimpleNamespace(
+            typing_type=get_args(annotation)[0] if is_wrapped else annotation
+        )
 
     @property
     def asset_partitions_def(self) -> Any:
@@ -97,7 +139,7 @@ class Slot:
         ]
 
     def add_output_metadata(self, metadata: Mapping[str, Any]) -> None:
-        self.output_metadata.update(metadata)
+        self.added_metadata.update(metadata)
 
 
 class OutputSlot(Slot):

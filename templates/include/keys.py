@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from include.unfinished import Partly
+
 
 @dataclass(frozen=True, order=True, init=False, repr=False)
 class AssetKey:
@@ -50,7 +52,7 @@ class AssetKey:
         return AssetKey(AssetKey(prefix).parts + self.parts)
 
 
-class AssetSpec:
+class AssetSpec(Partly):
     """What is known of an asset, for code that loops over several."""
 
     def __init__(

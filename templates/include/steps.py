@@ -114,7 +114,7 @@ class _Run:
         ]
         if wanted or checks:
             if self.step.partitions is not None:
-                current.partition_key()  # Fail before any work is done, if the run has no key.
+                _check_key(self.step.partitions)
             for key in requires:
                 current.resource(key)
             for item in self.items(body()):
@@ -276,6 +276,13 @@ class _Run:
             if out.name in self.produced or out not in wanted
         }
         return {"step": current.step_key(), "outputs": outputs}
+
+
+def _check_key(partitions: Any) -> None:
+    """Fails before any work is done. A backfill makes keys for any dates, also those that are no partitions."""
+    key = current.partition_key()
+    if hasattr(partitions, "cron") and not partitions.has_partition_key(key):
+        raise AirflowFailException(f"{key!r} is not one of this task's partitions")
 
 
 def _names_itself(part: Any) -> bool:

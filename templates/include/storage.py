@@ -11,6 +11,7 @@ from airflow.sdk import get_current_context as airflow_context
 from include import current
 from include.exceptions import AirflowSkipException
 from include.io_managers import InputSlot, OutputSlot, PickleFiles, Slot
+from include.unfinished import unfinished
 
 
 def _manager(key: str | None) -> Any:
@@ -20,7 +21,13 @@ def _manager(key: str | None) -> Any:
 
 
 def _slot(out: current.Out, step_key: str, mapping_key: str | None) -> Slot:
-    slot = OutputSlot(out.name, step_key, mapping_key, defined_with=out.metadata)
+    slot = OutputSlot(
+        out.name,
+        step_key,
+        mapping_key,
+        defined_with=out.metadata,
+        annotation=out.annotation,
+    )
     if out.asset is None:
         return slot
     keys = (
@@ -40,9 +47,7 @@ def save(
     mapping_key: str | None = None,
 ) -> None:
     """The IO manager may add to `metadata`."""
-    slot = replace(
-        _slot(out, current.step_key(), mapping_key), output_metadata=metadata
-    )
+    slot = replace(_slot(out, current.step_key(), mapping_key), added_metadata=metadata)
     handled = _manager(out.io_manager).handle_output(slot, value)
     for added in handled if inspect.isgenerator(handled) else [handled]:
         metadata.update(added if isinstance(added, Mapping) else {})
@@ -53,11 +58,13 @@ def _read(
     io_manager: str | None,
     name: str | None,
     metadata: Mapping[str, Any] | None = None,
+    annotation: Callable[[], Any] | None = None,
 ) -> Any:
     own = {
         "name": name or output.name,
         "defined_with": lambda: metadata,
         "upstream_output": output,
+        "annotation": annotation or output.annotation,
     }
     slot = current.step().inputs[own["name"]] = InputSlot(**{**vars(output), **own})
     return _manager(io_manager).load_input(slot)
@@ -73,6 +80,7 @@ def load(
     step: str | None = None,
     output: str = "result",
     metadata: Mapping[str, Any] | None = None,
+    annotation: Callable[[], Any] | None = None,
     asset_metadata: Callable[[], Mapping[str, Any] | None] = dict,
 ) -> Any:
     """The value of an asset, or of some of its partitions. The keywords are for the project's own IO managers."""
@@ -85,7 +93,7 @@ def load(
         keys=[keys] if isinstance(keys, str) else keys,
         defined_with=asset_metadata,
     )
-    return _read(stored, io_manager, name or key.path[-1], metadata)
+    return _read(stored, io_manager, name or key.path[-1], metadata, annotation)
 
 
 class Source(NamedTuple):
@@ -114,6 +122,12 @@ def _slots(source: Source, map_index: int | None = None) -> list[Slot]:
         return []
     out = current.Out(
         Asset.ref(name=entry["asset"]) if entry["asset"] else None, source.output
+    )
+    out = replace(
+        out,
+        annotation=lambda: unfinished(
+            "The type of a value between ops is not translated"
+        ),
     )
     return [_slot(out, report["step"], mapping_key) for mapping_key in entry["keys"]]
 

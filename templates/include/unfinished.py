@@ -32,6 +32,17 @@ def _at_work() -> bool:
     )
 
 
+class Partly:
+    """For a class that has only some of the attributes of the one that it replaces."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return Unfinished(
+            f"{type(self).__name__}.{name} is not translated", derived=True
+        )
+
+
 class Unfinished:
     """Stands for an object that was left behind. Definitions may pass it around; a task that uses it fails."""
 

@@ -65,7 +65,7 @@ sameOnBoth("shop", (results) => {
   });
 
   it("retries at once where Dagster does", () => {
-    assert.deepEqual(results.airflow.tasks["takings.till__receipts"], { retries: 2, delay: 0, owner: "airflow" });
+    assert.deepEqual(results.airflow.tasks["takings.receipts"], { retries: 2, delay: 0, owner: "airflow" });
   });
 
   it("names a factory's tasks after their assets", () => {

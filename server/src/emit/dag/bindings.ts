@@ -34,7 +34,11 @@ export function runConfigsOf(
   const { job } = dag;
   const schedule = scheduleOf(dag);
   const configs = [
-    job && { owner: job, value: job.config, span: job.origin.arguments.get("config")?.span },
+    job && {
+      owner: job,
+      value: job.origin.arguments.get("config")?.value ?? job.config,
+      span: job.origin.arguments.get("config")?.span,
+    },
     schedule && { owner: schedule, value: schedule.runConfig, span: schedule.origin.arguments.get("run_config")?.span },
   ];
   return configs.flatMap((config) =>

@@ -58,6 +58,18 @@ export function metadataOf(asset: Asset, { draft, report }: StepSetting): string
   return code ?? `lambda: ${pyCall(support("unfinished", "unfinished"), [pyString(message)])}`;
 }
 
+/** For an IO manager that chooses by the annotation of a parameter, or of "return". */
+export function annotationOf(name: string, { draft, node }: StepSetting): string | undefined {
+  const { fn } = node.op;
+  if (fn instanceof Unknown || !draft.sources.readsTypes) return undefined;
+  const definition = draft.sources.definitionOf(fn, node.op.origin);
+  if (definition.kind !== "FunctionDef") return undefined;
+  const annotation =
+    name === "return" ? definition.returns : definition.params.find((each) => each.name === name)?.annotation;
+  const piece = annotation && draft.sources.expression(annotation, `${definition.name}_${name}_type`);
+  return piece ? draft.reference(piece) : undefined;
+}
+
 function sourceArguments({ node, output }: OutputOf, manager?: string): string[] {
   const named = manager !== undefined || output !== "result";
   return [pyString(node.id), ...(named ? [pyString(output)] : []), ...(manager ? [manager] : [])];
@@ -129,6 +141,7 @@ function assetCode(input: OpInput, key: Key, setting: StepSetting): string {
       step: isOwn && step && step !== key.replaceAll("/", "__") ? pyString(step) : undefined,
       output: isOwn && output && output !== "result" ? pyString(output) : undefined,
       metadata: input.metadata === undefined ? undefined : valueCode(input.metadata, setting.draft),
+      annotation: isOwn ? annotationOf(input.name, setting) : undefined,
       asset_metadata: isOwn && declared ? metadataOf(declared, setting) : undefined,
     },
   );

@@ -12,6 +12,7 @@ import { partitionsName } from "../triggers/index";
 import { runConfigArgument, supplier } from "./bindings";
 import type { TaskFunction } from "./functions";
 import {
+  annotationOf,
   bodyMentions,
   inputCode,
   ioManager,
@@ -154,6 +155,10 @@ function outCode({ name, required, dynamic, carriesValue }: OpOutput, setting: S
     partitioned:
       asset && !asset.partitions && setting.assets.some(({ partitions }) => partitions) ? "False" : undefined,
     io_manager: carriesValue ? ioManager(key, setting) : undefined,
+    annotation:
+      carriesValue && isOwnManager(key, setting) && node.op.outputs.length === 1
+        ? annotationOf("return", setting)
+        : undefined,
     metadata: asset && isRead ? metadataOf(asset, setting) : undefined,
   };
   const outlet = asset && file.asset(file.analysis.plan.airflowAsset(asset.key));

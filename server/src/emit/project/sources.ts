@@ -29,6 +29,7 @@ export class Sources {
   readonly dialects = new Map<FunctionDef | Lambda, Dialect>();
   /** The functions that give resources. They stay in include/ even while one DAG uses them. */
   readonly providers = new Set<Piece>();
+  private typesAreRead: boolean | undefined;
   private readonly statements = new Map<Statement, StatementPiece>();
   private readonly liftedFrom = new Set<Statement>();
   private readonly functions = new Map<Node, FunctionPiece>();
@@ -45,11 +46,26 @@ export class Sources {
     return resolver && cached(this.functions, fn, () => new FunctionPiece(resolver, fn));
   }
 
+  /** Whether any code of the project may ask an IO manager's context for the type of a value. */
+  get readsTypes(): boolean {
+    const { files, program } = this.modules.analysis;
+    return (this.typesAreRead ??= files.some((path) => program.source(path)?.text.includes(".dagster_type")));
+  }
+
+  /** The function as it is written under Dagster's decorator, whatever other decorators make of it. */
+  definitionOf(fn: FunctionValue, origin: Origin): Node {
+    const site = this.siteOf(origin.call).at(-1);
+    return site?.kind === "FunctionDef" ? site : fn.node;
+  }
+
   /** A function that evaluates an expression of the project, if it can be evaluated by itself. */
   expression(span: Span, wantedName: string): Piece | undefined {
     const ancestry = this.modules.of(span).ancestry(span);
     const last = ancestry.at(-1)?.kind;
-    return last === undefined || last === "Keyword" ? undefined : this.lift(ancestry, "value", wantedName);
+    // A span that fell back on a statement is not the argument.
+    return last === undefined || /^(Keyword|FunctionDef|Assign|Expr|Return)$/.test(last)
+      ? undefined
+      : this.lift(ancestry, "value", wantedName);
   }
 
   /** `made` says how Dagster came by the function, and under what name. */

@@ -1,7 +1,9 @@
 /** How one use of a context is respelled. */
 import type { Call, Expression, Node } from "../../python/syntax/ast";
+import { textOf } from "../../python/syntax/span";
+import { isContextAttribute } from "./contextAttributes";
 import type { Contexts } from "./contexts";
-import { airflowContext, DETOURS, type Members, membersOf } from "./members";
+import { airflowContext, DETOURS, type Members, membersOf, OF_OWN_RUN } from "./members";
 
 /** `node` becomes `code`, or stays when that is empty, or is unfinished for `reason`. */
 export type Respelling =
@@ -40,6 +42,8 @@ function respell(kinds: Iterable<Members>, links: readonly Link[]): Respelling |
       return { node, reason: `context.${path.join(".")} is read from more than one kind of context` };
     if (code !== undefined) return { node, code };
   }
+  // Whether there is one, as in `if context.upstream_output:`.
+  if (first.name === "upstream_output" && rest.length === 0) return { node: first.node, code: "" };
   const shown = links.slice(0, 2);
   return { node: (shown.at(-1) ?? first).node, reason: untranslated(shown.map(({ name }) => name).join(".")) };
 }
@@ -54,13 +58,22 @@ export function contextUse(expression: Expression, contexts: Contexts): Respelli
     return { node: expression, reason: "Dagster's context is handed to a library" };
   }
   if (expression.kind === "Call" && expression.func.kind === "Name") return reflection(expression, contexts.held);
+  if (expression.kind === "Call" && asksAboutAnotherRun(expression, contexts)) {
+    return { node: expression, reason: "reading or tagging another run is not translated" };
+  }
   const found = linksOf(expression, contexts);
   return found && respell(...found);
 }
 
+function asksAboutAnotherRun({ func, args, keywords }: Call, contexts: Contexts): boolean {
+  if (func.kind !== "Attribute" || !OF_OWN_RUN.test(func.attr) || !linksOf(func, contexts)) return false;
+  const id = args[0] ?? keywords.find(({ arg }) => arg === "run_id")?.value;
+  return (id && linksOf(id, contexts))?.[1].at(-1)?.name !== "run_id";
+}
+
 /** `getattr` and `hasattr` would not fail on Airflow's context: they would give the wrong answer. */
 function reflection(call: Call, held: ReadonlyMap<Node, ReadonlySet<Members>>): Respelling | undefined {
-  const [subject, name] = call.args;
+  const [subject, name, fallback] = call.args;
   const kinds = subject && held.get(subject);
   const builtin = call.func.kind === "Name" ? call.func.id : "";
   if (!kinds || !/^(getattr|hasattr|setattr|vars|dir)$/.test(builtin)) return undefined;
@@ -68,5 +81,10 @@ function reflection(call: Call, held: ReadonlyMap<Node, ReadonlySet<Members>>): 
     return { node: call, reason: `${builtin} on Dagster's context is not translated` };
   }
   const use = respell(kinds, [{ node: call, name: name.value }]);
+  const isOfStep = [...kinds].every((kind) => kind === membersOf("step") || kind === membersOf("slot"));
+  if (isOfStep && !isContextAttribute(name.value) && !name.value.startsWith("_")) {
+    if (builtin === "hasattr") return { node: call, code: "False" };
+    if (fallback?.kind === "Constant") return { node: call, code: textOf(fallback) };
+  }
   return builtin === "hasattr" && use && "code" in use && use.code ? { node: call, code: "True" } : use;
 }

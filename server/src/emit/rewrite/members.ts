@@ -16,11 +16,14 @@ function kept(names: string): [string, string][] {
   return names.split(" ").map((name) => [name, ""]);
 }
 
+function anywhere(): [string, string][] {
+  return [["log", support("current", "log")], ...called({ resources: "resources" })];
+}
+
 function common(): [string, string][] {
   return [
-    ["log", support("current", "log")],
+    ...anywhere(),
     ...called({
-      resources: "resources",
       run_id: "run_id run.run_id dagster_run.run_id",
       job_name: "job_name job_def.name run.job_name dagster_run.job_name",
     }),
@@ -72,6 +75,16 @@ function step(): [string, string][] {
       },
       "",
     ),
+    ...["run", "dagster_run"].flatMap((run): [string, string][] => [
+      // Clearing a task runs it again within the same run, so no run has a parent.
+      [`${run}.parent_run_id`, "None"],
+      [`${run}.root_run_id`, "None"],
+      [`${run}.is_resume_retry`, "False"],
+    ]),
+    ["instance.get_run_by_id", support("instance", "run")],
+    ["instance.get_run_stats", support("instance", "run_stats")],
+    ["instance.add_run_tags", support("instance", "add_run_tags")],
+    ["instance.get_event_records", support("instance", "event_records")],
     // A run fills one key, never a range.
     ["has_partition_key_range", "False"],
     ...dynamic.split(" ").map((name): [string, string] => [`instance.${name}`, support("partitions", name)]),
@@ -82,10 +95,13 @@ function slot(): [string, string][] {
   return [
     ...common(),
     ...partitionKey(),
-    ...kept("name step_key mapping_key upstream_output asset_key has_asset_key has_asset_partitions"),
+    ...kept("name step_key mapping_key asset_key has_asset_key has_asset_partitions"),
     ...kept("asset_partition_key asset_partition_keys asset_partition_key_range asset_partitions_time_window"),
     ...kept("asset_partitions_def definition_metadata metadata output_metadata add_output_metadata"),
-    ...kept("get_identifier get_asset_identifier resource_config"),
+    ...kept("get_identifier get_asset_identifier dagster_type"),
+    ...kept("upstream_output.name upstream_output.step_key upstream_output.asset_key upstream_output.get_identifier"),
+    ...kept("upstream_output.definition_metadata upstream_output.metadata upstream_output.mapping_key"),
+    ["instance.get_event_records", support("instance", "event_records")],
   ];
 }
 
@@ -95,7 +111,7 @@ const TABLES: Readonly<Record<Kind, () => [string, string][]>> = {
   step,
   slot,
   setup: () => [...common(), ...kept("resource_config")],
-  trigger: () => common().slice(0, 2),
+  trigger: anywhere,
 };
 
 const tables = new Map<Kind | Dialect, Members>();
@@ -109,6 +125,9 @@ export function membersOf(kind: Kind | Dialect): Members {
   }
   return members;
 }
+
+/** Those that take a run's id. They are translated for the task's own run alone. */
+export const OF_OWN_RUN = /^(get_run_by_id|get_run_stats|add_run_tags)$/;
 
 /** Attributes and calls that only lead to another view of the running step. */
 export const DETOURS = new Set(["op_execution_context", "step_context", "get_step_execution_context()"]);

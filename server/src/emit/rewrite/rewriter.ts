@@ -221,6 +221,8 @@ export class Rewriter {
       this.keepOnly(call, only);
       return this.visit(only, argumentPlace);
     }
+    const refused = call.keywords.find(({ arg }) => found?.word.accepts?.includes(arg ?? "") === false);
+    if (path && refused) return this.unfinished(call, `${reasonFor(path)} with ${refused.arg ?? "**"}`, place);
     if (path && !found && place !== "step" && !this.surroundings.factoryCalls.has(call)) {
       return this.unfinished(call, reasonFor(path), place);
     }

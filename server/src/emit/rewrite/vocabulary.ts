@@ -7,6 +7,8 @@ export interface Word {
   readonly code: string;
   /** The only keyword arguments that matter. The others are dropped, and so is all that they need. */
   readonly keeps?: readonly string[];
+  /** A call with any other keyword argument is unfinished. */
+  readonly accepts?: readonly string[];
   readonly renames?: Readonly<Record<string, string>>;
   /** Its argument, or the type in its brackets, is enough. */
   readonly unwraps?: boolean;
@@ -85,6 +87,18 @@ function entries(): [string, Word][] {
     ...["check", "_check"].flatMap((module) =>
       from("helpers", "inst:instance_of not_none invariant".replace(/\S+/g, withPrefix(module))),
     ),
+    ...from("helpers", "DEFAULT_DATE_FORMAT DEFAULT_HOURLY_FORMAT_WITHOUT_TIMEZONE"),
+    ...from("helpers", "MULTIPARTITION_KEY_DELIMITER PARTITION_NAME_TAG"),
+    ...from("instance", "EventRecordsFilter:EventFilter", { accepts: ["event_type", "asset_key", "asset_partitions"] }),
+    ["DagsterEventType.ASSET_MATERIALIZATION", { code: `${support("instance", "EventType")}.ASSET_MATERIALIZATION` }],
+    ...from("current", "hourly daily weekly monthly".replace(/\w+/g, "$&_partitioned_config:config_by_window"), {
+      keeps: [],
+    }),
+    ...from(
+      "current",
+      "static_partitioned_config dynamic_partitioned_config partitioned_config".replace(/\w+/g, "$&:config_by_key"),
+      { keeps: [] },
+    ),
     ["get_dagster_logger", { code: imported("logging") + ".getLogger" }],
     ["DagsterLogManager", { code: imported("logging") + ".Logger", isType: true }],
   ];
@@ -106,6 +120,7 @@ const CLIENTS: Readonly<Record<string, [module: string, names: string]>> = {
     "BigQueryResource GCSResource GCSPickleIOManager PickledObjectGCSIOManager:GCSPickles",
   ],
   dagster_pyspark: ["spark_resource", "PySparkResource pyspark_resource"],
+  dagster_ssh: ["ssh_resource", "SSHResource"],
   dagster_slack: ["slack_resource", "SlackResource"],
   dagster_snowflake: ["snowflake_resource", "SnowflakeResource"],
 };

@@ -1,0 +1,25 @@
+/** Every public attribute of the contexts of steps, hooks and IO managers, as of Dagster 1.13. */
+const ATTRIBUTES = `
+  add_asset_metadata add_input_metadata add_output_metadata asset_key asset_key_for_input asset_key_for_output
+  asset_partition_key asset_partition_key_for_input asset_partition_key_for_output asset_partition_key_range
+  asset_partition_key_range_for_input asset_partition_key_range_for_output asset_partition_keys
+  asset_partition_keys_for_input asset_partition_keys_for_output asset_partitions_def asset_partitions_def_for_input
+  asset_partitions_def_for_output asset_partitions_time_window asset_partitions_time_window_for_input
+  asset_partitions_time_window_for_output asset_spec assets_def check_specs config consume_events
+  consume_logged_metadata dagster_run dagster_type definition_metadata describe_op get get_asset_identifier
+  get_asset_output_identifier get_asset_provenance get_identifier get_logged_events get_logged_metadata
+  get_mapping_key get_observations get_op_execution_context get_output_identifier get_output_metadata
+  get_run_scoped_output_identifier get_step_execution_context get_tag has_asset_key has_asset_partitions
+  has_assets_def has_events has_input_name has_partition_key has_partition_key_range has_partitions has_tag hook_def
+  instance is_subset job_def job_name load_asset_value location_name log log_event mapping_key metadata
+  multi_partition_key name node_handle op op_config op_def op_exception op_execution_context op_handle
+  op_output_metadata op_output_values output_for_asset_key output_metadata partition_key partition_key_range
+  partition_keys partition_time_window pdb repository_def required_resource_keys requires_typed_event_stream
+  resource_config resources retry_number run run_config run_id run_tags selected_asset_check_keys
+  selected_asset_keys selected_output_names set_data_version set_requires_typed_event_stream step_context step_key
+  step_launcher typed_event_stream_error_message upstream_output version
+`;
+
+export function isContextAttribute(name: string): boolean {
+  return ATTRIBUTES.split(/\s+/).includes(name);
+}
