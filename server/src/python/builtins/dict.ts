@@ -38,7 +38,10 @@ export function lookupKey(run: Run, dict: PyDict, key: Value, absent?: Value): V
 /** A key that is removed only under an unknown condition stays, as optional. */
 export function removeKey(run: Run, dict: PyDict, key: Value): void {
   const doubt = run.doubtSince(dict.serial) ?? (key instanceof Unknown ? key : undefined);
-  if (!doubt) return void dict.delete(key);
+  if (!doubt) {
+    dict.delete(key);
+    return;
+  }
   dict.doubting(doubt).willChange();
   (dict.optionalKeys ??= new Set()).add(hashKeyOf(key));
 }

@@ -43,8 +43,10 @@ export function formatValue(run: Run, value: Value, spec: string): Text {
   const number = numeric(plain) ?? 0;
   const isFloat = plain instanceof Float;
   if (type === "s" || (isFloat && /[bcdoxX]/.test(type))) throw mismatch;
-  const signed =
-    isFloat || /[eEfFgG%]/.test(type) ? floatDigits(Number(number), type, precision) : integerDigits(number, type);
+  const isInteger = !isFloat && !/[eEfFgG%]/.test(type);
+  if (isInteger && precision !== undefined)
+    throw pyError("ValueError", "Precision not allowed in integer format specifier");
+  const signed = isInteger ? integerDigits(number, type) : floatDigits(Number(number), type, precision);
   const shownSign = signed.startsWith("-") ? "-" : sign.replace("-", "");
   const prefix = shownSign + (alternate && type in RADIXES ? `0${type}` : "");
   const placement = align ?? (zero ? "=" : ">");

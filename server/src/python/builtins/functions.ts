@@ -8,7 +8,7 @@ import { deleteAttribute } from "../interpreter/attributes";
 import { whichever } from "../interpreter/comparisons";
 import { callSpecial, mayHaveAnything, overAlternatives, special, unwrap } from "../interpreter/protocols";
 import { type Run, runOf } from "../interpreter/run";
-import { type Members, NOT_IMPLEMENTED } from "../library";
+import { type Members, nativeClass, NOT_IMPLEMENTED, once } from "../library";
 import {
   BoundMethod,
   Bytes,
@@ -19,6 +19,7 @@ import {
   type Native,
   NativeFunction,
   NativeMethod,
+  NativeObject,
   Unknown,
   type Value,
 } from "../values";
@@ -53,10 +54,29 @@ export function hashOf({ span }: Call, key: string): Hash {
 }
 
 export function identityHash(call: Call, value: Value): Hash {
-  return hashOf(call, value instanceof PyObject ? `#${value.serial}` : hashText(value));
+  return hashOf(call, identityKey(value));
 }
 
-export function isCallable(run: Run, value: Value): boolean | Unknown {
+/** What `id()` gives: it can be compared, but its digits are not known. */
+class Identity extends NativeObject {
+  readonly cls = identityClass();
+
+  constructor(private readonly of: Value) {
+    super();
+  }
+
+  override hashKey(): string {
+    return `id ${identityKey(this.of)}`;
+  }
+}
+
+const identityClass = once((): ClassValue => nativeClass("id", Identity));
+
+function identityKey(value: Value): string {
+  return value instanceof PyObject ? `#${value.serial}` : hashText(value);
+}
+
+function isCallable(run: Run, value: Value): boolean | Unknown {
   if (value instanceof Unknown) return !value.parts && whichever(value, (each) => isCallable(run, each));
   const kinds = [FunctionValue, NativeFunction, NativeMethod, BoundMethod, ClassValue];
   if (kinds.some((kind) => value instanceof kind) || special(run, value, "__call__")) return true;
@@ -146,7 +166,7 @@ function reflective(): Members {
         ? new Super(cls, call.arg(1))
         : call.runtime.unknown("the class of this super() is not known");
     },
-    id: (call) => identityHash(call, call.arg(0)),
+    id: (call) => new Identity(call.arg(0)),
     hash: (call) => (typeof call.arg(0) === "number" ? call.arg(0) : hashOf(call, hashText(call.arg(0)))),
     __import__: (call) =>
       call.runtime.importModule(call.optional(3, "fromlist") ? call.text(0) : (call.text(0).split(".")[0] ?? "")),

@@ -51,6 +51,8 @@ export function arithmetic(operator: BinaryOperator, left: Value, right: Value):
   if (Number(b) === 0 && (operator === "/" || operator === "//" || operator === "%")) {
     throw pyError("ZeroDivisionError", operator === "/" ? "division by zero" : "integer division or modulo by zero");
   }
+  if (operator === "/" && !isFloat && (typeof a === "bigint" || typeof b === "bigint"))
+    return new Float(ratio(BigInt(a), BigInt(b)));
   if (isFloat || operator === "/" || (operator === "**" && b < 0)) {
     const result = floatArithmetic(operator, Number(a), Number(b));
     return result === undefined ? undefined : new Float(result);
@@ -63,6 +65,16 @@ export function arithmetic(operator: BinaryOperator, left: Value, right: Value):
   if (result === undefined) return undefined;
   const isLogical = typeof left === "boolean" && typeof right === "boolean" && ["&", "|", "^"].includes(operator);
   return isLogical ? result === 1n : normalize(result);
+}
+
+/** Rounds once, where dividing two floats would round three times. */
+function ratio(a: bigint, b: bigint): number {
+  const shift = Math.max(64 + bitLength(b) - bitLength(a), 0);
+  const scaled = a << BigInt(shift);
+  const inexact = scaled % b === 0n ? 0n : 1n;
+  const quotient = scaled / b;
+  const size = Number((quotient < 0n ? -quotient : quotient) | inexact) / 2 ** shift;
+  return a < 0n !== b < 0n ? -size : size;
 }
 
 function floatArithmetic(operator: BinaryOperator, a: number, b: number): number | undefined {

@@ -55,7 +55,9 @@ export const objectClass = once((): ClassValue =>
         return allocate(
           cls,
           call,
-          call.args.length > 1 || cls.inherits("dict") || cls.inherits("list") ? call.shift() : undefined,
+          call.args.length + call.kwargs.size > 1 || cls.inherits("dict") || cls.inherits("list")
+            ? call.shift()
+            : undefined,
         );
       },
     },

@@ -7,6 +7,8 @@ import { Generator } from "../interpreter/generators";
 import { callSpecial } from "../interpreter/protocols";
 import type { Run } from "../interpreter/run";
 import { nativeClass } from "../library";
+import { topLevelName } from "../loading/libraries";
+import { standardModules } from "../loading/standardModules";
 import { abstractCheck } from "../modules/abstract";
 import {
   BoundMethod,
@@ -110,7 +112,22 @@ export function isInstance(run: Run, value: Value, type: Value): Truth {
     return custom === undefined ? isSubclass(run, typeOf(value), type) : run.truth(custom);
   }
   if (value.parts) return isSubclass(run, typeClass("str"), type);
+  if (type instanceof PyTuple) return any(type.items, (each) => isInstance(run, value, each));
+  if (type instanceof ClassValue && cannotBe(value, type)) return false;
   return whichever(value, (each) => isInstance(run, each, type));
+}
+
+/** What is known of a library's modules, classes and objects without a model of it. */
+function cannotBe({ symbol, isClassName, origin, library = "" }: Unknown, type: ClassValue): boolean {
+  const from = topLevelName(library);
+  const typeFrom = topLevelName(type.qualifiedName);
+  const isModuleOrClass = isClassName || symbol === from;
+  if (type.definition) return isModuleOrClass || (symbol === undefined && origin?.callee.isClassName === true);
+  if (["type", "module", "collections", "enum"].includes(typeFrom)) return false;
+  if (isModuleOrClass) return true;
+  const isThirdParty = type.qualifiedName.includes(".") && !standardModules().has(typeFrom);
+  // A library's own functions are not its objects, and the standard library holds none of them.
+  return isThirdParty && symbol !== undefined && (standardModules().has(from) || from === typeFrom);
 }
 
 export function isSubclass(run: Run, cls: ClassValue, type: Value): Truth {

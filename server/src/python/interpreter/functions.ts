@@ -13,11 +13,15 @@ import { invoke } from "./calls";
 import { evaluate } from "./expressions";
 import { Frame } from "./frame";
 import { Generator } from "./generators";
-import type { Run } from "./run";
+import type { ActiveCall, Run } from "./run";
 import { executeBlock } from "./statements";
 
 /** Recursion that an unknown condition ends is followed this many levels. */
 const UNCERTAIN_RECURSION = 2;
+
+/** Libraries whose decorators give a function that returns what the original does. */
+const TRANSPARENT_DECORATOR =
+  /^(typing|typing_extensions|warnings|functools|pydantic|tenacity|backoff|retry|retrying|beartype|typeguard|deprecated|cachetools|loguru)\.|\._annotations\./;
 
 export function defineFunction(frame: Frame, node: FunctionDef | Lambda): FunctionValue {
   let defaults: Map<string, Value> | undefined;
@@ -61,27 +65,47 @@ export function decorate(frame: Frame, node: FunctionDef | ClassDef, define: () 
 }
 
 export function callFunction(run: Run, fn: FunctionValue, call: Call): Value {
+  const decorator = fn.unknownDecorators.find(({ library = "" }) => !TRANSPARENT_DECORATOR.test(library));
+  if (!decorator) return callUndecorated(run, fn, call);
+  // The decorator may run the body now, later or never, so the body's result is only a possibility.
+  const { problems } = run.evaluation;
+  const problemCount = problems.length;
+  const unknown = decorator.derive();
+  const result = run.branches.choose(
+    { span: call.span, unknown, holds: true },
+    () => callUndecorated(run, fn, call),
+    () => unknown,
+  );
+  problems.length = problemCount;
+  return result;
+}
+
+function callUndecorated(run: Run, fn: FunctionValue, call: Call): Value {
   const { node } = fn;
-  if (run.calls.length >= LIMITS.callDepth) throw new LimitExceeded(`calls nest more than ${LIMITS.callDepth} deep`);
-  const endless = uncertainRecursion(run, fn);
-  if (endless) return endless;
+  const caller = run.calls.at(-1);
+  const branchDepth = run.branches.depth;
+  const isUncertain = branchDepth > (caller?.branchDepth ?? 0);
+  const active = { callee: fn, site: call.span, caller, depth: (caller?.depth ?? 0) + 1, isUncertain, branchDepth };
+  if (active.depth > LIMITS.callDepth) throw new LimitExceeded(`calls nest more than ${LIMITS.callDepth} deep`);
+  if (isUncertain && run.branches.latest && isEndless(active, call)) return run.branches.latest.derive();
   const scope = fn.scope.child("function");
   scope.callee = fn;
   bindArguments(fn, call, scope.variables);
   const frame = new Frame(run, scope);
-  if (node.kind === "Lambda") return activate(frame, fn, call, () => evaluate(frame, node.body));
+  if (node.kind === "Lambda") return activate(run, active, () => evaluate(frame, node.body));
   if (node.isAsync) return run.unknown("asynchronous code is not evaluated");
   run.evaluation.bodies.add(node);
   const { locals, isGenerator } = scopeOf(node);
   scope.locals = locals;
   const body = bodyOf(node);
-  if (isGenerator) return new Generator(frame, () => activate(frame, fn, call, () => executeBody(frame, body)));
-  return activate(frame, fn, call, () => executeBody(frame, body) ?? null);
+  if (isGenerator) return new Generator(frame, () => activate(run, active, () => executeBody(frame, body)));
+  return activate(run, active, () => executeBody(frame, body) ?? null);
 }
 
-function activate<T>({ run }: Frame, callee: FunctionValue, call: Call, work: () => T): T {
+function activate<T>(run: Run, active: ActiveCall, work: () => T): T {
   const { span } = run;
-  run.calls.push({ callee, site: call.span, branchDepth: run.branches.depth });
+  active.branchDepth = run.branches.depth;
+  run.calls.push(active);
   try {
     return work();
   } finally {
@@ -112,11 +136,15 @@ function executeBody(frame: Frame, body: readonly Statement[]): Value | undefine
   return cause ? merge(returned, cause) : returned.at(-1);
 }
 
-function uncertainRecursion({ calls, branches }: Run, fn: FunctionValue): Unknown | undefined {
-  if (branches.depth === 0) return undefined;
-  const depths = new Set(calls.filter((call) => call.callee === fn).map((call) => call.branchDepth));
-  depths.add(branches.depth);
-  return depths.size > UNCERTAIN_RECURSION + 1 ? branches.latest?.derive() : undefined;
+/** Recursion on an unknown argument would learn nothing new. */
+function isEndless(active: ActiveCall, { unknown }: Call): boolean {
+  let levels = 0;
+  for (let call = active.caller; call; call = call.caller) {
+    if (call.callee.node !== active.callee.node) continue;
+    if (unknown) return true;
+    if (call.isUncertain) levels++;
+  }
+  return levels >= UNCERTAIN_RECURSION;
 }
 
 function bindArguments(fn: FunctionValue, call: Call, variables: Map<string, Value>): void {

@@ -1,6 +1,6 @@
 /** Generator objects. The statement executor stops and resumes them: see `GeneratorState`. */
 import { PyIterator } from "../containers";
-import { type PyError, pyError } from "../errors";
+import { PyError, pyError } from "../errors";
 import type { Value } from "../values";
 import type { Frame, GeneratorState } from "./frame";
 
@@ -32,7 +32,14 @@ export class Generator extends PyIterator {
     for (;;) {
       const [source] = yielded;
       if (source) {
-        const item = source.next();
+        let item: Value | undefined;
+        try {
+          item = source.next();
+        } catch (thrown) {
+          // What a `yield from` raises is raised in this generator.
+          if (thrown instanceof PyError) return this.throwInto(thrown);
+          throw thrown;
+        }
         this.doubt ??= source.doubt;
         if (item !== undefined) return item;
         yielded.shift();

@@ -9,6 +9,9 @@ import { ModuleValue, NativeMethod, Unknown, type Value } from "../values";
 import type { Frame } from "./frame";
 import type { Run } from "./run";
 
+/** Standard modules whose names libraries do not use for anything else. */
+const REEXPORTED_MODULES = ["os", "sys", "re", "functools", "itertools", "pathlib"];
+
 export function executeImport({ run, scope }: Frame, statement: Import): void {
   for (const alias of statement.names) {
     run.span = alias;
@@ -41,7 +44,7 @@ export function executeImportFrom(frame: Frame, statement: ImportFrom): void {
     }
     let value: Value | undefined;
     if (module instanceof ModuleValue) value = moduleAttribute(run, module, alias.name);
-    else value = module.symbol ? libraryMember(run, module.symbol, alias.name, true) : module.derive();
+    else value = module.symbol ? importedMember(run, module.symbol, alias.name) : module.derive();
     if (value === undefined) {
       const from = ".".repeat(statement.level) + (statement.module ?? "");
       value = run.recover(pyError("ImportError", `cannot import name '${alias.name}' from '${from}'`), alias);
@@ -106,6 +109,12 @@ export function starImported(run: Run, module: ModuleValue, name: string): Value
   );
   const source = modelled ?? sources.at(-1);
   return source?.symbol ? libraryMember(run, source.symbol, name, false) : source?.derive();
+}
+
+/** Editors add imports such as `from library.internals import os`, which give the standard module. */
+function importedMember(run: Run, module: string, name: string): Value {
+  const member = libraryMember(run, module, name, true);
+  return member instanceof Unknown && REEXPORTED_MODULES.includes(name) ? symbol(run, name, true) : member;
 }
 
 export function libraryMember(run: Run, module: string, name: string, isImported: boolean): Value {

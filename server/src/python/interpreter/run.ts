@@ -29,8 +29,13 @@ import { unwrap } from "./protocols";
 export interface ActiveCall {
   readonly callee: FunctionValue;
   readonly site: Span;
-  /** How many unknown conditions were open when it began. */
-  readonly branchDepth: number;
+  /** The call that made it, which for a generator may no longer be running. */
+  readonly caller: ActiveCall | undefined;
+  readonly depth: number;
+  /** Whether its caller made it under an unknown condition of its own. */
+  readonly isUncertain: boolean;
+  /** How many unknown conditions were open when it last began to run. */
+  branchDepth: number;
 }
 
 /** Building this many items or characters costs one step. */
@@ -149,9 +154,8 @@ export class Run implements Runtime, Running {
   // The heap
 
   changes(owner: Running): void {
-    if (!(owner instanceof Run) || !this.evaluation.isKept || !owner.evaluation.isKept) return;
-    this.loader.markFragile(owner.evaluation);
-    this.loader.markFragile(this.evaluation);
+    if (!(owner instanceof Run)) return;
+    this.loader.tie(owner.evaluation, this.evaluation);
   }
 
   write(holder: PyObject, slots: Slots, key: HashKey, value: Value): void {
@@ -310,7 +314,7 @@ export class Run implements Runtime, Running {
     this.evaluation.variableReads.push({ name, span: this.span });
     const written = writes.get(name);
     if (written) {
-      this.evaluation.dependOn(written.writer);
+      this.loader.tie(written.writer, this.evaluation);
       return written.value;
     }
     if (assumed.has(name) || !exploration) return assumed.get(name);

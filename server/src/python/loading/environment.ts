@@ -51,8 +51,8 @@ export class Environment {
     readonly exploration?: Exploration,
   ) {}
 
-  /** Writers are fragile, so they are all dropped together. */
-  forgetWrites(): void {
-    this.writes.clear();
+  /** A variable's writers are tied to each other, so they are dropped together. */
+  forgetDroppedWrites(): void {
+    for (const [name, { writer }] of this.writes) if (!writer.isCurrent) this.writes.delete(name);
   }
 }

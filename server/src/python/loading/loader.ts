@@ -2,9 +2,9 @@
  * Evaluates each module once, and drops evaluations when what they read changes.
  *
  * Most modules give the same result in whatever order they are loaded. The exceptions are "fragile": those that change
- * another module's objects or the environment, those so changed, and those in an import cycle. They are all dropped
- * at every change, so that they always run in the order of a cold run. If a module that was kept turns out to be
- * fragile, everything is evaluated again.
+ * another module's objects or the environment, those so changed, and those in an import cycle. Those that affect each other are
+ * tied, and are dropped together whenever anything that loads one of them is, so that they run in the order of a cold
+ * run. If running code newly reaches a fragile module that was kept, everything is evaluated again.
  */
 import { basename, dirname } from "node:path";
 import { isWithin } from "../../paths";
@@ -54,6 +54,20 @@ export class Loader {
 
   /** `path` is a Python file, or the folder of a namespace package. */
   load(path: string): Tracked {
+    const loaded = this.ensure(path);
+    if (this.fragile.size === 0) return loaded;
+    const loader = this.active.at(-1);
+    if (
+      loader &&
+      (loaded.reachesFragile || loaded.parents.some((parent) => this.modules.get(parent)?.reachesFragile))
+    ) {
+      if (loader.edition === this.edition) this.isOutOfOrder = true;
+      else loader.reachesFragile = true;
+    }
+    return loaded;
+  }
+
+  private ensure(path: string): Tracked {
     const known = this.modules.get(path);
     if (known?.visited === this.edition) {
       if (this.active.includes(known)) this.noteCycle(known);
@@ -74,6 +88,7 @@ export class Loader {
   /** Runs the `__init__.py` files that a kept evaluation passed through, if they were dropped, as a cold run would. */
   revisit(evaluation: Tracked): void {
     evaluation.visited = this.edition;
+    evaluation.reachesFragile = evaluation.ties.size > 0;
     this.within(evaluation, () => {
       for (const path of evaluation.loaded) this.load(path);
     });
@@ -94,10 +109,13 @@ export class Loader {
     }
   }
 
-  markFragile(evaluation: Tracked): void {
-    if (!evaluation.isKept || !evaluation.isCurrent) return;
-    this.fragile.add(evaluation);
-    if (evaluation.edition !== this.edition) this.isOutOfOrder = true;
+  tie(first: Tracked, second: Tracked): void {
+    if (![first, second].every((each) => each.isKept && each.isCurrent)) return;
+    for (const each of [first, second]) {
+      this.fragile.add(each);
+      each.ties.add(first).add(second);
+      if (each.edition !== this.edition) this.isOutOfOrder = true;
+    }
   }
 
   settle<T>(work: () => T): T {
@@ -139,7 +157,7 @@ export class Loader {
       }
     }
     if (stale.length === 0 && !isStructural) return false;
-    this.drop([...stale, ...this.fragile]);
+    this.drop(isStructural ? [...stale, ...this.fragile] : stale);
     return true;
   }
 
@@ -155,8 +173,10 @@ export class Loader {
 
   private drop(pending: Tracked[]): void {
     this.edition++;
+    const searched = new Set<Tracked>();
     for (let evaluation = pending.pop(); evaluation; evaluation = pending.pop()) {
       if (!evaluation.isCurrent) continue;
+      if (this.fragile.size > 0) this.collectFragile(evaluation, searched, pending);
       evaluation.isCurrent = false;
       this.current.delete(evaluation);
       this.fragile.delete(evaluation);
@@ -164,7 +184,19 @@ export class Loader {
       for (const imported of evaluation.imports) imported.dependents.delete(evaluation);
       for (const dependent of evaluation.dependents) pending.push(dependent);
     }
-    this.environment.forgetWrites();
+    this.environment.forgetDroppedWrites();
+  }
+
+  /** Finds the fragile evaluations that loading this one leads to, and those tied to them. */
+  private collectFragile(start: Tracked, searched: Set<Tracked>, found: Tracked[]): void {
+    const pending = [start];
+    for (let evaluation = pending.pop(); evaluation; evaluation = pending.pop()) {
+      if (searched.has(evaluation)) continue;
+      searched.add(evaluation);
+      for (const tied of evaluation.ties) found.push(tied);
+      for (const imported of evaluation.imports) pending.push(imported);
+      pending.push(...evaluation.parents.flatMap((parent) => this.modules.get(parent) ?? []));
+    }
   }
 
   private evaluate(path: string, name: string, parents: readonly string[]): Tracked {
@@ -186,7 +218,7 @@ export class Loader {
   private noteCycle(target: Tracked): void {
     const cycle = this.active.slice(this.active.indexOf(target));
     const isForced = cycle.every((each) => each === target || each.parents.includes(target.module.path));
-    if (!isForced) for (const member of cycle) this.markFragile(member);
+    if (!isForced) for (const member of cycle) this.tie(target, member);
   }
 
   private newResolver(): Resolver {

@@ -32,6 +32,10 @@ export class Tracked implements Evaluation {
   parents: readonly string[] = [];
   /** The latest edition in which the modules that it loaded were made current. */
   visited: number;
+  /** The evaluations, itself included, whose order matters to it. If there are any, it is "fragile". */
+  readonly ties = new Set<Tracked>();
+  /** Whether loading it, when it was last visited, led to a fragile evaluation kept from an earlier edition. */
+  reachesFragile = false;
 
   constructor(
     readonly scope: Scope,

@@ -1,6 +1,6 @@
 /** `contextlib`. */
 import { exceptionOf, matchesException, raise } from "../builtins/exceptions";
-import { type Call } from "../call";
+import type { Call } from "../call";
 import { PyTuple } from "../containers";
 import { PyError, pyError } from "../errors";
 import { Generator } from "../interpreter/generators";
@@ -51,7 +51,10 @@ const managerClass = once((): ClassValue =>
       },
       __exit__({ generator }, call) {
         const error = raisedIn(call);
-        if (!error) return generator.next() !== undefined && false;
+        if (!error) {
+          generator.next();
+          return false;
+        }
         const outcome = call.runtime.attempt(() => generator.throwInto(error));
         if (outcome instanceof PyError && exceptionOf(outcome) !== error.instance) throw outcome;
         return !(outcome instanceof PyError);

@@ -28,10 +28,11 @@ function getenv(call: Call): Value {
 function write(run: Run, name: string, value: Value | undefined): null {
   const { loader, evaluation } = run;
   if (!evaluation.isKept) return null;
-  loader.markFragile(evaluation);
-  if (!loader.environment.writes.has(name)) {
+  const earlier = loader.environment.writes.get(name);
+  loader.tie(earlier?.writer ?? evaluation, evaluation);
+  if (!earlier) {
     for (const each of loader.evaluations)
-      if (each.variableReads.some((read) => read.name === name)) loader.markFragile(each);
+      if (each.variableReads.some((read) => read.name === name)) loader.tie(each, evaluation);
   }
   loader.environment.writes.set(name, { value: run.conditions.at(-1)?.unknown.derive() ?? value, writer: evaluation });
   return null;
@@ -67,9 +68,10 @@ export function environmentMembers(): Members {
       __delitem__: (_self, call) => write(runOf(call), call.text(0), undefined),
       __iter__: (_self, call) => call.runtime.iterate(snapshot(call)),
       setdefault(_self, call) {
-        const value = getenv(call);
-        write(runOf(call), call.text(0), value);
-        return value;
+        const value = call.runtime.variable(call.text(0));
+        if (value !== undefined) return value;
+        write(runOf(call), call.text(0), call.arg(1));
+        return call.arg(1);
       },
       pop(_self, call) {
         const value = getenv(call);

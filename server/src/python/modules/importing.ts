@@ -9,6 +9,7 @@ import { runOf } from "../interpreter/run";
 import { type Members, nativeClass } from "../library";
 import { pathText } from "../stdlib/paths";
 import { Instance, ModuleValue, NativeFunction, Unknown, type Value } from "../values";
+import { getFrame } from "./frames";
 import { simpleNamespace } from "./inspect";
 import { namedTupleClass } from "./namedTuple";
 
@@ -60,6 +61,7 @@ export function sys(): Members {
   return {
     path: new Instance(path, undefined),
     modules: new Instance(modules, undefined),
+    _getframe: getFrame,
     maxsize: 2n ** 63n - 1n,
     exit() {
       throw pyError("SystemExit", "");

@@ -7,35 +7,40 @@ import { contextlib } from "./contextlib";
 import { dataclasses } from "./dataclasses";
 import { enumModule } from "./enum";
 import { environmentMembers } from "./environ";
+import { frameMembers } from "./frames";
 import { importlib, importlibUtil, pkgutil, sys } from "./importing";
 import { inspect, types } from "./inspect";
 import { namedtuple } from "./namedTuple";
 import { pydantic } from "./pydantic";
+import { importlibResources, pkgResources } from "./resources";
 import { pydanticSettings } from "./settings";
 import { typing } from "./typing";
 
 export const CORE_LIBRARY: Library = {
   modules: {
-    builtins: () => builtins(),
-    abc: () => abc(),
+    builtins,
+    abc,
     collections: () => ({ namedtuple }),
-    "collections.abc": () => abstractCollections(),
-    contextlib: () => contextlib(),
-    dataclasses: () => dataclasses(),
-    enum: () => enumModule(),
-    importlib: () => importlib(),
-    "importlib.util": () => importlibUtil(),
-    inspect: () => inspect(),
-    os: () => environmentMembers(),
-    pkgutil: () => pkgutil(),
+    "collections.abc": abstractCollections,
+    contextlib,
+    dataclasses,
+    enum: enumModule,
+    importlib,
+    "importlib.util": importlibUtil,
+    "importlib.resources": importlibResources,
+    importlib_resources: importlibResources,
+    pkg_resources: pkgResources,
+    inspect: () => ({ ...inspect(), ...frameMembers() }),
+    os: environmentMembers,
+    pkgutil,
     pydantic: () => ({ ...pydantic(), ...pydanticSettings() }),
     "pydantic.v1": () => ({ ...pydantic(), ...pydanticSettings() }),
-    "pydantic.dataclasses": () => dataclasses(),
-    pydantic_settings: () => pydanticSettings(),
-    sys: () => sys(),
-    types: () => types(),
-    typing: () => typing(),
-    typing_extensions: () => typing(),
+    "pydantic.dataclasses": dataclasses,
+    pydantic_settings: pydanticSettings,
+    sys,
+    types,
+    typing,
+    typing_extensions: typing,
   },
   fallback: (module, name) => (module === "builtins" ? builtinException(name) : undefined),
 };

@@ -39,7 +39,7 @@ function addFields(cls: ClassValue, names: readonly string[], defaults: PyDict):
   cls.attributes.set("_field_defaults", defaults);
   names.forEach((name, index) => {
     const read = (self: Value): Value =>
-      (self instanceof Instance && self.native instanceof PyTuple && self.native.items[index]) ?? null;
+      self instanceof Instance && self.native instanceof PyTuple ? (self.native.items[index] ?? null) : null;
     cls.attributes.set(name, new NativeMethod(`${cls.name}.${name}`, read, "property"));
   });
   return cls;
