@@ -54,6 +54,11 @@ export class DiskHost implements FileHost {
     return folder === path ? undefined : this.listing(folder)?.kinds.get(basename(path));
   }
 
+  kindIn(folder: string, name: string): FileKind | undefined {
+    const listing = this.listing(folder);
+    return listing ? listing.kinds.get(name) : this.kind(join(folder, name));
+  }
+
   contains(path: string): boolean {
     return this.roots.some((root) => isWithin(root, path));
   }

@@ -13,6 +13,8 @@ export interface FileHost {
   /** Sorted by name. */
   list(path: string): readonly DirectoryEntry[] | undefined;
   kind(path: string): FileKind | undefined;
+  /** As `kind`, for a name in a folder. It spares joining and splitting paths. */
+  kindIn(folder: string, name: string): FileKind | undefined;
   /** Whether a path lies in the roots, existing or not. */
   contains(path: string): boolean;
   /** The other paths by which links reach the same file. */

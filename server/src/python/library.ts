@@ -83,11 +83,6 @@ export function memberValue(name: string, member: Member): Value {
   return typeof member === "function" ? new NativeFunction(name, member) : member;
 }
 
-/** A module's member that is worked out each time it is read, such as `sys.path`. */
-export function computed(read: Native): Value {
-  return new NativeMethod("computed", (_module, call) => read(call), "property");
-}
-
 /** Makes a value on first use, so that loading a library costs nothing. */
 export function once<T extends object>(make: () => T): () => T {
   let made: T | undefined;

@@ -12,6 +12,10 @@ export const LIMITS = {
   integerBits: 65_536,
   /** The values that an unknown remembers it may be. */
   alternatives: 16,
+  /** Turns of a loop after an unknown condition may have ended it. The rest count as one, with an unknown item. */
+  uncertainTurns: 1_000,
+  /** The same for a loop over a generator, which may well be endless. */
+  uncertainGeneratorTurns: 20,
   fileBytes: 64 * 1024 * 1024,
   /** Folders below a workspace root in which another project's packages are looked for. */
   projectDepth: 6,

@@ -36,6 +36,10 @@ describe("unknown values", () => {
     "decide what holds for all alternatives": ["x = ('a' if u else 'b') is None", "False"],
     "do not take defaults after unknown keywords": ["def f(a=1):\n  return a\nx = f(**u)", "?…"],
     "end a loop with an unknown exit": ["x = 0\nwhile True:\n  x += 1\n  if u:\n    break", "?1|2|?…"],
+    "leave an endless generator": [
+      "def g():\n  while True:\n    if u:\n      continue\n    yield 1\nx = 0\nfor x in g():\n  if u.b:\n    break",
+      "?0|1|?…",
+    ],
     "let a class derive from a library's": ["class A(lib.Base):\n  def f(self):\n    return 1\nx = A(3, k=4).f()", "1"],
     "keep a decorated function": ["@lib.deco\ndef f():\n  return 1\nx = f.__name__", "'f'"],
     "do not trust a decorated function's result": ["@lib.deco\ndef f():\n  return 1\nx = f()", "?1|?…"],

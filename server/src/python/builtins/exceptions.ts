@@ -88,7 +88,7 @@ function argumentsOf(exception: Instance): PyTuple {
 }
 
 /** A KeyError, whose argument is the key itself. */
-export class MissingKey extends PyError {
+class MissingKey extends PyError {
   constructor(
     readonly key: Value,
     shown: string,

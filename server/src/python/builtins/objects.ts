@@ -84,7 +84,7 @@ export class Super extends PyObject {
   }
 }
 
-export class Property extends NativeObject {
+class Property extends NativeObject {
   readonly cls = propertyClass();
 
   constructor(

@@ -44,6 +44,9 @@ interface Outcome {
   readonly tail: Tail | undefined;
 }
 
+/** Logging and merging take about as long as this many plain steps. */
+const STEPS_PER_FORK = 25;
+
 export class Branches {
   /** The unknown behind the branch that ended last, or else began last. */
   latest: Unknown | undefined;
@@ -73,6 +76,7 @@ export class Branches {
 
   /** Runs both branches. One that raises is left out, unless both do. `repeats` is for a loop of unknown length. */
   fork(condition: Condition, then: () => Completion, otherwise: () => Completion, repeats = false): Completion {
+    heap.running?.runtime.spend(STEPS_PER_FORK);
     const first = this.explore(condition, then);
     const second = this.explore({ ...condition, holds: !condition.holds }, otherwise);
     let ending: Completion;
@@ -178,8 +182,12 @@ export function merge(values: readonly Value[], cause: Unknown): Value {
 
 function isSame(a: Value, b: Value): boolean {
   if (a instanceof Float && b instanceof Float) return a.value === b.value;
-  if (a instanceof Unknown && b instanceof Unknown && a.symbol) return a.symbol === b.symbol;
-  return a === b;
+  if (a === b || !(a instanceof Unknown && b instanceof Unknown)) return a === b;
+  return a.symbol ? a.symbol === b.symbol : a.span === b.span && isOpaque(a) && isOpaque(b);
+}
+
+function isOpaque({ symbol, origin, parts }: Unknown): boolean {
+  return !symbol && !origin && !parts;
 }
 
 /** Restores what a region overwrote, and returns what it wrote. */

@@ -36,6 +36,11 @@ export class Frame {
     readonly scope: Scope,
   ) {}
 
+  get isReadyToYield(): boolean {
+    const { generator } = this;
+    return generator !== undefined && generator.yielded.length > 0 && this.run.branches.depth === generator.depth;
+  }
+
   /** Where the statement that is starting had stopped, if a generator is being resumed. */
   resume(): Pause | undefined {
     return this.generator?.pauses.pop();

@@ -1,11 +1,11 @@
 /** Import statements, and the members of modules. */
 import { basename, dirname, join } from "node:path";
-import { Call } from "../call";
+
 import { pyError } from "../errors";
 import { topLevelName } from "../loading/libraries";
 import { INIT } from "../loading/resolver";
 import type { Import, ImportFrom } from "../syntax/ast";
-import { ModuleValue, NativeMethod, Unknown, type Value } from "../values";
+import { ModuleValue, Unknown, type Value } from "../values";
 import type { Frame } from "./frame";
 import type { Run } from "./run";
 
@@ -119,8 +119,7 @@ function importedMember(run: Run, module: string, name: string): Value {
 
 export function libraryMember(run: Run, module: string, name: string, isImported: boolean): Value {
   const member = run.loader.parts.libraries.member(module, name);
-  if (member === undefined) return symbol(run, `${module}.${name}`, isImported);
-  return member instanceof NativeMethod ? member.run(null, new Call(run, run.span, [])) : member;
+  return member === undefined ? symbol(run, `${module}.${name}`, isImported) : member;
 }
 
 function symbol(run: Run, name: string, isImported: boolean): Unknown {

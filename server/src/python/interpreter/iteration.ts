@@ -69,7 +69,7 @@ function iterateObject(run: Run, value: Value): PyIterator {
 }
 
 /** Wraps an object that has `__next__`. */
-export function iteratorOf(run: Run, value: Value): PyIterator | undefined {
+function iteratorOf(run: Run, value: Value): PyIterator | undefined {
   const next = special(run, value, "__next__");
   return next ? until(run, "StopIteration", () => run.call(next)) : undefined;
 }

@@ -118,7 +118,12 @@ export class Run implements Runtime, Running {
   /** Reports an exception that nothing catches, and gives the unknown that stands for the lost value. */
   reportError(error: PyError, fallback: Span): Unknown {
     const span = error.span ?? fallback;
-    const { variable } = error;
+    const { assumed } = this.loader.environment;
+    const words = error.message.split(/\W+/);
+    // Code that checks for a variable itself names it in what it raises.
+    const { name } = this.evaluation.variableReads.at(-1) ?? {};
+    const variable =
+      error.variable ?? (name !== undefined && !assumed.has(name) && words.includes(name) ? name : undefined);
     const message = describeError(error);
     this.report("exception", message, span, variable);
     return new Unknown(message, span, { variable });

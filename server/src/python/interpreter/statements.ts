@@ -2,6 +2,7 @@
 import { raise } from "../builtins/exceptions";
 import { PyIterator } from "../containers";
 import { pyError } from "../errors";
+import { LIMITS } from "../limits";
 import type { Scope } from "../scope";
 import type { AnnAssign, Assert, For, Global, If, Invalid, Nonlocal, Statement, While } from "../syntax/ast";
 import type { Span } from "../syntax/span";
@@ -12,6 +13,7 @@ import { defineClass } from "./classes";
 import { evaluate, test } from "./expressions";
 import type { Frame } from "./frame";
 import { decorate, defineFunction } from "./functions";
+import { Generator } from "./generators";
 import { executeTry, executeWith } from "./guarded";
 import { executeImport, executeImportFrom } from "./imports";
 import { iterate } from "./iteration";
@@ -37,7 +39,7 @@ export function executeBlock(frame: Frame, block: readonly Statement[]): Complet
     const completion = execute(frame, statement);
     if (completion === Completion.Suspend) frame.pause({ step: index });
     if (completion !== Completion.Normal) return completion;
-    if (generator && generator.yielded.length > 0 && frame.run.branches.depth === generator.depth) {
+    if (generator && frame.isReadyToYield) {
       frame.pause({ step: index + 1 });
       return Completion.Suspend;
     }
@@ -174,21 +176,28 @@ function executeFor(frame: Frame, statement: For): Completion {
   if (paused?.step === ELSE) return executePart(frame, statement.orelse, ELSE);
   const iterator = paused?.iterator ?? iterateExpression(frame, statement);
   const { depth } = run.branches;
+  let turnsLeft: number = iterator instanceof Generator ? LIMITS.uncertainGeneratorTurns : LIMITS.uncertainTurns;
+  let mayHaveLeft: Unknown | undefined;
   for (; ; paused = undefined) {
     let completion: Completion;
+    const isLast = mayHaveLeft !== undefined && turnsLeft-- === 0;
     if (paused) completion = executeBlock(frame, statement.body);
     else {
-      const item = iterator.next();
-      if (item === undefined) break;
+      const next = iterator.next();
+      if (next === undefined) break;
+      const doubt = isLast ? mayHaveLeft : iterator.doubt;
+      const item = isLast && doubt ? doubt.derive() : next;
       const turn = (): Completion => {
         assign(frame, statement.target, item);
         return executeBlock(frame, statement.body);
       };
-      completion = iterator.doubt ? uncertainTurn(frame, statement.iter, iterator.doubt, turn) : turn();
+      completion = doubt ? uncertainTurn(frame, statement.iter, doubt, turn) : turn();
     }
     if (completion === Completion.Suspend) frame.pause({ step: BODY, iterator });
     if (completion > Completion.Continue) return leaveLoop(frame, depth, completion);
-    run.branches.rejoin(depth, Completion.Continue);
+    if (run.branches.rejoin(depth, Completion.Continue)) mayHaveLeft = run.branches.latest;
+    if (isLast) break;
+    if (suspendsAfterTurn(frame, statement, iterator)) return Completion.Suspend;
   }
   return finishLoop(frame, statement, depth);
 }
@@ -219,10 +228,19 @@ function executeWhile(frame: Frame, statement: While): Completion {
     const completion = doubt ? uncertainTurn(frame, statement.test, doubt, turn) : turn();
     if (completion === Completion.Suspend) frame.pause({ step: BODY });
     if (completion > Completion.Continue) return leaveLoop(frame, depth, completion);
-    if (branches.rejoin(depth, Completion.Continue)) mayHaveLeft = branches.conditions.at(-1)?.unknown;
+    if (branches.rejoin(depth, Completion.Continue)) mayHaveLeft = branches.latest;
     if (doubt) break;
+    if (suspendsAfterTurn(frame, statement)) return Completion.Suspend;
   }
   return finishLoop(frame, statement, depth);
+}
+
+/** What a generator yielded under an unknown condition is handed over once the turn is done. */
+function suspendsAfterTurn(frame: Frame, { body }: For | While, iterator?: PyIterator): boolean {
+  if (!frame.isReadyToYield) return false;
+  frame.pause({ step: body.length });
+  frame.pause({ step: BODY, iterator });
+  return true;
 }
 
 function leaveLoop(frame: Frame, depth: number, completion: Completion): Completion {

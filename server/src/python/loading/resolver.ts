@@ -15,6 +15,8 @@ export class Resolver {
   private readonly rootsByFolder = new Map<string, readonly string[]>();
   private readonly answers = new Map<string, string | null>();
   private readonly projects = new Map<string, string | null>();
+  private readonly insidePackage = new Map<string, boolean>();
+  private readonly names = new Map<string, string>();
   private topLevelNames: Map<string, string[]> | undefined;
 
   constructor(
@@ -49,6 +51,8 @@ export class Resolver {
 
   /** The module at a dotted path below a folder. */
   under(folder: string, parts: readonly string[]): string | undefined {
+    const [first] = parts;
+    if (first && !this.host.kindIn(folder, first) && !this.host.kindIn(folder, `${first}.py`)) return undefined;
     if (parts.some((part) => part === "" || /[\\/]/.test(part))) return undefined;
     const path = parts.length === 0 ? folder : join(folder, ...parts);
     const isFolder = this.host.kind(path) === "directory";
@@ -58,6 +62,12 @@ export class Resolver {
   }
 
   moduleName(path: string): string {
+    let name = this.names.get(path);
+    if (name === undefined) this.names.set(path, (name = this.findName(path)));
+    return name;
+  }
+
+  private findName(path: string): string {
     const stem = basename(path) === INIT ? dirname(path) : path.replace(/\.py$/, "");
     const root = this.importRoot(stem);
     return stem
@@ -108,7 +118,7 @@ export class Resolver {
     if (elsewhere?.endsWith(".py")) return elsewhere;
     // Code is sometimes run from inside its top package. Deeper down, files are often named after libraries.
     const inside = this.ancestors(folder).filter(
-      (each) => basename(dirname(each)) !== "src" && !this.isInsidePackage(dirname(each)),
+      (each) => this.under(each, parts) && basename(dirname(each)) !== "src" && !this.isInsidePackage(dirname(each)),
     );
     return near ?? elsewhere ?? this.firstUnder(inside, parts, folder);
   }
@@ -162,7 +172,7 @@ export class Resolver {
     if (this.topLevelNames) return this.topLevelNames;
     const index = new Map<string, string[]>();
     const visit = (folder: string, depth: number): void => {
-      if (this.host.kind(join(folder, "pyvenv.cfg"))) return;
+      if (this.host.kindIn(folder, "pyvenv.cfg")) return;
       const isRoot = this.isProject(folder) || basename(folder) === "src";
       for (const { name, kind } of this.host.list(folder) ?? []) {
         if (name.startsWith(".") || SKIPPED_FOLDERS.has(name)) continue;
@@ -186,9 +196,14 @@ export class Resolver {
   }
 
   private isInsidePackage(folder: string): boolean {
-    if (this.isKnownRoot(folder) || !this.host.contains(folder)) return false;
-    const parent = dirname(folder);
-    return this.isPackage(folder) || basename(parent) === "src" || this.isInsidePackage(parent);
+    let isInside = this.insidePackage.get(folder);
+    if (isInside === undefined) {
+      const parent = dirname(folder);
+      const mayBe = !this.isKnownRoot(folder) && this.host.contains(folder);
+      isInside = mayBe && (this.isPackage(folder) || basename(parent) === "src" || this.isInsidePackage(parent));
+      this.insidePackage.set(folder, isInside);
+    }
+    return isInside;
   }
 
   private isKnownRoot(folder: string): boolean {
@@ -201,11 +216,11 @@ export class Resolver {
   }
 
   private isPackage(folder: string): boolean {
-    return this.host.kind(join(folder, INIT)) === "file";
+    return this.host.kindIn(folder, INIT) === "file";
   }
 
   private isProject(folder: string): boolean {
-    return PROJECT_FILES.some((name) => this.host.kind(join(folder, name)) === "file");
+    return PROJECT_FILES.some((name) => this.host.kindIn(folder, name) === "file");
   }
 }
 

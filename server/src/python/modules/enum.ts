@@ -149,7 +149,7 @@ function enumClass(name: string, spec: ClassSpec<Instance>): ClassValue {
   return cls;
 }
 
-export const enumBase = once((): ClassValue =>
+const enumBase = once((): ClassValue =>
   enumClass("Enum", {
     subclassed: createMembers,
     properties: { name: nameOf, value: valueOf },

@@ -14,7 +14,7 @@ import { defaultOf, type Field, FieldOptions, fieldsOf, fieldsRepr, valuesOf } f
 import { missing, simpleNamespace } from "./inspect";
 import { declareValidator, validateField, validateInput, validateModel } from "./validators";
 
-export function modelFields(cls: ClassValue): Field[] {
+function modelFields(cls: ClassValue): Field[] {
   return fieldsOf(cls).filter(({ name }) => !name.startsWith("_") && name !== "model_config");
 }
 
