@@ -41,7 +41,10 @@ function argumentSpan(dag: AirflowDag, name: string): Difference["span"] {
 
 export function clockDifferences(clocks: Clocks): Difference[] {
   const { planned, wanted, actual } = clocks;
-  const runs = (timetable: Timetable): object => ({ ...timetable, runImmediately: undefined });
+  const runs = (timetable: Timetable): object => {
+    const partitions = timetable.kind === "generated" && { ...timetable.partitions, kind: "time" };
+    return { ...timetable, partitions, runImmediately: undefined };
+  };
   const dagster = dagsterClock(planned, wanted);
   const keyed = dagster && partitionedClock(planned, wanted, dagster);
   if (isSame(runs(wanted), runs(actual))) return boundDifferences(clocks, keyed);

@@ -100,7 +100,10 @@ function differenceFor(
 }
 
 function generatedCovers(wanted: Guard, { guard, readsEvents }: Leader, dep: GuardedDep | undefined): boolean {
-  const settings = (each: Guard): object => ({ ...each, deps: undefined, dep: undefined, onTimeout: undefined });
+  const settings = (each: Guard): object => {
+    const partitions = each.kind === "latest-window" && { ...each.partitions, kind: "time" };
+    return { ...each, partitions, deps: undefined, dep: undefined, onTimeout: undefined };
+  };
   if (!guard || !isSame(settings(guard), settings(wanted))) return false;
   return (
     !dep ||

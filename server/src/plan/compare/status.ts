@@ -1,7 +1,5 @@
 /** What a row's DAGs add up to. */
 import type { UnfinishedSearch } from "../../airflow/tasks/unfinished";
-import { lineOf } from "../../python/syntax/span";
-import { displayPath } from "../../paths";
 import type { PlannedDag, PlannedTask, Row } from "../types";
 import { assetsIn } from "../expressions";
 import type { Translations } from "./translations";
@@ -37,11 +35,16 @@ export function statusOf(row: Row, context: StatusContext): Match {
   const all = [own, ...companions];
   const dags = [...new Set(all.flatMap((each) => each.dags))];
   const absent = companions.find((each) => each.dags.length === 0);
-  const concerns = (difference: Difference): boolean =>
-    !planned || isAboutTrigger(difference) || (difference.asset ? difference.asset.uri === uri : doing?.length === 0);
-  const differences = [...own.differences.filter(concerns), ...companions.flatMap((each) => each.differences)];
-  const triggerIsFaithful =
-    !absent && !differences.some((each) => isAboutTrigger(each) || row.subject.kind === "freshness");
+  const concerns = (difference: Difference): boolean => {
+    if (difference.sensor) return row.subject.kind === "sensor" && row.subject.sensor === difference.sensor;
+    return (
+      !planned || isAboutTrigger(difference) || (difference.asset ? difference.asset.uri === uri : doing?.length === 0)
+    );
+  };
+  const differences = all.flatMap((each) => each.differences).filter(concerns);
+  const isUnfaithful = (each: Difference): boolean =>
+    isAboutTrigger(each) || each.sensor !== undefined || row.subject.kind === "freshness";
+  const triggerIsFaithful = !absent && !differences.some(isUnfaithful);
   const match = (status: Match["status"], difference?: string): Match => ({
     status,
     dags,
@@ -54,24 +57,11 @@ export function statusOf(row: Row, context: StatusContext): Match {
   const certain = differences.find(({ rule }) => rule);
   if (certain) return match("differs", certain.text);
   if (absent) return match("differs", `It also needs ${absent.planned.id}, and no DAG stands for that.`);
-  const searched = doing && doing.length > 0 ? doing.map(({ task }) => task) : dags.flatMap((dag) => dag.tasks);
-  const leading = doing ? tasks.named("trigger-unfinished").map(({ task }) => task) : [];
-  for (const task of [...leading, ...searched]) {
-    const place = context.search.placeIn(task);
-    if (place)
-      return match(
-        "unfinished",
-        `${task.id} raises at ${displayPath(sides.root, place.unit.file.path)}:${lineOf(place)}.`,
-      );
-  }
-  const callback = doing
-    ? undefined
-    : context.search.markAmong(dags.flatMap(({ origin }) => [...origin.arguments.values()].map(({ value }) => value)));
-  if (callback)
-    return match(
-      "unfinished",
-      `A callback raises at ${displayPath(sides.root, callback.unit.file.path)}:${lineOf(callback)}.`,
-    );
+  const work = doing?.length ? [...tasks.named("trigger-unfinished"), ...doing].map(({ task }) => task) : undefined;
+  const unfinished =
+    differences.find(({ isUnfinished }) => isUnfinished)?.text ??
+    (work ? context.search.inTasks(work) : dags.map((dag) => context.search.inDag(dag)).find(Boolean));
+  if (unfinished) return match("unfinished", unfinished);
   return differences[0] ? match("differs", differences[0].text) : match("matches");
 }
 

@@ -1,5 +1,6 @@
 import type { AirflowDag, WorkspaceAsset } from "../../airflow/model";
 import type { Keying } from "../../airflow/tasks/outletKeys";
+import type { Sensor } from "../../dagster/model";
 import type { Span } from "../../python/syntax/span";
 import type { Analysis } from "../analysis";
 import type { AirflowAsset, PlannedDag, Row } from "../types";
@@ -44,6 +45,10 @@ export interface Difference {
   readonly text: string;
   /** The asset that it is about, if it is about one. */
   readonly asset?: AirflowAsset;
+  /** The run status sensor that it is about, if it is about one. */
+  readonly sensor?: Sensor;
+  /** `convert` left this for someone to write. */
+  readonly isUnfinished?: boolean;
 }
 
 /** A planned DAG, and the workspace's DAGs that stand for it. */

@@ -1,9 +1,11 @@
 /** Holds what a DAG's runs do against the plan: its assets, their order, its watchdogs, relays and callbacks. */
 import { awaitedBy } from "../../airflow/conditions";
 import type { AirflowDag, AirflowProject, AirflowTask } from "../../airflow/model";
-import { given } from "../../airflow/origin";
+import { functionOf } from "../../airflow/objects/decorators";
+import { given, itemsOf } from "../../airflow/origin";
 import { helperOf } from "../../airflow/read/generated";
 import { checksStaleness, durationsIn } from "../../airflow/tasks/gates";
+import type { Sensor } from "../../dagster/model";
 import { SECOND } from "../../zones";
 import type { AirflowAsset, PlannedDag, PlannedTask, Watch } from "../types";
 import { assetsOf, dagsStartedBy } from "./behaviour";
@@ -74,19 +76,30 @@ interface Work {
 export function workDifferences(work: Work): Difference[] {
   const { planned, dag } = work;
   const byId = new Map(planned.tasks.map((task) => [task.id, task]));
-  const callbacks = ["on_success_callback", "on_failure_callback"].some(
-    (name) => given(dag.origin, name) ?? dag.tasks.some((task) => given(task, name)),
-  );
-  const [sensor] = callbacks ? [] : planned.callbacks;
   return [
     ...planned.tasks.flatMap((task) => taskDifferences(work, task)),
     ...planned.tasks.flatMap((task) => task.after.flatMap((id) => orderDifference(work, byId.get(id), task) ?? [])),
-    ...(sensor ? [differs(dag, `In Dagster ${sensor.name} reacts to these runs; this DAG has no callback.`)] : []),
+    ...planned.callbacks.flatMap((sensor) => callbackDifference(dag, sensor) ?? []),
   ];
 }
 
 function differs(dag: AirflowDag, text: string, more: Partial<Difference> = {}): Difference {
   return { rule: "translation-mismatch", aspect: "work", dag, span: dag.origin.name, text, ...more };
+}
+
+function callbackDifference(dag: AirflowDag, sensor: Sensor): Difference | undefined {
+  const status = sensor.monitoredRuns?.status.toLowerCase();
+  const callbacks = [dag.origin, ...dag.tasks]
+    .flatMap((owner) => given(owner, `on_${status}_callback`) ?? [])
+    .flatMap(itemsOf);
+  const names = callbacks.map(({ value }) =>
+    helperOf(functionOf(helperOf(functionOf(value))?.argument("evaluate")))?.argument("name"),
+  );
+  // Any callback that someone has written may be the one.
+  if (names.includes(undefined) || (names.includes(sensor.name) && sensor.jobs.length === 0)) return undefined;
+  const isUnfinished = !sensor.fn || sensor.jobs.length > 0 || (status !== "success" && status !== "failure");
+  const text = `In Dagster ${sensor.name} reacts to these runs; no callback of ${dag.id} does the same.`;
+  return differs(dag, text, { sensor, isUnfinished, ...(isUnfinished && { rule: undefined }) });
 }
 
 function taskDifferences({ planned, dag, tasks, idsOf }: Work, task: PlannedTask): Difference[] {

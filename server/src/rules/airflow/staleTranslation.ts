@@ -53,7 +53,7 @@ load()
     for (const translation of comparison.translations()) {
       if (!translation.stale) continue;
       const { dag, text, names } = translation.stale;
-      const changed = translation.rows.filter(({ name }) => names.includes(name));
+      const changed = translation.rows.filter(({ subject, name }) => names.includes(`${subject.kind} ${name}`));
       const related = changed.map(({ name, span }) => ({ span, message: `${name} as it is now` }));
       yield {
         severity: "warning",
