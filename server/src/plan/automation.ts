@@ -45,7 +45,6 @@ const byName = <T>(items: Iterable<readonly [string, T]>): T[] =>
 
 export function automationOf(asset: Asset, condition: Condition): Automation {
   const leftovers: Leftover[] = [];
-  const branches = new Map<string, Branch>();
   const clauses = clausesOf(
     condition,
     asset.deps.map(({ key }) => key),
@@ -54,18 +53,53 @@ export function automationOf(asset: Asset, condition: Condition): Automation {
   const unknown = clauses.flat().find((operator) => operator.kind === "unknown")?.why;
   if (unknown) return { branches: [], leftovers, unknown, legacy };
 
-  for (const clause of clauses) {
-    const branch = branchOf(clause, asset, condition.span, leftovers);
-    if (!branch) continue;
-    const name = mergeName(branch, asset);
-    const like = branches.get(name);
-    branches.set(name, like ? merge(like, branch) : branch);
-  }
+  const branches = clauses.flatMap((clause) => branchOf(clause, asset, condition.span, leftovers) ?? []);
   return {
-    branches: byName(branches),
+    branches: merged(branches, asset),
     leftovers: byName(leftovers.map((each) => [each.name + each.role, each] as const)),
     legacy,
   };
+}
+
+/** When a computation that can only run whole runs, given the conditions of its assets. */
+export function combine(
+  members: readonly { asset: Asset; automation: Automation }[],
+): Pick<Automation, "branches" | "unknown"> {
+  const siblings = new Set(members.map(({ asset }) => asset.key));
+  const outside = (keys: readonly Key[]): Key[] => keys.filter((key) => !siblings.has(key));
+  const hasSibling = (keys: readonly Key[]): boolean => keys.some((key) => siblings.has(key));
+  // A branch that needs a sibling first is never the one that starts the run.
+  const isLed = ({ ticks, follows, waitsFor, needsPresent }: Branch): boolean =>
+    hasSibling(waitsFor) || (ticks.length + outside(follows).length === 0 && hasSibling([...follows, ...needsPresent]));
+  const branches = members
+    .flatMap(({ automation }) => automation.branches)
+    .filter((branch) => !isLed(branch))
+    .map((branch) => ({ ...branch, follows: outside(branch.follows), needsPresent: outside(branch.needsPresent) }));
+  const [first] = members;
+  return {
+    branches: first ? merged(branches, first.asset) : [],
+    unknown: members.find(({ automation }) => automation.unknown)?.automation.unknown,
+  };
+}
+
+function merged(branches: readonly Branch[], asset: Asset): Branch[] {
+  const byMergeName = new Map<string, Branch>();
+  for (const branch of branches) {
+    const name = mergeName(branch, asset);
+    const like = byMergeName.get(name);
+    byMergeName.set(name, like ? merge(like, branch) : branch);
+  }
+  const distinct = byName(byMergeName);
+  return distinct.filter((branch) => !distinct.some((other) => comesFirst(other, branch)));
+}
+
+/** Of two branches on one tick, the one that waits for less runs first, and that uses the tick up. */
+function comesFirst(a: Branch, b: Branch): boolean {
+  const [tick] = b.ticks;
+  if (!tick || a.waitsFor.length >= b.waitsFor.length || !a.ticks.some((each) => tickName(each) === tickName(tick)))
+    return false;
+  const awaited = new Set(b.waitsFor);
+  return a.waitsFor.every((key) => awaited.has(key));
 }
 
 function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftovers: Leftover[]): Branch | undefined {

@@ -3,7 +3,7 @@ import type { Asset, Partitions } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import type { Span } from "../python/syntax/span";
 import { Unknown } from "../python/values";
-import { automationOf, signatureOf, type Automation, type Branch } from "./automation";
+import { automationOf, combine, signatureOf, type Automation, type Branch } from "./automation";
 import { timed, untimed, type Draft, type Drafts } from "./drafts";
 import { homeOf } from "./granularity";
 import { idOfKey, safeId } from "./names";
@@ -52,35 +52,16 @@ export function draftConditions(drafts: Drafts): void {
 }
 
 /**
- * Assets of one computation share a DAG only if their conditions hold at the same moments, so that none waits for
- * another's deps. One that is requested only after a sibling comes along with that sibling's run.
+ * The assets of a subsettable computation share a DAG only if their conditions hold at the same moments, so that none
+ * waits for another's deps. Any other computation runs whole as soon as one of its assets is requested.
  */
-function groupsOf(members: readonly Automated[]): Automated[][] {
-  if (members.length === 1) return [[...members]];
-  const siblings = new Set(members.map(({ asset }) => asset.key));
-  const runsWhole = members[0]?.asset.computation?.canSubset === false;
-  const outside = (keys: readonly string[]): string[] => keys.filter((key) => !siblings.has(key));
-  if (!runsWhole) return [...groupBy(members, ({ automation }) => signatureOf(automation)).values()];
-
-  const trimmed = members.map((member) => {
-    const branches = member.automation.branches.map((branch) => ({
-      ...branch,
-      follows: outside(branch.follows),
-      waitsFor: outside(branch.waitsFor),
-      needsPresent: outside(branch.needsPresent),
-    }));
-    const isLed = member.asset.deps.some(({ key }) => key !== member.asset.key && siblings.has(key));
-    const isOwnTrigger = branches.some(({ follows, waitsFor }) => follows.length + waitsFor.length > 0);
-    return { ...member, automation: { ...member.automation, branches }, isLed: isLed && !isOwnTrigger };
-  });
-  const groups = [
-    ...groupBy(
-      trimmed.filter(({ isLed }) => !isLed),
-      ({ automation }) => signatureOf(automation),
-    ).values(),
-  ];
-  const [first = [], ...rest] = groups;
-  return [[...first, ...trimmed.filter(({ isLed }) => isLed)], ...rest];
+function groupsOf(members: readonly Automated[]): (readonly Automated[])[] {
+  const [first] = members;
+  if (!first || members.length === 1) return [members];
+  if (first.asset.computation?.canSubset)
+    return [...groupBy(members, ({ automation }) => signatureOf(automation)).values()];
+  const { branches, unknown } = combine(members);
+  return [members.map((member) => ({ ...member, automation: { ...member.automation, branches, unknown } }))];
 }
 
 function dagsOf(drafts: Drafts, group: readonly Automated[], choice: string | undefined): Draft[] {

@@ -9,7 +9,15 @@ import { isAnonymous, JobDags } from "./jobDags";
 import { idOfKey } from "./names";
 import { addTo, groupBy } from "./order";
 import { draftSchedule, needsLauncher } from "./schedules";
-import { attachToRuns, formOf, isFreshnessSensor, sensorDags, sensorEntry, type SensorForm } from "./sensors";
+import {
+  attachToRuns,
+  formOf,
+  isFreshnessSensor,
+  sensorDags,
+  sensorEntry,
+  watchedBy,
+  type SensorForm,
+} from "./sensors";
 import { tasksOf } from "./tasks";
 import { pollingTimetable } from "./timing";
 import { draftWatchdogs } from "./watchdogs";
@@ -51,7 +59,14 @@ export function draftLocation(drafts: Drafts): DraftedLocation {
     ...new Set(checks.flatMap((check) => (check.freshness && watchdogs.get(check.asset)) || [])),
   ];
   for (const sensor of forms.get("none") ?? []) {
-    entries.push(sensorEntry(drafts, sensor, isFreshnessSensor(sensor) ? watching(location.checks) : []));
+    const watched = isFreshnessSensor(sensor) ? watchedBy(sensor, location) : [];
+    entries.push(
+      sensorEntry(
+        drafts,
+        sensor,
+        watched.flatMap((key) => watchdogs.get(key) ?? []),
+      ),
+    );
   }
   entries.forEach((entry, index) => {
     const job = entry.subject.kind === "schedule" ? entry.subject.schedule.job : undefined;
@@ -102,8 +117,10 @@ function indexWork(dags: readonly Draft[]): { producers: Map<Key, Draft[]>; chec
 /** What no job or condition runs goes to a DAG for its group, which is started by hand. */
 function draftUntriggered(drafts: Drafts): void {
   const { location, around } = drafts;
-  const { producers, checkers } = indexWork(drafts.dags);
-  const rest = [...location.assets.values()].filter(({ key, computation }) => computation && !producers.has(key));
+  const { producers } = indexWork(drafts.dags);
+  const rest = [...location.assets.values()].filter(
+    (asset) => asset.computation && (!producers.has(asset.key) || observedEvery(asset)),
+  );
   const kinds = groupBy(rest, ({ kind }) => kind === "observable");
   for (const asset of kinds.get(true) ?? []) draftObserver(drafts, asset);
 
@@ -123,9 +140,7 @@ function draftUntriggered(drafts: Drafts): void {
   }
 
   const covered = indexWork(drafts.dags).checkers;
-  const unchecked = location.checks.filter(
-    (check) => !check.freshness && !checkers.has(checkName(check)) && !covered.has(checkName(check)),
-  );
+  const unchecked = location.checks.filter((check) => !check.freshness && !covered.has(checkName(check)));
   for (const [group, checks] of groupBy(unchecked, (check) => drafts.resolve(check.asset)?.group ?? "default")) {
     drafts.add([`${group}_checks`], { tasks: tasksOf(drafts, [], checks) });
   }
@@ -142,13 +157,18 @@ function byPartitions(assets: readonly Asset[]): { partitions?: Partitions; alik
   return groups.filter(({ alike }) => alike.length > 0);
 }
 
-function draftObserver(drafts: Drafts, asset: Asset): void {
-  const given = asset.origin.arguments.get("auto_observe_interval_minutes")?.value;
+/** In minutes. */
+function observedEvery({ origin }: Asset): number | undefined {
+  const given = origin.arguments.get("auto_observe_interval_minutes")?.value;
   const minutes = given instanceof Float ? given.value : given;
-  const parts: Partial<Draft> =
-    typeof minutes === "number"
-      ? { schedule: { kind: "time", timetable: pollingTimetable(minutes * 60) } }
-      : untimed(asset.partitions?.value, drafts.around.version);
+  return typeof minutes === "number" ? minutes : undefined;
+}
+
+function draftObserver(drafts: Drafts, asset: Asset): void {
+  const minutes = observedEvery(asset);
+  const parts: Partial<Draft> = minutes
+    ? { schedule: { kind: "time", timetable: pollingTimetable(minutes * 60) } }
+    : untimed(asset.partitions?.value, drafts.around.version);
   const siblings = drafts.assetsOf.get(asset.computation) ?? [asset];
   if (siblings[0] === asset)
     drafts.add([idOfKey(asset.key)], {

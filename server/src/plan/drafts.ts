@@ -7,7 +7,7 @@ import type { VersionGap } from "./facts";
 import { freeName, safeId } from "./names";
 import { groupBy } from "./order";
 import type { Target, Timing } from "./timing";
-import type { AirflowAsset, PlannedDag, PlannedTask, RowSubject, TaskWork } from "./types";
+import type { AirflowAsset, PlannedDag, PlannedTask, RowSubject, Scene, TaskWork } from "./types";
 
 /** A wish to run when assets update. How it is met depends on the events that their producers emit. */
 export interface Follow {
@@ -56,6 +56,7 @@ export class Drafts {
   readonly dags: Draft[] = [];
   readonly entries: Entry[] = [];
   readonly assetsOf: ReadonlyMap<Computation | undefined, readonly Asset[]>;
+  readonly scene: Scene;
   readonly checksOf: ReadonlyMap<Key, readonly Check[]>;
   /** What was read of other locations, to tell whether this work still holds. */
   private readonly foreignAssets = new Map<Key, Asset | undefined>();
@@ -70,6 +71,7 @@ export class Drafts {
     private readonly takenIds: ReadonlySet<string>,
   ) {
     this.assetsOf = groupBy(location.assets.values(), (asset) => asset.computation);
+    this.scene = { settings: around.settings, now: around.now, resolve: (key) => this.resolve(key) };
     this.checksOf = groupBy(location.checks, (check) => check.asset);
   }
 

@@ -123,7 +123,9 @@ function negate(condition: Condition, deps: readonly Key[]): Clauses {
 
 function noneOf(deps: readonly Key[], operand: Condition): Clauses | undefined {
   if (isOperand(operand, IN_PROGRESS)) return [[{ kind: "deps-idle" }]];
-  const parts = flatten(operand, "and").filter((part) => !isNegated(part, /^will_be_requested$/));
+  const parts = flatten(operand, "and").filter(
+    (part) => part.op !== "in_latest_time_window" && !isNegated(part, /^will_be_requested$/),
+  );
   const isMissing = parts.length > 0 && parts.every((part) => isOperand(part, /^missing$/));
   return isMissing ? [[{ kind: "deps-present", deps }]] : undefined;
 }

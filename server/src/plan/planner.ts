@@ -68,6 +68,7 @@ export class Planner {
     const dags = new Map(drafts.dags.map((draft) => [draft, wire({ drafts, producers, eventsOf }, draft)]));
     const plan = {
       location: drafts.location,
+      scene: drafts.scene,
       dags: [...dags.values()].flatMap(({ dag, relays }) => [...relays, dag]),
       rows: rowsOf(drafts, dags),
     };

@@ -29,7 +29,7 @@ const TABLE_ORDER: readonly RowSubject["kind"][] = [
 type Trigger = RowFacts["triggers"][number];
 
 export function rowsOf(drafts: Drafts, wired: ReadonlyMap<Draft, Wired>): Row[] {
-  const triggers = triggersByAsset(drafts.entries);
+  const triggers = triggersByAsset(drafts);
   const kinds = groupBy(drafts.entries, ({ subject }) => subject.kind);
   return TABLE_ORDER.flatMap((kind) => kinds.get(kind) ?? []).map((entry) => {
     const dags = entry.dags.flatMap((draft) => wired.get(draft) ?? []);
@@ -37,17 +37,24 @@ export function rowsOf(drafts: Drafts, wired: ReadonlyMap<Draft, Wired>): Row[] 
   });
 }
 
-/** Sensors that only watch runs or evaluate conditions select nothing themselves. */
-function triggersByAsset(entries: readonly Entry[]): Map<Key, Trigger[]> {
+/** Only where it is certain that a trigger runs an asset: not for a group of unknown assets, or a request that picks some. */
+function triggersByAsset({ entries, location }: Drafts): Map<Key, Trigger[]> {
   const triggers = new Map<Key, Trigger[]>();
-  for (const { subject, name, dags, automation } of entries) {
+  for (const { subject, name, dags } of entries) {
     const { kind } = subject;
-    if (kind === "condition" && automation?.branches.length) addTo(triggers, name, { kind, name });
+    if (kind === "condition" && dags.some(({ follow, timing }) => follow ?? timing))
+      addTo(triggers, name, { kind, name });
     if (kind !== "schedule" && !(kind === "sensor" && subject.sensor.type !== "RUN_STATUS")) continue;
-    const keys = new Set(dags.flatMap(({ tasks }) => assetsOfTasks(tasks)).map(({ key }) => key));
-    for (const key of keys) addTo(triggers, key, { kind, name });
+    if (requestsOf(subject, location)?.assetSelection) continue;
+    const assets = dags.flatMap(({ tasks }) => assetsOfTasks(tasks)).filter(({ opaque }) => !opaque);
+    for (const key of new Set(assets.map((asset) => asset.key))) addTo(triggers, key, { kind, name });
   }
   return triggers;
+}
+
+function requestsOf(subject: RowSubject, location: CodeLocation): Requests | undefined {
+  if (subject.kind === "schedule") return scheduleRequestsOf(subject.schedule, location);
+  return subject.kind === "sensor" ? sensorBodyOf(subject.sensor, location)?.requests : undefined;
 }
 
 class Facts implements RowFacts {
@@ -86,8 +93,7 @@ class Facts implements RowFacts {
   }
 
   get requests(): Requests | undefined {
-    const { subject } = this.entry;
-    return subject.kind === "schedule" ? scheduleRequestsOf(subject.schedule, this.location) : this.sensor?.requests;
+    return requestsOf(this.entry.subject, this.location);
   }
 }
 

@@ -1,6 +1,6 @@
 import { sensorBodyOf } from "../dagster/bodies/sensor";
 import type { SensorBody } from "../dagster/bodies/types";
-import type { CodeLocation, Job, Sensor } from "../dagster/model";
+import type { CodeLocation, Job, Key, Sensor } from "../dagster/model";
 import { Unknown } from "../python/values";
 import { soleTask, timed, type Draft, type Drafts, type Entry } from "./drafts";
 import type { JobDags } from "./jobDags";
@@ -13,8 +13,14 @@ export type SensorForm =
   /** It only evaluates conditions or freshness checks, which have DAGs of their own. */
   "none" | "callback" | "cron" | "assets" | "assets-with-logic" | "watcher" | "polling";
 
-export function isFreshnessSensor({ origin }: Sensor): boolean {
-  return origin.api === "build_sensor_for_freshness_checks";
+export function isFreshnessSensor({ origin, type }: Sensor): boolean {
+  return origin.api === "build_sensor_for_freshness_checks" || type === "FRESHNESS_POLICY";
+}
+
+/** The assets whose freshness it watches: all that have any, if its selection is not known. */
+export function watchedBy({ monitoredAssets }: Sensor, { assets }: CodeLocation): readonly Key[] {
+  if (!(monitoredAssets instanceof Unknown) && monitoredAssets.length > 0) return monitoredAssets;
+  return [...assets.values()].filter(({ freshness }) => freshness.length > 0).map(({ key }) => key);
 }
 
 export function evaluatesConditions({ type }: Sensor): boolean {
@@ -35,16 +41,15 @@ export function formsOf(sensor: Sensor, location: CodeLocation): [SensorForm, ..
   if (!body) return ["polling"];
   const { source, requests } = body;
   const isPlain = plainTarget(sensor, body) !== undefined;
+  const isBare = isPlain && !requests.partitionKey && !requests.tags;
   if (source.kind === "assets") return [isPlain && !source.logic ? "assets" : "assets-with-logic"];
-  if (source.kind === "clock" && source.cron && isPlain && !requests.partitionKey) {
+  if (source.kind === "clock" && source.cron && isBare) {
     if (!scheduleProblem({ crons: [source.cron], timezone: source.timezone ?? "UTC" })) return ["cron", "polling"];
   }
   if (source.kind !== "queue" || !source.watchable || sensor.jobs.length !== 1) return ["polling"];
   // A watcher takes the message off the queue, so the sensor's code could no longer make config or keys from it.
   const isAddressed = source.queue === "pubsub" ? source.address?.startsWith("projects/") : source.address;
-  return isPlain && isAddressed && !requests.partitionKey && !source.filters
-    ? ["watcher", "polling"]
-    : ["polling", "watcher"];
+  return isBare && isAddressed && !source.filters ? ["watcher", "polling"] : ["polling", "watcher"];
 }
 
 export function formOf(sensor: Sensor, location: CodeLocation, choice: string | undefined): SensorForm {

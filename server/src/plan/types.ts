@@ -13,6 +13,7 @@ import type {
   Sensor,
 } from "../dagster/model";
 import type { Span } from "../python/syntax/span";
+import type { Settings } from "../settings/settings";
 import type { TimePartitions, Timetable } from "../time/types";
 import type { RowFacts } from "./facts";
 
@@ -222,8 +223,17 @@ export interface Row {
   readonly facts: RowFacts;
 }
 
+/** What a sentence about a row may need to know beyond it. */
+export interface Scene {
+  readonly settings: Settings;
+  readonly now: number;
+  /** The asset that a key means in the row's code location. The location is planned again when that changes. */
+  resolve(key: Key): Asset | undefined;
+}
+
 /** The same object for as long as nothing that it was planned from changes. */
 export interface LocationPlan {
+  readonly scene: Scene;
   readonly location: CodeLocation;
   readonly dags: readonly PlannedDag[];
   readonly rows: readonly Row[];

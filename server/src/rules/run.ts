@@ -73,7 +73,8 @@ function onePerPlace(findings: readonly Finding[]): Finding[] {
     const alike = [first, ...rest.filter((each) => each.message === first.message || isAboutOthers(each))];
     const different = rest.filter((each) => each.message !== first.message && !isAboutOthers(each));
     const subjects = [...new Set(alike.flatMap((each) => each.subjects))];
-    const others = subjects.filter((subject) => !named.has(subject));
+    const unnamed = alike.filter((each) => each.message !== first.message).flatMap((each) => each.subjects);
+    const others = [...new Set(unnamed)].filter((subject) => !named.has(subject));
     const message =
       others.length > 0 ? `${first.message.replace(/\.$/, "")} (likewise ${listOf(others, "and", 2)}).` : first.message;
     const merged = { ...first, message, subjects, rows: [...new Set(alike.flatMap(({ rows }) => rows ?? []))] };

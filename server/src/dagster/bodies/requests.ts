@@ -1,5 +1,5 @@
 import type { Call, Expression, Node } from "../../python/syntax/ast";
-import type { Span } from "../../python/syntax/span";
+import { textOf, type Span } from "../../python/syntax/span";
 import { dottedName } from "../../python/syntax/walk";
 import { valueIn, type Reach, type Reached, type Site } from "./reach";
 import { ancestors, argumentOf, calleeName, ingredients } from "./scan";
@@ -51,9 +51,17 @@ export function requestsOf(reach: Reach, returnsConfig: boolean): Requests {
     reach.sites.find(({ call }) => pattern.test(calleeName(call) ?? ""))?.call;
 
   const configs = sites.flatMap(({ call, within }) => {
-    const config = argumentOf(call, "run_config", 1);
+    // Keywords that are unpacked may hold anything.
+    const config = argumentOf(call, "run_config", 1) ?? call.keywords.find(({ arg }) => arg === null)?.value;
     return config ? [{ config, within }] : [];
   });
+  const tags = sites.flatMap(({ call, within }) => {
+    const value = argumentOf(call, "tags", 2);
+    return value
+      ? [{ value, within, text: ingredients(within.scan, value).filter(isNameOrText).map(textOf).join(" ") }]
+      : [];
+  });
+  const tagged = (pattern: RegExp): Span | undefined => tags.find(({ text }) => pattern.test(text))?.value;
   const [own] = reach.functions;
   const returned = own && returnsConfig && sites.length === 0 ? returnedValues(own) : [];
   if (own) configs.push(...returned.map((config) => ({ config, within: own })));
@@ -64,7 +72,13 @@ export function requestsOf(reach: Reach, returnsConfig: boolean): Requests {
     any: sites.length + returned.length > 0,
     config: filled[0]?.config,
     computedConfig: filled.find(({ config, within }) => !isConstant(within, config))?.config ?? filled[1]?.config,
-    partitionKey: first("partition_key") ?? named(/^run_request_for_partition$/),
+    partitionKey:
+      first("partition_key") ??
+      named(/^run_request_for_partition$/) ??
+      tagged(/dagster\/partition\b|PARTITION_NAME_TAG/),
+    partitionRange: tagged(/asset_partition_range_start/i),
+    tags: tags[0]?.value,
+    computedTags: tags.find(({ value, within }) => !isConstant(within, value))?.value,
     assetSelection: first("asset_selection"),
     runKey: first("run_key", 0),
     several: sites.find((site) => isInside(site, LOOP))?.call ?? secondOfSeveral(sites),
@@ -72,6 +86,10 @@ export function requestsOf(reach: Reach, returnsConfig: boolean): Requests {
     addsPartitions: named(/^(AddDynamicPartitionsRequest|build_add_request|add_dynamic_partitions)$/),
     outsideCall: outsideSites(reach)[0]?.call,
   };
+}
+
+function isNameOrText({ kind }: Node): boolean {
+  return kind === "Name" || kind === "Attribute" || kind === "Constant";
 }
 
 function isInside({ within, call }: Pick<Site, "within" | "call">, kind: RegExp): boolean {

@@ -1,6 +1,7 @@
 /** Classifies sensors and schedule functions by what their bodies do. */
 import { PyList, PyTuple } from "../../python/containers";
 import type { Expression, Node } from "../../python/syntax/ast";
+import { textOf } from "../../python/syntax/span";
 import { FunctionValue, Unknown, type Value } from "../../python/values";
 import { AssetKey } from "../api/keys";
 import type { CodeLocation, Key, Schedule, Sensor } from "../model";
@@ -138,10 +139,12 @@ function logicOf(
   if (requests.config) return requests.computedConfig ? "computes run config" : "passes run config";
   if (nodes.some((node) => node.kind === "Attribute" && FILTER.test(node.attr))) return "reads the events' metadata";
   if (nodes.some((node) => node.kind === "Compare" && isCount(node.left))) return "counts events";
+  if (requests.computedTags) return "computes tags";
   if (requests.addsPartitions) return "adds partitions";
   if (requests.assetSelection) return "chooses which assets to run";
   if (!requests.any) return "requests no run of its own";
-  if (outside.length > 0) return "calls other systems";
+  if (outside.some(({ call }) => /\binstance\./.test(textOf(call.func)))) return "queries Dagster's instance";
+  if (outside.length > 0) return "calls other code";
   if (reach.sites.some(({ call }) => isClockCall(call))) return "reads the clock";
   if (requests.partitionKey ? !forwardsKey(reach) : requests.several) return "chooses which runs to request";
   if (sensor.type === "ASSET" && requests.skips) return "filters events";

@@ -13,6 +13,10 @@ export interface Requests {
   readonly partitionKey?: Span;
   readonly assetSelection?: Span;
   readonly runKey?: Span;
+  readonly tags?: Span;
+  readonly computedTags?: Span;
+  /** The tags ask for a range of partitions in one run. */
+  readonly partitionRange?: Span;
   readonly several?: Span;
   readonly skips?: Span;
   readonly addsPartitions?: Span;

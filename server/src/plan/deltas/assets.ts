@@ -6,7 +6,7 @@ import { argumentSpan } from "../definitions";
 import { homeOf } from "../granularity";
 import { assetNamer, safeId } from "../names";
 import type { Row } from "../types";
-import { listOf, numeral, oneLine } from "../words";
+import { listOf, numeral } from "../words";
 import { placesOf, type Note, type Scene } from "./note";
 
 export function bodyOfRow({ subject }: Row): Computation["body"] | undefined {
@@ -19,7 +19,7 @@ export function bodyOfRow({ subject }: Row): Computation["body"] | undefined {
 export function overlapNotes({ name, facts }: Row): Note[] {
   if (facts.triggers.length < 2) return [];
   const triggers = facts.triggers.map((each) => (each.kind === "condition" ? "its own condition" : each.name));
-  const text = `${listOf(triggers)} each run ${name}. Their DAGs share one task function, can run it at the same time, and each emit its event.`;
+  const text = `${listOf(triggers)} each run ${name}. Their runs can overlap, and each emits its event.`;
   return [{ rule: "overlapping-jobs", class: "JUDG", text }];
 }
 
@@ -57,7 +57,7 @@ export function externalNotes({ subject, name, span, dag }: Row, { resolve, sett
     ];
   }
   const key = asset.partitions && settings.airflowVersion >= "3.2" ? ", with the partition_key" : "";
-  const uri = assetNamer(settings)(asset.key).uri;
+  const { uri } = assetNamer(settings)(asset.key);
   return [
     {
       ...note,
@@ -100,14 +100,14 @@ export function ioManagerNotes(row: Row): Note[] {
     rule: "io-manager",
     class: "JUDG",
     text: `Its tasks call the IO manager "${key}" themselves, to store and load values. None goes through XCom.`,
-    warning: `Airflow has no IO managers, so the tasks of ${row.name} have to call "${key}" (${oneLine(span, 50)}) themselves: XCom would turn the values into JSON.`,
+    warning: `Airflow has no IO managers, and XCom would turn values into JSON. So the tasks of ${row.name} have to call "${key}" themselves.`,
     span,
   }));
 }
 
 const SHOWN_RETRIES = 4;
 
-export function retryNotes(row: Row, { settings }: Scene): Note[] {
+export function retryNotes(row: Row): Note[] {
   const body = bodyOfRow(row);
   const owners = [...(row.subject.kind === "job" ? [row.subject.job] : []), ...nodesIn(body), ...opsIn(body)];
   const policies = new Set<Attached<Retry | Unknown>>(owners.flatMap(({ retry }) => retry ?? []));
@@ -131,7 +131,7 @@ export function retryNotes(row: Row, { settings }: Scene): Note[] {
       backoff ? `${seconds(2 ** (attempt - 1))}–${seconds(2 ** attempt)}` : seconds(1),
     );
     const spread = jitter === "full" ? "up to " : "";
-    const text = `Between the tries of ${row.name}, Dagster waits ${spread}${theirs}${jitter === "plus-minus" ? `, give or take ${seconds(1)}` : ""}. Airflow ${settings.airflowVersion} waits ${ours}.`;
+    const text = `Between the tries of ${row.name}, Dagster waits ${spread}${theirs}${jitter === "plus-minus" ? `, give or take ${seconds(1)}` : ""}. Airflow waits ${ours}.`;
     return [{ rule: "retry-backoff", class: "JUDG", text, span }];
   });
 }

@@ -16,7 +16,7 @@ function conditionOf({ subject, facts }: Row): { asset: Asset; automation: Autom
 /** Nothing is said of a condition that cannot be translated, but why. */
 function perBranch(row: Row, notesOf: (branch: Branch, asset: Asset) => Note[]): Note[] {
   const condition = conditionOf(row);
-  return condition && !row.facts.unfinished
+  return condition && row.dag && !row.facts.unfinished
     ? condition.automation.branches.flatMap((branch) => notesOf(branch, condition.asset))
     : [];
 }
@@ -68,11 +68,13 @@ export function eagerNotes(row: Row, scene: Scene): Note[] {
         span: row.span,
         warning:
           `${row.name} runs when any of ${listOf(follows, "or")} updates. ` +
-          `A list in Airflow waits for all ${follows.length}, so join them with | and set max_active_runs=1.`,
+          `A list in Airflow waits for ${follows.length === 2 ? "both" : `all ${follows.length}`}, so join them with | and set max_active_runs=1.`,
         related: placesOf(follows, scene, "starts a run"),
       });
     }
-    const isChecked = asset.partitions !== undefined && needsPresent.some((key) => scene.resolve(key)?.partitions);
+    const isChecked =
+      row.facts.upstreams.some(({ mapper }) => mapper) ||
+      row.facts.runIn.some(({ guards }) => guards.some(({ kind }) => kind === "deps-present"));
     const guards = [
       needsPresent.length > 0 && {
         kept: isChecked,
@@ -182,7 +184,7 @@ const LEFTOVERS: readonly (readonly [RegExp, Note["class"], string])[] = [
 
 export function reviewNotes(row: Row): Note[] {
   const condition = conditionOf(row);
-  if (!condition || condition.automation.unknown || condition.automation.legacy === "lazy") return [];
+  if (!condition || !row.dag || condition.automation.unknown || condition.automation.legacy === "lazy") return [];
   const { asset, automation } = condition;
   const parts = automation.leftovers.map(({ name, role }) => {
     const fallback =
@@ -195,7 +197,7 @@ export function reviewNotes(row: Row): Note[] {
     ({ whenMissing, follows, ticks }) => whenMissing && follows.length + ticks.length === 0,
   );
   for (const { latestWindow, needsPresent } of asset.opaque ? [] : onlyMissing) {
-    const name = "going missing";
+    const name = asset.partitions ? "a missing key" : "being missing";
     if (asset.partitions && needsPresent.length > 0) {
       parts.push({
         name,
@@ -236,7 +238,7 @@ export function legacyNotes(row: Row): Note[] {
   const note = { rule: "legacy-automation", class: "JUDG", span: row.span } as const;
   const { subject, facts, name } = row;
   if (subject.kind === "schedule" && /^(hourly|daily|weekly|monthly)_schedule$/.test(subject.schedule.origin.api)) {
-    const text = `@${subject.schedule.origin.api} is read as a cron that runs ${name}'s function. Check which date the function should get: by default it was the previous window's.`;
+    const text = `@${subject.schedule.origin.api} is read as the cron that it stands for. The function of ${name} expects a partition's date, and has to take it from the tick now.`;
     return [{ ...note, text }];
   }
   if (subject.kind !== "condition" || !facts.automation?.legacy) return [];
@@ -260,6 +262,17 @@ export function legacyNotes(row: Row): Note[] {
 
 /** What no rule is about. */
 export function otherConditionNotes(row: Row): Note[] {
+  if (conditionOf(row) && !row.dag)
+    return [{ class: "MECH", text: "The asset has no function to run, so its condition does nothing." }];
+  const waiting = row.facts.runIn.filter(({ guards }) => guards.some(({ kind }) => kind === "updated-since-tick"));
+  if (conditionOf(row) && waiting.length > 1) {
+    return [
+      {
+        class: "JUDG",
+        text: `${listOf(waiting.map(({ id }) => id))} wait for different deps, so one tick can run it more than once.`,
+      },
+    ];
+  }
   return perBranch(row, ({ ticks, waitsFor, notWhileDepsRun, needsPresent, follows }, asset) => {
     const notes: Note[] = [];
     if (

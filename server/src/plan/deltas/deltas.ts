@@ -5,7 +5,7 @@ import type { Delta, Row } from "../types";
 import * as assets from "./assets";
 import * as conditions from "./conditions";
 import { freshnessNotes } from "./freshness";
-import { dataVersionNotes, lostNotes } from "./lost";
+import { dataVersionNotes, doubtNotes, lostNotes } from "./lost";
 import { mappingNotes, selfDependencyNotes } from "./mappings";
 import type { Note, Scene } from "./note";
 import * as partitions from "./partitions";
@@ -22,6 +22,7 @@ const SOURCES: readonly ((row: Row, scene: Scene) => readonly Note[])[] = [
   sensors.queueSensorNotes,
   sensors.pollingNotes,
   sensors.evaluatorNotes,
+  sensors.requestNotes,
   sensors.scheduleFunctionNotes,
   upstreams.keyedUpstreamNotes,
   upstreams.mixedUpstreamNotes,
@@ -58,14 +59,13 @@ const SOURCES: readonly ((row: Row, scene: Scene) => readonly Note[])[] = [
   assets.ioManagerNotes,
   assets.retryNotes,
   sensors.runStatusNotes,
+  doubtNotes,
   dataVersionNotes,
   lostNotes,
   partitions.keyFormatNotes,
 ];
 
 export function deltasOf(row: Row, drafts: Drafts): Delta[] {
-  const { settings, now } = drafts.around;
-  const scene: Scene = { settings, now, resolve: (key) => drafts.resolve(key) };
   const { unfinished } = row.facts;
   const chosen = chosenDelta(row, drafts);
   const notes: Note[] = [
@@ -73,7 +73,7 @@ export function deltasOf(row: Row, drafts: Drafts): Delta[] {
       ? [{ class: "REDESIGN", text: `Its DAG has no schedule and raises, because ${unfinished}.` } as const]
       : []),
     ...(chosen ? [{ class: "JUDG", text: chosen } as const] : []),
-    ...SOURCES.flatMap((notesOf) => notesOf(row, scene)),
+    ...SOURCES.flatMap((notesOf) => notesOf(row, drafts.scene)),
   ];
   return Array.from(new Map(notes.map((note) => [note.text, note])).values(), ({ text, rule, class: translation }) => ({
     text,

@@ -1,7 +1,6 @@
 import type { Attached, Freshness } from "../../dagster/model";
-import { Unknown } from "../../python/values";
 import { argumentSpan } from "../definitions";
-import { isFreshnessSensor } from "../sensors";
+import { isFreshnessSensor, watchedBy } from "../sensors";
 import { describeFreshness } from "../spellSource";
 import type { Row } from "../types";
 import { watchIntervalSeconds } from "../watchdogs";
@@ -28,15 +27,21 @@ export function freshnessNotes({ subject, facts, location, name, span }: Row): N
     ];
   }
   if (subject.kind === "sensor" && isFreshnessSensor(subject.sensor)) {
-    const { monitoredAssets, origin } = subject.sensor;
-    const all = location.checks.filter(({ freshness }) => freshness).map(({ asset }) => asset);
-    const subjects =
-      monitoredAssets instanceof Unknown || monitoredAssets.length === 0 ? [...new Set(all)] : monitoredAssets;
+    const { origin, fn } = subject.sensor;
+    const subjects = watchedBy(subject.sensor, location);
     const warning =
-      `${name} runs the freshness checks${subjects.length > 0 ? ` of ${listOf(subjects)}` : ""} whether or not anything has run. ` +
+      `${name} watches the freshness${subjects.length > 0 ? ` of ${listOf(subjects)}` : ""} whether or not anything has run. ` +
       "In Airflow only a watchdog DAG on its own cron does that.";
     const text = "Each asset that it checks has a watchdog DAG of its own.";
-    return [{ ...RULE, text, warning, subjects, span: argumentSpan(origin, "freshness_checks") }];
+    const reaction = {
+      ...RULE,
+      class: "REDESIGN",
+      text: "Its function is not carried over: make it the watchdogs' on_failure_callback.",
+    } as const;
+    return [
+      { ...RULE, text, warning, subjects, span: argumentSpan(origin, "freshness_checks") },
+      ...(fn ? [reaction] : []),
+    ];
   }
   const isTakenOver = (subject.kind === "job" || subject.kind === "schedule") && facts.runIn[0]?.role === "watchdog";
   return isTakenOver

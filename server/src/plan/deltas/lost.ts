@@ -4,6 +4,7 @@ import { opsIn } from "../../dagster/bodies/ops";
 import type { Argument, Origin } from "../../dagster/model";
 import { PyDict, PySet, Sequence } from "../../python/containers";
 import { definitionOf } from "../definitions";
+import { evaluatesConditions } from "../sensors";
 import type { Row } from "../types";
 import { listOf } from "../words";
 import { bodyOfRow } from "./assets";
@@ -28,7 +29,7 @@ const TRANSLATED = [
 ].join(" ");
 
 const CONSEQUENCES: Readonly<Record<string, string>> = {
-  code_version: "Airflow cannot tell that an asset is out of date with its code",
+  code_version: "nothing there marks an asset as out of date with its code",
   pool: "set an Airflow pool on the task",
   op_tags: "resource requests and concurrency keys need executor_config or a pool",
   run_tags: "resource requests, limits and run retries need executor_config, max_active_runs or retries",
@@ -41,6 +42,14 @@ const CONSEQUENCES: Readonly<Record<string, string>> = {
 const COSMETIC = new Set(["metadata", "dagster_type"]);
 /** Tags that make Dagster behave differently. */
 const ACTIVE_TAG = /^dagster(-k8s)?\/(?!kind\/|storage_kind)|^ecs\//;
+
+const TAG_CURES: Readonly<Record<string, string>> = {
+  "dagster/max_runtime": "dagrun_timeout",
+  "dagster/max_retries": "retries",
+  "dagster/priority": "priority_weight",
+  "dagster/concurrency_key": "a pool",
+  "dagster-k8s/config": "executor_config",
+};
 
 let translated: ReadonlySet<string> | undefined;
 
@@ -57,7 +66,7 @@ function originsOf(row: Row): Origin[] {
   // An integration's arguments configure work that the row already calls untranslated.
   const body = bodyOfRow(row);
   if (body?.kind === "opaque" || (subject.kind === "asset" && subject.asset.provider !== "python")) return [];
-  if (subject.kind === "sensor" && !subject.sensor.fn && subject.sensor.type === "RUN_STATUS") return [];
+  if (subject.kind === "sensor" && !subject.sensor.fn && !evaluatesConditions(subject.sensor)) return [];
   const computation = subject.kind === "asset" ? subject.asset.computation : undefined;
   const origins = [
     definitionOf(subject).origin,
@@ -74,8 +83,8 @@ export function lostNotes(row: Row): Note[] {
     [...origin.arguments].flatMap(([name, argument]): Note[] => {
       if (!isGiven(argument)) return [];
       if (name === "tags") return tagNotes(row, argument);
-      if (known.has(name)) return [];
-      const consequence = CONSEQUENCES[name];
+      if (known.has(name) && (name !== "automation_condition" || row.subject.kind === "asset")) return [];
+      const consequence = Object.hasOwn(CONSEQUENCES, name) && CONSEQUENCES[name];
       const text = `The ${name} of ${row.name} has no place in Airflow${consequence ? `: ${consequence}` : ""}.`;
       return COSMETIC.has(name)
         ? [{ rule, class: "MECH", text }]
@@ -89,8 +98,21 @@ function tagNotes({ name }: Row, { value, span }: Argument): Note[] {
   const keys = value instanceof PyDict ? [...value.keys()].filter((key) => typeof key === "string") : [];
   const active = keys.filter((key) => ACTIVE_TAG.test(key));
   if (active.length === 0) return [];
-  const text = `The ${active.length > 1 ? "tags" : "tag"} ${listOf(active)} of ${name} ${active.length > 1 ? "steer" : "steers"} Dagster, and a tag in Airflow is only a label.`;
+  const cures = [...new Set(active.flatMap((key) => TAG_CURES[key] ?? []))];
+  const text = `The ${active.length > 1 ? "tags" : "tag"} ${listOf(active)} of ${name} ${active.length > 1 ? "steer" : "steers"} Dagster, and a tag in Airflow is only a label${cures.length > 0 ? `: use ${listOf(cures)}` : ""}.`;
   return [{ rule: "lost-in-airflow", class: "JUDG", text, span }];
+}
+
+export function doubtNotes({ subject }: Row): Note[] {
+  const [doubt] = definitionOf(subject).origin.doubts;
+  return doubt
+    ? [
+        {
+          class: "JUDG",
+          text: `It is defined under a condition that could not be decided (${doubt.reason}), and is translated as if it held.`,
+        },
+      ]
+    : [];
 }
 
 export function dataVersionNotes({ subject, name }: Row): Note[] {

@@ -1,15 +1,8 @@
-import type { Asset, Key } from "../../dagster/model";
+import type { Key } from "../../dagster/model";
 import type { Span } from "../../python/syntax/span";
-import type { Settings } from "../../settings/settings";
-import type { Delta } from "../types";
+import type { Delta, Scene } from "../types";
 
-/** What a sentence may need to know beyond its row. */
-export interface Scene {
-  readonly settings: Settings;
-  readonly now: number;
-  /** The asset that a key means in the row's code location. */
-  resolve(key: Key): Asset | undefined;
-}
+export type { Scene };
 
 export interface Place {
   readonly span: Span;

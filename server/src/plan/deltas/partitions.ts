@@ -6,7 +6,6 @@ import { firstWindow, lastWindow } from "../../time";
 import { formatInZone } from "../../zones";
 import { backfillCommands } from "../backfills";
 import { argumentSpan } from "../definitions";
-import { givesKeys } from "../events";
 import type { Row } from "../types";
 import { count, describePartitions, listOf, oneLine, quoted } from "../words";
 import type { Note, Scene } from "./note";
@@ -77,7 +76,8 @@ export function runtimeKeyNotes(row: Row, { settings }: Scene): Note[] {
 
 export function multiNotes(row: Row): Note[] {
   const partitions = partitionsOf(row);
-  if (partitions?.kind !== "multi") return [];
+  if (partitions?.kind !== "multi" || [...partitions.dimensions.values()].some(({ kind }) => kind === "unknown"))
+    return [];
   const time = timePartitionsOf(partitions);
   const names = (isTime: boolean): string =>
     listOf([...partitions.dimensions].filter(([, each]) => (each === time) === isTime).map(([name]) => name));
@@ -113,7 +113,7 @@ export function backfillNotes({ subject, dag, name }: Row, { now, settings }: Sc
 /** A DAG that follows assets cannot be backfilled. */
 export function runOneKeyNotes({ subject, dag }: Row, { now }: Scene): Note[] {
   if (subject.kind === "asset" || subject.kind === "check" || subject.kind === "job") return [];
-  if (dag?.schedule.kind !== "keyed-assets" || !givesKeys(dag.schedule) || dag.keys.kind === "none") return [];
+  if (dag?.schedule.kind !== "keyed-assets" || dag.keys.kind === "none") return [];
   const time = timePartitionsOf(dag.keys.partitions);
   const body = JSON.stringify({ logical_date: null, partition_key: (time && lastWindow(time, now)?.key) ?? "KEY" });
   return [

@@ -5,7 +5,7 @@ import type { Hook, Sensor } from "../../dagster/model";
 import { Unknown } from "../../python/values";
 import { evaluatesConditions, formOf, type SensorForm } from "../sensors";
 import type { Row } from "../types";
-import { count, duration, listOf, quoted } from "../words";
+import { duration, listOf, quoted } from "../words";
 import { placesOf, type Note, type Scene } from "./note";
 
 const QUEUES: Readonly<Record<QueueKind, string>> = {
@@ -126,11 +126,7 @@ export function runStatusNotes(row: Row): Note[] {
   const { sensor, body } = found;
   const status = sensor.monitoredRuns?.status ?? "";
   const jobs = sensor.monitoredRuns?.jobs;
-  const watched = jobs
-    ? jobs.length > 3
-      ? count(jobs.length, "job")
-      : listOf(jobs)
-    : "every job of its code location";
+  const watched = jobs ? listOf(jobs) : "every job";
   const note = (translation: Note["class"], fate: string): Note[] => [
     { rule, class: translation, span: row.span, text: `${row.name} watches for ${status} in ${watched}. ${fate}.` },
   ];
@@ -148,7 +144,7 @@ export function runStatusNotes(row: Row): Note[] {
     );
   return note(
     "JUDG",
-    `It becomes the on_${status.toLowerCase()}_callback of each such DAG, and DAGs added later need it too`,
+    `It becomes the on_${status.toLowerCase()}_callback of each such DAG${jobs ? "" : ", and DAGs added later need it too"}`,
   );
 }
 
@@ -173,6 +169,7 @@ export function scheduleFunctionNotes({ subject, facts, dag, name, span }: Row):
     { at: requests?.computedConfig, text: "computes run config" },
     { at: requests?.several, text: "requests several runs" },
     { at: requests?.partitionKey, text: "chooses a partition key" },
+    { at: requests?.computedTags, text: "computes tags" },
     { at: requests?.assetSelection, text: "chooses assets" },
     { at: requests?.skips ?? (shouldExecute && origin.arguments.get("should_execute")?.span), text: "may skip a tick" },
   ].filter(({ at }) => at);
@@ -185,6 +182,22 @@ export function scheduleFunctionNotes({ subject, facts, dag, name, span }: Row):
     5,
   )}, which no Airflow schedule can do. So ${how}.`;
   return [{ rule: "computed-run-config", class: "JUDG", text, span: requests ? span : doings[0]?.at }];
+}
+
+/** What a request asks for that the run which it starts does not get. */
+export function requestNotes(row: Row): Note[] {
+  const { tags, partitionRange } = row.facts.requests ?? {};
+  if (partitionRange) {
+    return [
+      {
+        class: "REDESIGN",
+        text: "Its tags ask for a range of partitions in one run, and an Airflow run fills one key: request a run for each.",
+      },
+    ];
+  }
+  return tags && sensorOf(row)?.form === "assets"
+    ? [{ class: "JUDG", text: "The tags of its request are not passed to the run." }]
+    : [];
 }
 
 export function evaluatorNotes({ subject }: Row): Note[] {

@@ -11,7 +11,7 @@ import { count, day, listOf, moment, quoted } from "../words";
 import type { Note, Scene } from "./note";
 
 /** More runs than this at once are a storm. */
-export const STORM_RUNS = 50;
+const STORM_RUNS = 50;
 
 function cronSpan(row: Row): Span {
   return row.subject.kind === "schedule" ? argumentSpan(row.subject.schedule.origin, "cron_schedule") : row.span;
@@ -49,7 +49,7 @@ export function catchupNotes(row: Row, { now, settings }: Scene): Note[] {
 }
 
 export function keyOffsetNotes(row: Row, { now, settings }: Scene): Note[] {
-  return row.facts.timings.flatMap(({ schedule, partitions, timetable, builtIn }): Note[] => {
+  return row.facts.timings.slice(0, 1).flatMap(({ schedule, partitions, timetable, builtIn }): Note[] => {
     if (!partitions) return [];
     const ticks = take(ticksFrom("dagster", schedule, Math.max(now, partitions.start)), 64);
     const at = ticks.find((tick) => lastWindow(partitions, tick));
@@ -178,7 +178,7 @@ export function keylessNotes({ subject, facts, name, span }: Row): Note[] {
       text: `The run has no partition key, as in Dagster, so a task that reads one raises.`,
       warning:
         `${name} starts the partitioned ${selected} without a partition key, so context.partition_key raises in its runs. ` +
-        `A partition timetable in Airflow would change that: choose which you want.`,
+        `A partition timetable in Airflow would give each run a key, which is a change.`,
       span,
       related: [{ span: job.partitions.origin.name, message: "The partitions" }],
     },

@@ -24,16 +24,22 @@ production does, put the variable in the \`env\` setting.`,
   check: cloudReads,
 };
 
+/** A script that does not import Dagster, such as one for CI, is not part of what moves. */
+function isScript(text: string): boolean {
+  return /^if __name__ ==/m.test(text) && !/^\s*(from|import) dagster/m.test(text);
+}
+
 function cloudReads({ files, program, dagster, root, settings }: Analysis): Finding[] {
   if (dagster.locations.length === 0) return [];
   const output = resolve(root, settings.output);
   return files.flatMap((path) => {
     const file = program.source(path);
     const reads = file ? cloudVariableReads(file) : [];
-    return (reads.length === 0 || isWithin(output, path) ? [] : reads).map((read) => ({
+    if (!file || reads.length === 0 || isWithin(output, path) || isScript(file.text)) return [];
+    return reads.map((read) => ({
       severity: "warning",
       span: read,
-      message: `Dagster+ sets ${read.value}, so it will be unset in Airflow. Read a variable of your own here.`,
+      message: `${read.value} belongs to Dagster+, so it will be unset in Airflow. Read a variable of your own here.`,
       subjects: [],
     }));
   });

@@ -45,7 +45,7 @@ function overlapsIn({ rows }: LocationPlan): Finding[] {
     return {
       severity: "warning",
       span: last.span,
-      message: `${who} each run ${listOf(keys)}. In Airflow that is one task in ${triggers.length} DAGs, which can run it at the same time and each emit its event.`,
+      message: `${who} each run ${listOf(keys)}. Each needs the same task in its DAG, where the runs can overlap and each emits an event.`,
       subjects: [...names, ...keys],
       related: triggers
         .filter((row) => row !== last)

@@ -1,5 +1,4 @@
 /** What Dagster-side rules share: going through the plan's rows, and reporting a delta where it arises. */
-import type { Analysis } from "../../plan/analysis";
 import type { Note, Scene } from "../../plan/deltas/note";
 import type { LocationPlan, Row } from "../../plan/types";
 import type { Severity } from "../../settings/settings";
@@ -7,16 +6,12 @@ import type { Finding, Rule } from "../types";
 
 type Check<T> = (item: T, scene: Scene) => readonly Finding[];
 
-function sceneOf({ dagster, settings, now }: Analysis, { location }: LocationPlan): Scene {
-  return { settings, now, resolve: (key) => dagster.resolve(location, key)?.asset };
-}
-
 /** Checks each code location, and again only once its plan has changed. */
 export function eachLocation(check: Check<LocationPlan>): Rule["check"] {
   const cache = new WeakMap<LocationPlan, readonly Finding[]>();
   return (analysis) =>
     analysis.plan.locations.flatMap((plan) => {
-      const findings = cache.get(plan) ?? check(plan, sceneOf(analysis, plan));
+      const findings = cache.get(plan) ?? check(plan, plan.scene);
       cache.set(plan, findings);
       return findings;
     });
@@ -28,11 +23,7 @@ export function eachRow(check: Check<Row>): Rule["check"] {
 
 /** For findings inside function bodies. An edit there moves them and leaves the plan as it is, so none is kept. */
 export function eachRowAfresh(check: Check<Row>): Rule["check"] {
-  return (analysis) =>
-    analysis.plan.locations.flatMap((plan) => {
-      const scene = sceneOf(analysis, plan);
-      return plan.rows.flatMap((row) => check(row, scene));
-    });
+  return (analysis) => analysis.plan.locations.flatMap(({ rows, scene }) => rows.flatMap((row) => check(row, scene)));
 }
 
 /** Reports each note that has a place, with its `warning` or else in the words of the table. */
