@@ -25,7 +25,7 @@ def requested_key(partitions: Partitions) -> XComArg:
     return choose()
 
 
-def latest_key(partitions: Partitions) -> XComArg:
+def latest_key(partitions: Partitions, *, skip_excluded: bool = False) -> XComArg:
     """The key in the run's conf, or else the last one that exists at its tick."""
 
     @task(task_id=KEY_TASK)
@@ -33,7 +33,10 @@ def latest_key(partitions: Partitions) -> XComArg:
         run = get_current_context()["dag_run"]
         if key := given_key():
             return _checked(key, partitions)
-        key = partitions.get_last_partition_key(run.logical_date or run.run_after)
+        tick = run.logical_date or run.run_after
+        if skip_excluded and partitions.newest_is_excluded(tick):
+            raise AirflowSkipException("The newest window is excluded")
+        key = partitions.get_last_partition_key(tick)
         if key is None:
             raise AirflowSkipException("No partition exists yet")
         return str(key)

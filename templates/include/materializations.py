@@ -30,17 +30,17 @@ def monitored_keys() -> list[AssetKey]:
 
 
 def latest_event(asset_key: Any) -> SimpleNamespace | None:
-    asset = _inlet(asset_key)
+    asset = inlet(asset_key)
     event = history.newest_event(asset)
     return event and _entry(asset, event)
 
 
 def unread_records(asset_key: Any, limit: int | None = None) -> list[SimpleNamespace]:
     """The events that come after the cursor, oldest first."""
-    asset = _inlet(asset_key)
+    asset = inlet(asset_key)
     read = _positions().get(asset.name, 0)
     unread = [event for event in history.events(asset) if event.id > read]
-    return [_record(asset, event) for event in unread[:limit]]
+    return [record_of(asset, event) for event in unread[:limit]]
 
 
 def latest_unread_records(
@@ -49,10 +49,10 @@ def latest_unread_records(
     """Each asset's newest event, or None if the cursor has passed it."""
     records = {}
     for key in asset_keys or monitored_keys():
-        asset = _inlet(key)
+        asset = inlet(key)
         event = history.newest_event(asset)
         unread = event and event.id > _positions().get(asset.name, 0)
-        records[key] = _record(asset, event) if unread else None
+        records[key] = record_of(asset, event) if unread else None
     return records
 
 
@@ -83,14 +83,14 @@ def _inlets() -> dict[AssetKey, Asset]:
     return {AssetKey.from_user_string(asset.name): asset for asset in inlets}
 
 
-def _inlet(asset_key: Any) -> Asset:
+def inlet(asset_key: Any) -> Asset:
     key = AssetKey.from_coercible(asset_key)
     if key not in _inlets():
         raise LookupError(f"Add {key} to this task's inlets to read its events")
     return _inlets()[key]
 
 
-def _record(asset: Asset, event: Any) -> SimpleNamespace:
+def record_of(asset: Asset, event: Any) -> SimpleNamespace:
     entry = _entry(asset, event)
     return SimpleNamespace(
         storage_id=event.id,
@@ -124,3 +124,7 @@ def _entry(asset: Asset, event: Any) -> SimpleNamespace:
         run_id=event.source_run_id,
         timestamp=event.timestamp.timestamp(),
     )
+
+
+# Until instance.py uses the public names.
+_inlet, _record = inlet, record_of

@@ -1,7 +1,7 @@
 """Partition keys and their time windows, the same as Dagster's."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import islice, pairwise, product, takewhile
@@ -96,6 +96,10 @@ class TimePartitions(Partitions):
             for each in self.exclusions
         )
         return any(each.timestamp() == start.timestamp() for each in instants)
+
+    def newest_is_excluded(self, at: datetime) -> bool:
+        newest = replace(self, end=None, exclusions=()).last_window(at)
+        return newest is not None and self.excludes(newest.start)
 
     @cached_property
     def first_window(self) -> TimeWindow:

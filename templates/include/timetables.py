@@ -111,9 +111,9 @@ class LastPartitionTimetable(Timetable):
         partitions = self.partitions
         if not (partitions.end or partitions.exclusions):
             return True
-        newest = replace(partitions, end=None, exclusions=()).last_window(tick)
-        if newest and self.skip_excluded and partitions.excludes(newest.start):
+        if self.skip_excluded and partitions.newest_is_excluded(tick):
             return False
+        newest = replace(partitions, end=None, exclusions=()).last_window(tick)
         just_before = elapsed(tick, timedelta(seconds=-1))
         previous = last_tick(self.cron, partitions.timezone, just_before)
         return window == newest or window != partitions.last_window(previous)

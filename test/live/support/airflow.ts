@@ -147,6 +147,11 @@ export class LiveAirflow {
     return this.ask("pause", { dagIds, paused: true });
   }
 
+  /** Files are otherwise parsed only once. */
+  reparse(dagId: string) {
+    return this.ask("reparse", { dagId });
+  }
+
   /** Registers an event, as an outside producer would. `at` backdates it. */
   emit(asset: string, { key, extra, at }: { key?: string; extra?: object; at?: number } = {}) {
     return this.ask("emit", { asset, key, extra, at: at && new Date(at).toISOString() });

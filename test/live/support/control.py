@@ -14,6 +14,7 @@ from airflow.api.common.trigger_dag import trigger_dag
 from airflow.assets.manager import asset_manager
 from airflow.models import DagModel, DagRun, TaskInstance, Variable
 from airflow.models.asset import AssetEvent, AssetModel
+from airflow.models.dagbag import DagPriorityParsingRequest
 from airflow.models.errors import ParseImportError
 from airflow.utils.session import create_session
 from airflow.utils.types import DagRunTriggeredByType
@@ -63,6 +64,11 @@ def pause(session, dagIds, paused):
     session.execute(update(DagModel).where(DagModel.dag_id.in_(dagIds)).values(is_paused=paused))
 
 
+def reparse(session, dagId):
+    dag = session.get(DagModel, dagId)
+    session.add(DagPriorityParsingRequest(dag.bundle_name, dag.relative_fileloc))
+
+
 def emit(session, asset, key=None, extra=None, at=None):
     model = session.scalars(select(AssetModel).where(AssetModel.name == asset)).one()
     event = asset_manager.register_asset_change(asset=model, partition_key=key, extra=extra, session=session)
@@ -91,7 +97,7 @@ def get_variable(session, name):
     return found and found.val
 
 
-OPERATIONS = {each.__name__: each for each in (dags, state, pause, emit, trigger, set_variable, get_variable)}
+OPERATIONS = {each.__name__: each for each in (dags, state, pause, reparse, emit, trigger, set_variable, get_variable)}
 
 with os.fdopen(3, "w", buffering=1) as answers:
     for line in sys.stdin:

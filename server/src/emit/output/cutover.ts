@@ -33,16 +33,17 @@ function stageOf({ role, schedule }: PlannedDag): number {
   return schedule.kind === "time" || schedule.kind === "queue" ? 1 : 0;
 }
 
-function linksOf({ id, schedule, guards, tasks }: PlannedDag): string[] {
-  const assets: AirflowAsset[] = [
-    ...assetsAwaitedBy(schedule),
+/** The assets that a DAG's tasks and guards have as inlets. */
+export function assetsReadBy({ guards, tasks }: PlannedDag): AirflowAsset[] {
+  return [
     ...guards.flatMap((guard) => ("deps" in guard ? guard.deps.map(({ asset }) => asset) : [])),
-    ...tasks.flatMap(({ inlets, outlets, work }) => [
-      ...inlets,
-      ...outlets,
-      ...(work.kind === "watch" ? [work.watch.asset] : []),
-    ]),
+    ...tasks.flatMap(({ inlets }) => inlets),
   ];
+}
+
+function linksOf(dag: PlannedDag): string[] {
+  const { id, schedule, tasks } = dag;
+  const assets = [...assetsAwaitedBy(schedule), ...assetsReadBy(dag), ...tasks.flatMap(({ outlets }) => outlets)];
   const started = tasks.flatMap(({ work }) =>
     work.kind === "requests" ? [...work.targets.values()] : work.kind === "start-dag" ? [work.dagId] : [],
   );
