@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from typing import Any, Literal
 
-from airflow.sdk import Asset, Variable, XComArg, get_current_context, task
+from airflow.sdk import Asset, XComArg, get_current_context, task
 
 from include import history
 from include.cron import last_tick, next_tick
@@ -15,16 +15,12 @@ from include.exceptions import (
     AirflowRescheduleException,
     AirflowSkipException,
 )
-from include.mappings import Edge, Identity, Parents, PartitionMapping
-from include.partitions import (
-    DynamicPartitions,
-    MultiPartitions,
-    Partitions,
-    TimePartitions,
-)
 from include.runs import run_key
 
 log = logging.getLogger(__name__)
+
+#: Of include/partitions.py and include/mappings.py, which not every project has.
+Partitions = PartitionMapping = Any
 
 POKE_INTERVAL = timedelta(seconds=30)
 #: How long before the next tick a run looks for the last time.
@@ -37,10 +33,11 @@ class Dep:
 
     asset: Asset
     partitions: Partitions | None = None
-    mapping: PartitionMapping = field(default_factory=Identity)
+    mapping: PartitionMapping | None = None
 
-    def parents(self, own: Partitions | None) -> Parents:
-        return self.mapping.up(own and run_key(), Edge(self.partitions, own))
+    def parents(self, own: Partitions | None) -> tuple[list[str], Sequence[str]]:
+        """The keys that the run reads: those that exist, and those that do not."""
+        return self.mapping.find(own and run_key(), self.partitions, own)
 
 
 def updated_since_tick(
@@ -59,7 +56,7 @@ def updated_since_tick(
         keys = {history.key_of(e) for e in found if e.timestamp < following}
         if dep.partitions is None:
             return bool(keys)
-        return not keys.isdisjoint(dep.parents(partitions).keys)
+        return not keys.isdisjoint(dep.parents(partitions)[0])
 
     @task.sensor(task_id=task_id, inlets=_assets(deps), mode="reschedule")
     def guard() -> bool:
@@ -130,7 +127,7 @@ def earlier_keys(
 
 
 def in_latest_window(
-    partitions: TimePartitions,
+    partitions: Partitions,
     *,
     lookback: timedelta | None = None,
     task_id: str = "in-latest-window",
@@ -181,7 +178,7 @@ def _missing(dep: Dep, own: Partitions | None, cutover: datetime | None) -> list
 
 def _earliest_event(partitions: Partitions, keys: list[str]) -> datetime | None:
     """A bound that saves reading all history: no key is filled before it exists."""
-    if keys and isinstance(partitions, TimePartitions):
+    if keys and partitions.time is partitions:
         start = partitions.window(keys[0]).start
         return partitions.shift(start, -max(partitions.end_offset, 0))
     return None
@@ -192,25 +189,14 @@ def _left_to_airflow(
 ) -> list[str]:
     """Airflow has no events for what Dagster filled, so those keys count as present."""
     partitions = dep.partitions
-    if _time_of(partitions):
-        start = history.pinned(
-            f"airflow_fills_from.{dep.asset.name}",
-            lambda: _first_airflow_window(dep, own, cutover),
-        )
-        return [
-            key
-            for key in keys
-            if partitions.window(key).start.timestamp() >= start.timestamp()
-        ]
-    sides = getattr(partitions, "dimensions", {None: partitions}).values()
-    old = set()
-    for side in sides:
-        if isinstance(side, DynamicPartitions):
-            name = f"partitions.{side.name}.before_cutover"
-            old.update(Variable.get(name, [], deserialize_json=True))
-        else:
-            old.update(side.get_partition_keys())
-    return [key for key in keys if key not in old and not old >= set(key.split("|"))]
+    if partitions.time is None:
+        inherited = set(partitions.keys_at_cutover())
+        return [key for key in keys if key not in inherited]
+    start = history.pinned(
+        f"airflow_fills_from.{dep.asset.name}",
+        lambda: _first_airflow_window(dep, own, cutover),
+    ).timestamp()
+    return [key for key in keys if partitions.window(key).start.timestamp() >= start]
 
 
 def _first_airflow_window(
@@ -220,17 +206,11 @@ def _first_airflow_window(
     events = (e for e in history.events(dep.asset) if not history.by_hand(e))
     if first := next(filter(None, map(history.key_of, events)), None):
         return dep.partitions.window(first).start
-    if _time_of(own) and not (cutover and cutover <= _now()):
+    if own and own.time and not (cutover and cutover <= _now()):
         return own.window(run_key()).start
-    time = _time_of(dep.partitions)
+    time = dep.partitions.time
     last = time.last_window(min(cutover or _now(), _now()))
     return last.end if last else time.start
-
-
-def _time_of(partitions: Partitions | None) -> TimePartitions | None:
-    if isinstance(partitions, MultiPartitions):
-        return partitions.dimensions.get(partitions.time_dimension)
-    return partitions if isinstance(partitions, TimePartitions) else None
 
 
 def _assets(deps: Sequence[Dep]) -> list[Asset]:

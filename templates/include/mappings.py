@@ -35,12 +35,17 @@ class PartitionMapping:
         self, key: str | None, upstream: Partitions, downstream: Partitions | None
     ) -> list[str]:
         """The upstream keys that `key` reads. `key` is None if it is unpartitioned."""
-        keys, nonexistent = self.up(key, Edge(upstream, downstream))
+        keys, nonexistent = self.find(key, upstream, downstream)
         if nonexistent:
             raise LookupError(
                 f"Partition {key} reads partitions that do not exist: {nonexistent}"
             )
         return keys
+
+    def find(
+        self, key: str | None, upstream: Partitions, downstream: Partitions | None
+    ) -> Parents:
+        return self.up(key, Edge(upstream, downstream))
 
     def up(self, key: str | None, edge: Edge) -> Parents:
         raise NotImplementedError

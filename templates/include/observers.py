@@ -22,7 +22,7 @@ def observe(
 ) -> TaskGroup:
     """The last version is in the newest event's `extra`, so there is no other state."""
 
-    @task
+    @task(inlets=list(outlets))
     def versions() -> list[dict[str, Any]]:
         returned = function()
         several = inspect.isgenerator(returned) or type(returned) in (list, tuple)
@@ -43,6 +43,16 @@ def observe(
         for asset in outlets:
             changed(asset)(found)
     return group
+
+
+def observed_keys() -> set[AssetKey]:
+    inlets = get_current_context()["task"].inlets
+    return {AssetKey.from_user_string(asset.name) for asset in inlets}
+
+
+def observed_key() -> AssetKey:
+    [key] = observed_keys()
+    return key
 
 
 def _observation(result: Any, outlets: Sequence[Asset]) -> dict[str, Any]:

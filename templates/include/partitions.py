@@ -19,6 +19,15 @@ class TimeWindow(NamedTuple):
 
 
 class Partitions:
+    @property
+    def time(self) -> "TimePartitions | None":
+        """These partitions if they are of time, or else their time dimension."""
+        return None
+
+    def keys_at_cutover(self) -> list[str]:
+        """Of partitions that have no time: the keys that Dagster knew."""
+        return self.get_partition_keys()
+
     def get_partition_keys(self, current_time: datetime | None = None) -> list[str]:
         raise NotImplementedError
 
@@ -60,6 +69,10 @@ class TimePartitions(Partitions):
             each if isinstance(each, str) else self._local(each)
             for each in self.exclusions
         ]
+
+    @property
+    def time(self) -> "TimePartitions":
+        return self
 
     def window(self, key: str) -> TimeWindow:
         try:
@@ -220,6 +233,10 @@ class DynamicPartitions(Partitions):
     ) -> list[str]:
         return Variable.get(f"partitions.{self.name}", [], deserialize_json=True)
 
+    def keys_at_cutover(self) -> list[str]:
+        name = f"partitions.{self.name}.before_cutover"
+        return Variable.get(name, [], deserialize_json=True)
+
     def build_add_request(self, partition_keys: Sequence[str]) -> KeyChange:
         return KeyChange(self.name, added=partition_keys)
 
@@ -285,11 +302,20 @@ class MultiPartitions(Partitions):
         timed = (n for n, p in self.dimensions.items() if isinstance(p, TimePartitions))
         return next(timed, None)
 
+    @property
+    def time(self) -> TimePartitions | None:
+        return self.dimensions.get(self.time_dimension)
+
+    def keys_at_cutover(self) -> list[str]:
+        return self.combine(
+            {n: p.keys_at_cutover() for n, p in self.dimensions.items()}
+        )
+
     def time_key(self, key: str) -> str:
         return self.key(key).keys_by_dimension[self.time_dimension]
 
     def window(self, key: str) -> TimeWindow:
-        return self.dimensions[self.time_dimension].window(self.time_key(key))
+        return self.time.window(self.time_key(key))
 
     time_window_for_partition_key = window
 

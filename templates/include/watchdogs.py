@@ -6,16 +6,18 @@ run green: `on_skipped_callback` can pass it on.
 
 import logging
 from datetime import datetime, timedelta, timezone
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from airflow.sdk import Asset, XComArg, task
 
 from include import history
 from include.cron import last_tick
 from include.exceptions import AirflowFailException, AirflowSkipException
-from include.partitions import TimePartitions
 
 log = logging.getLogger(__name__)
+
+#: Of include/partitions.py, which not every project has.
+TimePartitions = Any
 
 
 def fresh_within(

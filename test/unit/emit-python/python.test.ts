@@ -34,7 +34,6 @@ describe("Python literals", () => {
   it("reads back as the same string", () => {
     holds((text) => {
       assert.equal((parseExpression(py.pyString(text)) as any).value, text);
-      assert.equal((parseExpression(py.pyDocstring(text)) as any).value, text);
     });
   });
 

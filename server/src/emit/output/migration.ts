@@ -5,10 +5,10 @@ import { displayPath } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
 import { timePartitionsOf } from "../../dagster/partitions";
 import { groupBy } from "../../plan/order";
-import type { PlannedDag } from "../../plan/types";
+import type { PlannedDag, Row } from "../../plan/types";
 import { lineOf } from "../../python/syntax/span";
 import { lastWindow } from "../../time";
-import { HOUR, MINUTE, floorTo, formatInZone } from "../../zones";
+import { DAY, HOUR, MINUTE, floorTo, formatInZone } from "../../zones";
 import { QUEUES } from "../triggers/queues";
 import type { Generated } from "../types";
 import { backfillCommands } from "../../plan/backfills";
@@ -62,21 +62,22 @@ function setUp({ plan, settings }: Analysis, { files }: Generated): Step {
   ];
 }
 
-/** A key that exists, or else a word to be replaced. */
-function sampleKey(partitions: Partitions, at: number): string {
-  if (partitions.kind === "time") return lastWindow(partitions, at)?.key ?? "KEY";
-  if (partitions.kind === "static") return partitions.keys[0] ?? "KEY";
-  if (partitions.kind !== "multi") return "KEY";
+/** A key that exists, if one is known from source. */
+function sampleKey(partitions: Partitions, at: number): string | undefined {
+  if (partitions.kind === "time") return lastWindow(partitions, at)?.key;
+  if (partitions.kind === "static") return partitions.keys[0];
+  if (partitions.kind !== "multi") return undefined;
   const dimensions = [...partitions.dimensions].sort(([a], [b]) => (a < b ? -1 : 1));
-  return dimensions.map(([, dimension]) => sampleKey(dimension, at)).join("|");
+  const parts = dimensions.map(([, dimension]) => sampleKey(dimension, at));
+  return parts.includes(undefined) ? undefined : parts.join("|");
 }
 
 function rehearsal({ plan, now }: Analysis): Step {
   const commands = plan.dags.filter(doesWork).flatMap(({ id, keys }) => {
     if (keys.kind === "none") return [];
-    const conf = JSON.stringify({ partition_key: sampleKey(keys.partitions, now) });
-    const command = dagCommand("test", id, "--conf", conf);
-    return [command, command];
+    const key = sampleKey(keys.partitions, now);
+    const command = dagCommand("test", id, "--conf", JSON.stringify({ partition_key: key ?? "KEY" }));
+    return key === undefined ? [`# Twice, with a key of your own: ${command}`] : [command, command];
   });
   if (commands.length === 0) return undefined;
   return [
@@ -93,14 +94,17 @@ function cutover({ plan, now }: Analysis): Step {
   const script = stateExportScript(plan);
   const groups = cutoverGroups(plan.dags).flatMap((dags, index) => {
     const rows = dags.flatMap((dag) => triggers.get(dag) ?? []);
-    const stopped = (dag: PlannedDag): boolean => triggers.get(dag)?.every((row) => row.stopped) ?? false;
     const names = rows.map(({ name, subject }) => `${subject.kind} ${markdownCode(name)}`).join(", ");
     return [
       `### Group ${index + 1}`,
       [safeTime(dags, now), names && `Stop in Dagster: ${names}.`].filter(Boolean).join(" "),
       codeBlock(
         "sh",
-        dags.map((dag) => dagCommand("unpause", dag.id) + (stopped(dag) ? "  # if it was on in Dagster" : "")),
+        dags.map(
+          (dag) =>
+            dagCommand("unpause", dag.id) +
+            (isStopped(dag, triggers.get(dag) ?? []) ? "  # if it was on in Dagster" : ""),
+        ),
       ),
     ];
   });
@@ -120,6 +124,13 @@ function cutover({ plan, now }: Analysis): Step {
   ];
 }
 
+/** Whether the trigger behind the DAG's schedule is off by default. A DAG that others start must always be unpaused. */
+function isStopped({ schedule, trigger }: PlannedDag, rows: readonly Row[]): boolean {
+  if (trigger) return !trigger.running;
+  const conditions = rows.filter(({ subject }) => subject.kind === "condition");
+  return schedule.kind !== "manual" && conditions.length > 0 && conditions.every((row) => row.stopped);
+}
+
 function safeTime(dags: readonly PlannedDag[], now: number): string {
   const quiet = quietStretch(dags, now);
   if (!quiet) return "Any time is safe.";
@@ -129,7 +140,11 @@ function safeTime(dags: readonly PlannedDag[], now: number): string {
   const clock = (time: number): string => formatInZone("%H:%M", time, "UTC");
   // Late enough for the last tick's runs to have ended, and early enough to finish before the next.
   const safe = floorTo(from + length * 0.7, length >= 4 * HOUR ? HOUR : MINUTE);
-  return `Safe time: **${clock(safe)} UTC**. Nothing ticks between ${clock(from)} and ${clock(from + length)}.`;
+  const reason =
+    length === DAY
+      ? `It ticks only at ${clock(from)}`
+      : `Nothing ticks between ${clock(from)} and ${clock(from + length)}`;
+  return `Safe time: **${clock(safe)} UTC**. ${reason}.`;
 }
 
 function backfills({ plan, now, settings }: Analysis): Step {

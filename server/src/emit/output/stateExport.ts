@@ -50,7 +50,7 @@ export function stateExportScript(plan: Plan): string | undefined {
   ].filter(({ values }) => values.length > 0);
   if (parts.length === 0) return undefined;
   return [
-    "import json\n\nimport dagster as dg\n",
+    "# fmt: off\nimport json\n\nimport dagster as dg\n",
     ...parts.map(({ name, values }) => `${name} = ${pyLiteral(values)}`),
     "\ninstance = dg.DagsterInstance.get()\nvariables = {}",
     ...parts.map(({ code }) => code),

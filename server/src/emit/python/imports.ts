@@ -1,3 +1,4 @@
+import { standardModules } from "../../python/loading/standardModules";
 import { Names } from "./identifiers";
 
 interface Import {
@@ -7,11 +8,8 @@ interface Import {
   readonly local: string;
 }
 
-/** The modules of the standard library that generated code uses. Only the grouping of imports depends on it. */
-const STANDARD = /^(__future__|collections|contextlib|datetime|functools|json|logging|os|pathlib|typing|zoneinfo)\b/;
-
 function sectionOf(module: string): number {
-  if (STANDARD.test(module)) return module === "__future__" ? 0 : 1;
+  if (standardModules().has(module.split(".")[0] ?? "")) return module === "__future__" ? 0 : 1;
   return /^(include\b|\.)/.test(module) ? 3 : 2;
 }
 

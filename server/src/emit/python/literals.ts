@@ -28,14 +28,6 @@ export function pyString(text: string): string {
   return `"${text.replace(/["\\]/g, escapeCharacter).replace(INVISIBLE, escapeCharacter)}"`;
 }
 
-/** Not indented: pass it through `indent` with the rest of the body. */
-export function pyDocstring(text: string): string {
-  const escaped = text
-    .replace(/\\|"(?="|$)/g, escapeCharacter)
-    .replace(INVISIBLE, (character) => (character === "\n" ? character : escapeCharacter(character)));
-  return `"""${escaped}"""`;
-}
-
 /** One `#` line for each line of the text. */
 export function pyComment(text: string): string {
   return text
@@ -65,16 +57,6 @@ export function pyDict(entries: Iterable<readonly [string, string]>): string {
 export function pyCall(callee: string, positional: readonly string[] = [], keywords: Keywords = {}): string {
   const named = Object.entries(keywords).flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${value}`]));
   return `${callee}(${[...positional, ...named].join(", ")})`;
-}
-
-/**
- * For a field that Airflow renders with Jinja: an operator's templated argument, or any argument of a task function.
- * Text that Jinja would change, a final newline included, is wrapped in `literal`.
- */
-export function pyUntemplated(value: PlainValue, imports: Importer): string {
-  const source = pyLiteral(value);
-  const rendered = /\{[{%#]|\\r|\\n"/.test(source);
-  return rendered ? pyCall(imports.from("airflow.sdk", "literal"), [source]) : source;
 }
 
 const SECONDS_IN = { days: 86_400, hours: 3600, minutes: 60 };

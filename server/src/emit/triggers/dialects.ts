@@ -89,4 +89,8 @@ export const runStatusDialect = dialect(DYNAMIC_PARTITIONS, [
   },
 ]);
 
-export const observationDialect = dialect(DYNAMIC_PARTITIONS);
+export const observationDialect = dialect(
+  DYNAMIC_PARTITIONS,
+  ["runs", { partition_key: "run_key()" }],
+  ["observers", { asset_key: "observed_key()", selected_asset_keys: "observed_keys()" }],
+);
