@@ -1,4 +1,4 @@
-import { copyFileSync, rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.js";
 
@@ -12,6 +12,7 @@ const WASM = {
 const common = { bundle: true, metafile: true, minifyWhitespace: true, minifySyntax: true, logLevel: "warning" };
 
 for (const folder of ["server/dist", "client/dist"]) rmSync(folder, { recursive: true, force: true });
+for (const [from, to] of Object.entries(WASM)) cpSync(from, to);
 
 const results = await Promise.all([
   build({
@@ -44,5 +45,4 @@ const results = await Promise.all([
   }),
 ]);
 
-for (const [from, to] of Object.entries(WASM)) copyFileSync(from, to);
 writeNotices([...Object.keys(WASM), ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs))]);

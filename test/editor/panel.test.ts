@@ -79,10 +79,10 @@ describe("the panel in VS Code", () => {
     await window.command("Dagshift: Open the Panel as an Editor Tab");
     await window.command("View: Close Editors in Other Groups");
 
-    for (const [theme, bodyClass] of Object.entries(THEMES)) {
+    for (const [theme, kind] of Object.entries(THEMES)) {
       await window.setTheme(theme);
       for (const panel of panels) {
-        await panel.locator(`body[data-vscode-theme-kind=${bodyClass}]`).waitFor();
+        await panel.locator(`body[data-vscode-theme-kind=${kind}]`).waitFor();
         for (const [view, content] of Object.entries(views)) {
           await panel.getByRole("tab", { name: view }).click();
           if (view === "Reference") await panel.getByRole("textbox").fill("on_cron");

@@ -141,12 +141,12 @@ export class Window {
   /** Types into the quick input, and takes the entry that shows `label`. */
   async pick(label: string, typed = label) {
     await this.page.locator(".quick-input-box input").fill(typed);
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+    await this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
   }
 
   async command(title: string) {
     await this.page.locator(".command-center-center").click();
-    await this.pick(title.replace(/^[^:]*: /, ""), `>${title}`);
+    await this.pick(title, `>${title}`);
   }
 
   async openFile(name: string) {
@@ -161,7 +161,7 @@ export class Window {
 
   async setTheme(name: string) {
     await this.command("Preferences: Color Theme");
-    await this.page.locator(".quick-input-box input[placeholder^='Select Color Theme']").waitFor();
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: "Modern" }).first().waitFor();
     await this.pick(name);
   }
 

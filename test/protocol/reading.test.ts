@@ -26,6 +26,17 @@ describe("hover", () => {
     assert.match(await hoverAt(editor, MARTS, "6 * * *"), /rebalancing_plan[^]*At 06:00/);
   });
 
+  it("on a cron that no trigger uses, but only in a file about either engine", async () => {
+    const editor = await start([
+      writeProject({ "a.py": 'import airflow\nX = "30 4 * * 1"', "b.py": 'X = "30 4 * * 1"' }),
+    ]);
+    assert.match(
+      await hoverAt(editor, "a.py", "4 *"),
+      /At 04:30, only on Monday[^]*2027-01-04 04:30 \| 2027-01-04 04:30/,
+    );
+    assert.equal(await hoverAt(editor, "b.py", "4 *"), undefined);
+  });
+
   it("on a partitions definition", async () => {
     const card = await hoverAt(await start([EXAMPLE]), INGEST, "DailyPartitionsDefinition");
     assert.match(card, /2,133 since 2021-03-01/);
@@ -110,7 +121,7 @@ describe("navigation", () => {
       "dags/consumer.py": `
         from airflow.sdk import DAG, Asset
 
-        DAG("consumer", schedule=[Asset("s3://lake/orders")])
+        dag = DAG("consumer", schedule=[Asset("s3://lake/orders")])
         `,
     });
     const editor = await start([root]);

@@ -54,6 +54,7 @@ async function take(editor, root, originals, { kind, file, other, number }) {
       return editor.watched([file, existed ? 2 : 1]);
     }
     if (!existed || existsSync(join(root, other)) === (kind === "rename")) return undefined;
+    mkdirSync(dirname(join(root, other)), { recursive: true });
     if (kind === "rename") renameSync(path, join(root, other));
     else rmSync(path);
     return editor.watched([file, 3], [other, 1]);

@@ -4,7 +4,7 @@ import type { ViewProps } from "./App";
 import { AssetPicker } from "./AssetPicker";
 import { count, Link, Notice, Pending, type Element } from "./controls";
 import { Edge, GraphDrawing } from "./GraphDrawing";
-import { drawingOf, neighbourhood, type GraphEdge, type GraphNode } from "./graphLayout";
+import { drawingOf, islandsOf, neighbourhood, type GraphEdge, type GraphNode } from "./graphLayout";
 import { call, useAnswer } from "./host";
 
 const MOST_NODES = 40;
@@ -42,7 +42,7 @@ function Graph({ graph, table, place, go }: ViewProps & { graph: AssetGraph }): 
   const names = useMemo(() => graph.nodes.map(({ name }) => name), [graph]);
   const focus = names.includes(place.graphFocus) ? place.graphFocus : "";
   const shown = useMemo(() => partToShow(graph, focus), [graph, focus]);
-  const drawing = useMemo(() => drawingOf(shown, direction), [shown, direction]);
+  const drawings = useMemo(() => islandsOf(shown).map((island) => drawingOf(island, direction)), [shown, direction]);
   const traps = [...new Set(shown.edges.flatMap((edge) => edge.neverFires ?? []))];
 
   function pick({ name, rowId }: GraphNode): void {
@@ -78,7 +78,9 @@ function Graph({ graph, table, place, go }: ViewProps & { graph: AssetGraph }): 
         <li>▦ partitioned</li>
       </ul>
       <div class="canvas">
-        <GraphDrawing drawing={drawing} focus={focus} onPick={pick} />
+        {drawings.map((drawing) => (
+          <GraphDrawing key={drawing.nodes[0]?.node.id} drawing={drawing} focus={focus} onPick={pick} />
+        ))}
       </div>
       {traps.length > 0 && (
         <section class="traps">

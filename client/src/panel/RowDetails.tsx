@@ -56,14 +56,15 @@ export function RowDetails({ row, folder, go }: { row: TableRow; folder?: string
         title="Alternatives"
         items={row.alternatives.map(({ id, title, delta }) => (
           <>
-            <Link onClick={() => rewrite(id)}>{title}</Link> {delta}
+            <Link onClick={() => rewrite(id)}>{title}</Link>
+            <p>{delta}</p>
           </>
         ))}
       />
       <div class="actions">
         {row.dagId !== null && (
           <Button primary onClick={() => rewrite()}>
-            Rewrite as a DAG
+            Rewrite
           </Button>
         )}
         {row.status !== "accepted" && <Button onClick={() => call("accept", address)}>Accept</Button>}

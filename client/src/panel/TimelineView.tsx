@@ -32,8 +32,9 @@ function DateField({
   );
 }
 
-/** A trigger with a look-alike in Airflow has the most to show. */
-const trapsFirst = (a: TableRow, b: TableRow): number => Number(b.hasLookAlike) - Number(a.hasLookAlike);
+/** A trigger that needs a decision, and has a look-alike in Airflow, has the most to show. */
+const interestOf = (row: TableRow): number => (row.hasLookAlike ? (row.class === "MECH" ? 1 : 2) : 0);
+const trapsFirst = (a: TableRow, b: TableRow): number => interestOf(b) - interestOf(a);
 
 export function TimelineView({ table, place, go }: ViewProps): Element {
   const [state, update] = useSaved("timeline", {

@@ -23,6 +23,10 @@ export interface Drawing {
 export const CHARACTER_WIDTH = 6.8;
 const LONGEST_LABEL = 30;
 
+// Names come from the user's code, and the layout library keeps them as keys of plain objects.
+const nodeKey = (id: string): string => `asset ${id}`;
+const dagKey = (id: string): string => `dag ${id}`;
+
 /** The end of a key or id is what tells it from its neighbours. */
 export function shortened(name: string, length = LONGEST_LABEL): string {
   return name.length > length ? `…${name.slice(1 - length)}` : name;
@@ -41,12 +45,30 @@ export function neighbourhood(graph: AssetGraph, centre: readonly string[], step
   };
 }
 
+/** The parts that share no edge and no DAG, largest first. Drawn one by one, they wrap to fit the panel. */
+export function islandsOf({ nodes, edges }: AssetGraph): AssetGraph[] {
+  const links = new graphlib.Graph();
+  for (const { id, dagId } of nodes) links.setEdge(nodeKey(id), dagId === null ? nodeKey(id) : dagKey(dagId));
+  for (const { from, to } of edges) links.setEdge(nodeKey(from), nodeKey(to));
+  return graphlib.alg
+    .components(links)
+    .map((keys) => ({
+      nodes: nodes.filter(({ id }) => keys.includes(nodeKey(id))),
+      edges: edges.filter(({ to }) => keys.includes(nodeKey(to))),
+    }))
+    .sort((a, b) => b.nodes.length - a.nodes.length);
+}
+
 export function drawingOf({ nodes, edges }: AssetGraph, direction: "LR" | "TB"): Drawing {
   const graph = new graphlib.Graph({ compound: true });
-  graph.setGraph({ rankdir: direction, nodesep: 18, ranksep: 44, edgesep: 24, marginx: 8, marginy: 8 });
-  // Names come from the user's code, and the layout library keeps them as keys of plain objects.
-  const nodeKey = (id: string): string => `asset ${id}`;
-  const dagKey = (id: string): string => `dag ${id}`;
+  graph.setGraph({
+    rankdir: direction,
+    nodesep: 18,
+    ranksep: 56,
+    edgesep: direction === "LR" ? 24 : 4,
+    marginx: 8,
+    marginy: 8,
+  });
   const dagIds = [...new Set(nodes.flatMap(({ dagId }) => dagId ?? []))];
   for (const id of dagIds) graph.setNode(dagKey(id), {});
   for (const { id, name, dagId, keyed } of nodes) {

@@ -14,9 +14,11 @@ export async function inBackground<Name extends keyof Jobs>(
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
   const workerData: JobRequest = { job, input, options: project.options, buffers: project.buffers };
   const worker = new Worker(packageFile("server/dist/worker.js"), { workerData });
-  const cancelled = new Promise<never>((_, reject) =>
-    token.onCancellationRequested(() => reject(new ResponseError(LSPErrorCodes.RequestCancelled, "Cancelled."))),
-  );
+  const cancelled = new Promise<never>((_, reject) => {
+    const cancel = (): void => reject(new ResponseError(LSPErrorCodes.RequestCancelled, "Cancelled."));
+    if (token.isCancellationRequested) cancel();
+    token.onCancellationRequested(cancel);
+  });
   try {
     const [result] = await Promise.race([once(worker, "message"), cancelled]);
     return result;

@@ -3,7 +3,7 @@ import type { Row } from "../plan/types";
 import { locate, type Span } from "../python/syntax/span";
 import { acceptEdit } from "../rules/accept";
 import type { Diagnostic } from "../rules/types";
-import { rowsAt } from "../workspace/rowPlaces";
+import { rowPlacesIn, rowsAt } from "../workspace/rowPlaces";
 import { commandFor } from "./commands";
 import type { Context, Cursor } from "./context";
 import { toProtocolDiagnostic } from "./diagnostics";
@@ -13,10 +13,12 @@ export const CODE_ACTION_KINDS = [CodeActionKind.QuickFix, CodeActionKind.Refact
 
 const DEFAULT_REASON = "reviewed, and the difference does no harm here";
 
-function rewrites(context: Context, { project, path }: Cursor, allRows: readonly Row[]): CodeAction[] {
+function rewrites(context: Context, { project, analysis, path }: Cursor, allRows: readonly Row[]): CodeAction[] {
   const rows = allRows.filter((row) => row.dag);
   // A file that is in no folder has no output folder to write to.
   if (rows.length === 0 || project.options.detached) return [];
+  // A finding on a DAG has rows too, but only Dagster code can be rewritten.
+  if (rowPlacesIn(analysis.plan, path).length === 0 && analysis.airflow.files.has(path)) return [];
   const target = { folder: context.folderOf(project), rowIds: rows.map((row) => row.id) };
   const alternatives = new Map(rows.flatMap((row) => row.alternatives).map(({ id, title }) => [id, title]));
   const asDag = [

@@ -84,7 +84,7 @@ function handlersFor(context: Context, changed: () => void): Handlers {
 
 export function answerPanel(context: Context, changed: () => void): void {
   for (const [method, handler] of Object.entries(handlersFor(context, changed))) {
-    context.connection.onRequest(method, async (params: unknown, token: CancellationToken) => {
+    context.connection.onRequest(method, async (params: unknown, token: CancellationToken): Promise<unknown> => {
       try {
         return await handler(params as never, token);
       } catch (error) {

@@ -1,5 +1,4 @@
 /** What hovering over a trigger or a partitions definition shows, as Markdown. */
-import { cronsOf } from "../dagster/conditions";
 import type { Partitions } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { spellTimetable } from "../plan/spellTarget";
@@ -12,14 +11,18 @@ import {
   cronProblem,
   dagsterPartitionRuns,
   shortestGap,
+  take,
+  ticksFrom,
+  type Engine,
   timetableRuns,
   type CronSchedule,
   type Run,
   type TimePartitions,
 } from "../time";
 import { describeCron } from "../time/describe";
-import { DAY, formatInZone, isKnownZone } from "../zones";
+import { DAY, formatInZone } from "../zones";
 import { markdownCode, markdownText } from "../escape";
+import { cronSchedulesOf } from "./crons";
 import { startsRuns } from "./table";
 import { clockText } from "./timeline";
 
@@ -28,25 +31,13 @@ const RUNS_SHOWN = 3;
 const HORIZON_DAYS = [0.2, 4, 30, 366];
 const KEYS_SHOWN = 6;
 
-function cronWords({ crons, timezone }: CronSchedule): string[] {
-  if (crons.some((cron) => cronProblem(cron, "dagster"))) return [];
-  return [`${crons.map((cron) => describeCron(cron, "dagster")).join("; ")} (${timezone})`];
+function cronWords({ crons, timezone }: CronSchedule): string {
+  return `${crons.map((cron) => describeCron(cron, "dagster")).join("; ")} (${timezone})`;
 }
 
-function plainWordsOf({ subject }: Row): string[] {
-  if (subject.kind === "schedule") {
-    const { crons, timezone } = subject.schedule;
-    return Array.isArray(crons) && typeof timezone === "string" ? cronWords({ crons, timezone }) : [];
-  }
-  if (subject.kind === "sensor") return [`Evaluated every ${subject.sensor.intervalSeconds} seconds`];
-  if (subject.kind !== "condition" || !subject.asset.condition) return [];
-  const ticks = new Map(
-    [...cronsOf(subject.asset.condition.value)].map(({ cron, timezone }) => [
-      cron + timezone,
-      { crons: [cron], timezone },
-    ]),
-  );
-  return [...ticks.values()].flatMap(cronWords);
+function plainWordsOf(row: Row): string[] {
+  if (row.subject.kind === "sensor") return [`Evaluated every ${row.subject.sensor.intervalSeconds} seconds`];
+  return cronSchedulesOf(row).map(cronWords);
 }
 
 function runsTable(dagster: readonly Run[], airflow: readonly Run[]): string {
@@ -65,8 +56,9 @@ function nextRunsOf(analysis: Analysis, row: Row): string {
     [trigger] = simulate(analysis, { from: analysis.now, to: analysis.now + days * DAY, rowIds: [row.id] }).triggers;
     if (!trigger || trigger.unsupported || started(trigger.lanes.dagster).length >= RUNS_SHOWN) break;
   }
-  if (trigger?.unsupported) return markdownText(`Its runs cannot be foreseen: ${trigger.unsupported}`);
-  return runsTable(started(trigger?.lanes.dagster), started(trigger?.lanes.airflow));
+  if (trigger?.unsupported) return markdownText(trigger.unsupported);
+  const table = runsTable(started(trigger?.lanes.dagster), started(trigger?.lanes.airflow));
+  return [table, ...(trigger?.assumptions ?? []).slice(0, RUNS_SHOWN).map(markdownText)].join("\n\n");
 }
 
 export function triggerCard(analysis: Analysis, [row, ...others]: readonly Row[]): string {
@@ -83,7 +75,6 @@ export function triggerCard(analysis: Analysis, [row, ...others]: readonly Row[]
 
 function timePartitionsCard({ now, settings }: Analysis, partitions: TimePartitions): string[] {
   const { cron, timezone, start } = partitions;
-  if (cronProblem(cron, "dagster") || !isKnownZone(timezone)) return [];
   const schedule = { cron, partitions };
   const { timetable, difference } = chooseBuiltIn(schedule, now, settings.airflowVersion);
   const planned = difference ? ({ kind: "generated", ...schedule } as const) : timetable;
@@ -92,7 +83,7 @@ function timePartitionsCard({ now, settings }: Analysis, partitions: TimePartiti
   const count = countPartitions(partitions, now).toLocaleString("en");
   return [
     markdownText(
-      `A new window starts: ${cronWords({ crons: [cron], timezone }).join("")}. There are ${count} since ${formatInZone("%Y-%m-%d", start, timezone)}.`,
+      `A new window starts: ${cronWords({ crons: [cron], timezone })}. There are ${count} since ${formatInZone("%Y-%m-%d", start, timezone)}.`,
     ),
     `On a schedule of the same cadence, in Airflow 3.2 or later: ${markdownCode(spellTimetable(planned))}`,
     runsTable(
@@ -135,4 +126,17 @@ function partitionsParagraphs(analysis: Analysis, partitions: Partitions): strin
 
 export function partitionsCard(analysis: Analysis, partitions: Partitions): string {
   return partitionsParagraphs(analysis, partitions).join("\n\n");
+}
+
+/** For a cron that belongs to no trigger of ours, so that its zone is not known. */
+export function cronCard({ now }: Analysis, cron: string): string {
+  const engines = (["dagster", "airflow"] as const).filter((engine) => !cronProblem(cron, engine));
+  const nextOn = (engine: Engine): Run[] =>
+    engines.includes(engine)
+      ? take(ticksFrom(engine, { crons: [cron], timezone: "UTC" }, now), RUNS_SHOWN).map((at) => ({ at, key: null }))
+      : [];
+  const refusal =
+    engines.length > 1 ? "" : ` Only ${engines[0] === "dagster" ? "Dagster" : "Airflow"} accepts this spelling.`;
+  const words = `${describeCron(cron, engines[0] ?? "dagster")}.${refusal} If its zone is UTC:`;
+  return `${markdownText(words)}\n\n${runsTable(nextOn("dagster"), nextOn("airflow"))}`;
 }

@@ -99,13 +99,14 @@ function runListHtml(lane: LaneName, runs: readonly SimulatedRun[]): string {
 
 /** One trigger's lanes, one above the other. The panel and the HTML report both show this, styled by timeline.css. */
 export function timelineHtml(span: Span, trigger: SimulatedTrigger): string {
-  if (trigger.unsupported) return `<p class="unsupported">Cannot be simulated: ${htmlText(trigger.unsupported)}</p>`;
+  if (trigger.unsupported) return `<p class="unsupported">${htmlText(trigger.unsupported)}</p>`;
   const lanes = (["dagster", "airflow", "workspace", "naive"] as const).flatMap((lane) => {
     const runs = trigger.lanes[lane];
     return runs ? [{ lane, runs }] : [];
   });
   return (
     `<div class="timeline">${lanes.map(({ lane, runs }) => laneHtml(span, lane, runs)).join("")}${axisHtml(span)}` +
+    trigger.assumptions.map((text) => `<p class="assumption">${htmlText(text)}</p>`).join("") +
     `<details><summary>Runs and keys</summary><div class="run-lists">` +
     `${lanes.map(({ lane, runs }) => runListHtml(lane, runs)).join("")}</div></details></div>`
   );

@@ -3,33 +3,25 @@ import type { AssetPlace as AirflowPlace } from "../airflow/model";
 import { assetAt } from "../airflow/navigation";
 import type { Asset, CodeLocation, Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
-import type { Node } from "../python/syntax/ast";
 import { locate } from "../python/syntax/span";
-import { walk } from "../python/syntax/walk";
 import { holdsOffset, rowPlacesIn } from "./rowPlaces";
+import { stringAt, stringOf } from "./stringAt";
 
 export type AssetPlace = Pick<AirflowPlace, "role" | "span">;
 
-const stringOf = (node: Node): string | undefined =>
-  node.kind === "Constant" && typeof node.value === "string" ? node.value : undefined;
+const LONGEST_KEY = 300;
 
 /** What a string under the cursor could mean as a key: with its neighbours in a list, whole, or one word of a selection. */
 function keysWrittenAt({ program }: Analysis, path: string, offset: number): Key[] {
   const file = program.source(path);
-  const keys: Key[] = [];
-  walk(file?.statements ?? [], (node, parent) => {
-    if (!holdsOffset(node, path, offset)) return false;
-    const text = stringOf(node);
-    if (text === undefined || !file) return undefined;
-    const parts = parent?.kind === "List" || parent?.kind === "Tuple" ? parent.elts.map(stringOf) : [];
-    if (parts.length > 1 && !parts.includes(undefined)) keys.push(parts.join("/"));
-    const { start, end } = locate(node);
-    const before = /[\w./-]*$/.exec(file.text.slice(Math.max(start, offset - 200), offset))?.[0] ?? "";
-    const after = /^[\w./-]*/.exec(file.text.slice(offset, end))?.[0] ?? "";
-    keys.push(text, before + after);
-    return false;
-  });
-  return keys;
+  const literal = file && stringAt(file, offset);
+  if (!literal) return [];
+  const { text, node, parent } = literal;
+  const parts = parent?.kind === "List" || parent?.kind === "Tuple" ? parent.elts.map(stringOf) : [];
+  const { start, end } = locate(node);
+  const before = /[\w./-]*$/.exec(file.text.slice(Math.max(start, offset - LONGEST_KEY), offset))?.[0] ?? "";
+  const after = /^[\w./-]*/.exec(file.text.slice(offset, end))?.[0] ?? "";
+  return [...(parts.length > 1 && !parts.includes(undefined) ? [parts.join("/")] : []), text, before + after];
 }
 
 function dagsterAssetAt(analysis: Analysis, path: string, offset: number): Asset | undefined {

@@ -2,10 +2,13 @@ import type { Partitions } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
 import { locate, type Span } from "../python/syntax/span";
+import { cronSchedulesOf } from "../report/crons";
+import { cronProblem } from "../time";
 import { holdsOffset, originOf, rowPlacesIn } from "./rowPlaces";
+import { stringAt } from "./stringAt";
 
 export type HoverTarget = { readonly span: Span } & (
-  { readonly rows: readonly Row[] } | { readonly partitions: Partitions }
+  { readonly rows: readonly Row[] } | { readonly partitions: Partitions } | { readonly cron: string }
 );
 
 /** Where a trigger is spelt, which for a schedule or sensor leaves out its function's body. */
@@ -27,8 +30,20 @@ function* partitionsTargets({ dagster }: Analysis): Iterable<HoverTarget> {
   }
 }
 
+/** A cron that is written apart from its trigger, as in a constant, stands for the triggers that tick on it. */
+function cronTargetAt({ program, plan }: Analysis, path: string, offset: number): HoverTarget | undefined {
+  const file = program.source(path);
+  const literal = file && stringAt(file, offset);
+  if (!literal || (cronProblem(literal.text, "dagster") && cronProblem(literal.text, "airflow"))) return undefined;
+  const { text: cron, node: span } = literal;
+  const rows = plan.rows.filter((row) => cronSchedulesOf(row).some(({ crons }) => crons.includes(cron)));
+  const nearby = rows.filter((row) => row.span.unit.file.path === path);
+  if (rows.length > 0) return { span, rows: nearby.length > 0 ? nearby : rows };
+  return /\b(dagster|airflow)\b/.test(file.text) ? { span, cron } : undefined;
+}
+
 /** The innermost trigger or partitions definition at an offset. A factory's trigger stands for all that it made. */
-export function triggerOrPartitionsAt(analysis: Analysis, path: string, offset: number): HoverTarget | undefined {
+export function hoverTargetAt(analysis: Analysis, path: string, offset: number): HoverTarget | undefined {
   const rowsBySpan = new Map<Span, Set<Row>>();
   for (const { row, span: placed } of rowPlacesIn(analysis.plan, path)) {
     for (const span of triggerSpans(row, placed)) {
@@ -38,5 +53,5 @@ export function triggerOrPartitionsAt(analysis: Analysis, path: string, offset: 
   const targets: HoverTarget[] = [...rowsBySpan].map(([span, rows]) => ({ span, rows: [...rows] }));
   for (const target of partitionsTargets(analysis)) if (holdsOffset(target.span, path, offset)) targets.push(target);
   const lengthOf = ({ span }: HoverTarget): number => locate(span).end - locate(span).start;
-  return targets.sort((a, b) => lengthOf(a) - lengthOf(b))[0];
+  return targets.sort((a, b) => lengthOf(a) - lengthOf(b))[0] ?? cronTargetAt(analysis, path, offset);
 }

@@ -56,7 +56,13 @@ describe("users' text in reports", () => {
 
   it("makes no element or attribute in HTML", () => {
     const text = `"><img src=x onerror='alert(1)'>`;
-    const trigger = { rowId: "r", name: text, dagId: null, lanes: { dagster: [{ at: 1, key: text }] } };
+    const trigger = {
+      rowId: "r",
+      name: text,
+      dagId: null,
+      assumptions: [],
+      lanes: { dagster: [{ at: 1, key: text }] },
+    };
     const html = htmlReport(text, [rowNamed(text)], {
       from: 0,
       to: HOUR,
@@ -92,7 +98,7 @@ describe("a timeline", () => {
     ] as const;
     const html = timelineHtml(
       { from: 0, to: 24 * HOUR },
-      { rowId: "r", name: "n", dagId: null, lanes: { dagster: [run], airflow: [run], naive } },
+      { rowId: "r", name: "n", dagId: null, assumptions: [], lanes: { dagster: [run], airflow: [run], naive } },
     );
     const verdicts = [...html.matchAll(/class="verdict \w+">([^<]*)/g)].map((match) => match[1]);
     assert.deepEqual(verdicts, ["1 run", "1 run, as in Dagster", "1 run: 1 missing, 1 extra"]);
@@ -101,7 +107,10 @@ describe("a timeline", () => {
 
   it("stays small for a year of runs, and still counts them all", () => {
     const dagster = Array.from({ length: 8760 }, (_, hour) => ({ at: hour * HOUR, key: null }));
-    const html = timelineHtml({ from: 0, to: 8760 * HOUR }, { rowId: "r", name: "n", dagId: null, lanes: { dagster } });
+    const html = timelineHtml(
+      { from: 0, to: 8760 * HOUR },
+      { rowId: "r", name: "n", dagId: null, assumptions: [], lanes: { dagster } },
+    );
     assert.match(html, /8760 runs/);
     assert.equal(html.match(/class="mark/g).length, 400);
   });
