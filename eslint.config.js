@@ -13,6 +13,7 @@ const LAYERS = [
   ["workspace"],
   ["lsp"],
   ["cli"],
+  ["launch"],
 ];
 
 const layerRules = LAYERS.flatMap((layer, depth) =>

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { cpSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.js";
@@ -10,30 +11,26 @@ const WASM = {
 
 // Names are kept, so that a stack trace in a bug report can be read.
 const common = { bundle: true, metafile: true, minifyWhitespace: true, minifySyntax: true, logLevel: "warning" };
+const forNode = { ...common, platform: "node", target: "node20" };
 
 for (const folder of ["server/dist", "client/dist"]) rmSync(folder, { recursive: true, force: true });
 for (const [from, to] of Object.entries(WASM)) cpSync(from, to);
 
 const results = await Promise.all([
+  build({ ...forNode, entryPoints: ["server/src/launch/main.ts"], outfile: "server/dist/cli.cjs" }),
   build({
-    ...common,
-    entryPoints: { cli: "server/src/cli/main.ts", worker: "server/src/lsp/worker.ts" },
-    outdir: "server/dist",
-    platform: "node",
-    target: "node20",
-    format: "esm",
-    // Each command loads only its own code.
-    splitting: true,
-    banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-    },
+    ...forNode,
+    entryPoints: ["server/src/launch/bundle.ts"],
+    outfile: "server/dist/bundle.cjs",
+    // The launcher runs the bundle as a script, which has no `import`.
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "bundleUrl" },
+    alias: { "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs" },
   }),
   build({
-    ...common,
+    ...forNode,
     entryPoints: ["client/src/extension.ts"],
     outfile: "client/dist/extension.cjs",
-    platform: "node",
-    target: "node20",
     external: ["vscode"],
   }),
   build({
@@ -46,3 +43,12 @@ const results = await Promise.all([
 ]);
 
 writeNotices([...Object.keys(WASM), ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs))]);
+
+// The bytecode that the launcher stores is of the functions that these runs reach.
+for (const project of ["examples", "test/fixtures/dagster", "test/fixtures/rules"]) {
+  const env = { ...process.env, DAGSHIFT_STORE_BYTECODE: "1" };
+  spawnSync(process.execPath, ["server/dist/cli.cjs", "check", project], {
+    env,
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+}

@@ -48,7 +48,7 @@ export class Server implements vscode.Disposable {
       },
     };
     const server = {
-      module: context.asAbsolutePath("server/dist/cli.js"),
+      module: context.asAbsolutePath("server/dist/cli.cjs"),
       args: ["lsp"],
       transport: TransportKind.stdio,
     };

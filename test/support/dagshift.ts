@@ -6,7 +6,7 @@ import { LspClient } from "./lspClient";
 import { writeProject } from "./project";
 
 export const NOW = "2027-01-02T12:00:00Z";
-export const CLI = resolve("server/dist/cli.js");
+export const CLI = resolve("server/dist/cli.cjs");
 export const EXAMPLE = resolve("examples/bikeshare");
 
 export function copyOfExample() {

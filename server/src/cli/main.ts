@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { terminalText } from "../report/findingsText";
 import { messageOf, oneOf, UserError } from "../userError";
 import { VERSION } from "../version";

@@ -13,7 +13,7 @@ export async function inBackground<Name extends keyof Jobs>(
   token: CancellationToken,
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
   const workerData: JobRequest = { job, input, options: project.options, buffers: project.buffers };
-  const worker = new Worker(packageFile("server/dist/worker.js"), { workerData });
+  const worker = new Worker(packageFile("server/dist/cli.cjs"), { workerData });
   const cancelled = new Promise<never>((_, reject) => {
     const cancel = (): void => reject(new ResponseError(LSPErrorCodes.RequestCancelled, "Cancelled."));
     if (token.isCancellationRequested) cancel();

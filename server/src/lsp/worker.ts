@@ -25,8 +25,10 @@ export interface JobRequest {
   readonly buffers: Project["buffers"];
 }
 
-const { job, input, options, buffers }: JobRequest = workerData;
-await loadParser();
-const project = new Project(options);
-for (const [path, text] of buffers) project.setBuffer(path, text);
-parentPort?.postMessage(await JOBS[job](project, input as never));
+export async function runJob(): Promise<void> {
+  const { job, input, options, buffers }: JobRequest = workerData;
+  await loadParser();
+  const project = new Project(options);
+  for (const [path, text] of buffers) project.setBuffer(path, text);
+  parentPort?.postMessage(await JOBS[job](project, input as never));
+}

@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+/**
+ * Starts the bundle. Most of a short run would go into compiling code that runs once, so the build stores the bytecode
+ * of a typical run beside the bundle. Another version of Node refuses that bytecode, and compiles as usual.
+ */
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Script } from "node:vm";
+
+const bundle = join(__dirname, "bundle.cjs");
+const bytecode = join(__dirname, "bundle.bytecode");
+
+const script = new Script(
+  `(function (require, __filename, __dirname, bundleUrl) {${readFileSync(bundle, "utf8")}\n})`,
+  {
+    filename: bundle,
+    cachedData: existsSync(bytecode) ? readFileSync(bytecode) : undefined,
+  },
+);
+if (process.env.DAGSHIFT_STORE_BYTECODE) process.on("exit", () => writeFileSync(bytecode, script.createCachedData()));
+script.runInThisContext()(require, bundle, __dirname, pathToFileURL(bundle).href);
