@@ -30,6 +30,8 @@ export interface ProgramOptions {
 /** Paths are absolute. Call `loadParser` before evaluating anything. */
 export class Program {
   private readonly loader: Loader;
+  private readonly changedAt = new Map<string, number>();
+  private lastRevision = 0;
 
   constructor(options: ProgramOptions | Loader) {
     if (options instanceof Loader) {
@@ -49,6 +51,23 @@ export class Program {
 
   get host(): FileHost {
     return this.loader.parts.host;
+  }
+
+  /** Moves on when an evaluation is dropped, or a file is created or deleted; not for an edit to an uncalled body. */
+  get edition(): number {
+    return this.loader.edition;
+  }
+
+  /** Moves on at every reported change. */
+  get revision(): number {
+    return this.lastRevision;
+  }
+
+  /** The files and folders that were reported as changed after a revision. */
+  changedSince(revision: number): ReadonlySet<string> {
+    const paths = new Set<string>();
+    for (const [path, changed] of this.changedAt) if (changed > revision) paths.add(path);
+    return paths;
   }
 
   source(path: string): SourceFile | undefined {
@@ -128,6 +147,8 @@ export class Program {
 
   /** Reports an edit, creation or deletion of a file or folder. `invalidated` is false if no evaluation is affected. */
   fileChanged(path: string): { invalidated: boolean } {
+    this.changedAt.set(path, ++this.lastRevision);
+    for (const alias of this.host.aliases(path)) this.changedAt.set(alias, this.lastRevision);
     return { invalidated: this.loader.fileChanged(path) };
   }
 
