@@ -35,9 +35,9 @@ class Dep:
     partitions: Partitions | None = None
     mapping: PartitionMapping | None = None
 
-    def parents(self, own: Partitions | None) -> tuple[list[str], Sequence[str]]:
-        """The keys that the run reads: those that exist, and those that do not."""
-        return self.mapping.find(own and run_key(), self.partitions, own)
+    def parents(self, own: Partitions | None) -> list[str]:
+        """The keys that the run reads. As in Dagster, only those that exist count."""
+        return self.mapping.find(own and run_key(), self.partitions, own).keys
 
 
 def updated_since_tick(
@@ -56,7 +56,7 @@ def updated_since_tick(
         keys = {history.key_of(e) for e in found if e.timestamp < following}
         if dep.partitions is None:
             return bool(keys)
-        return not keys.isdisjoint(dep.parents(partitions)[0])
+        return not keys.isdisjoint(dep.parents(partitions))
 
     @task.sensor(task_id=task_id, inlets=_assets(deps), mode="reschedule")
     def guard() -> bool:
@@ -97,6 +97,23 @@ def deps_present(
         missing = [name for dep in deps for name in _missing(dep, partitions, cutover)]
         if missing:
             raise AirflowSkipException(f"Missing: {', '.join(missing[:20])}")
+
+    return guard()
+
+
+def still_missing(
+    own: Dep,
+    *,
+    partitions: Partitions | None = None,
+    cutover: datetime | None = None,
+    task_id: str = "still-missing",
+) -> XComArg:
+    """Skips the run if this DAG's own asset, or the run's key of it, is there already."""
+
+    @task(task_id=task_id, inlets=[own.asset])
+    def guard() -> None:
+        if not _started_by_hand() and not _missing(own, partitions, cutover):
+            raise AirflowSkipException(f"{own.asset.name} is there already")
 
     return guard()
 
@@ -168,12 +185,12 @@ def _missing(dep: Dep, own: Partitions | None, cutover: datetime | None) -> list
     name, fresh_start = dep.asset.name, history.never_materialized(dep.asset)
     if dep.partitions is None:
         return [name] if fresh_start and not history.newest_event(dep.asset) else []
-    keys, nonexistent = dep.parents(own)
+    keys = dep.parents(own)
     if not fresh_start:
         keys = _left_to_airflow(keys, dep, own, cutover)
     since = _earliest_event(dep.partitions, keys)
     done = {history.key_of(e) for e in history.events(dep.asset, since)} if keys else ()
-    return [f"{name} {key}" for key in [*nonexistent, *keys] if key not in done]
+    return [f"{name} {key}" for key in keys if key not in done]
 
 
 def _earliest_event(partitions: Partitions, keys: list[str]) -> datetime | None:
@@ -190,9 +207,10 @@ def _left_to_airflow(
     """Airflow has no events for what Dagster filled, so those keys count as present."""
     partitions = dep.partitions
     if partitions.time is None:
-        inherited = set(partitions.keys_at_cutover())
+        variable = f"keys_at_cutover.{dep.asset.name}"
+        inherited = set(history.pinned(variable, partitions.keys_at_cutover))
         return [key for key in keys if key not in inherited]
-    start = history.pinned(
+    start = history.pinned_instant(
         f"airflow_fills_from.{dep.asset.name}",
         lambda: _first_airflow_window(dep, own, cutover),
     ).timestamp()

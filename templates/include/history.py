@@ -40,10 +40,14 @@ def never_materialized(asset: Asset) -> bool:
     return asset.name in Variable.get("never_materialized", [], deserialize_json=True)
 
 
-def pinned(variable: str, first_value: Callable[[], datetime]) -> datetime:
-    """An instant that is worked out once, and then kept in a Variable."""
-    text = Variable.get(variable, None)
-    if text is None:
-        text = first_value().isoformat()
-        Variable.set(variable, text)
-    return datetime.fromisoformat(text)
+def pinned(variable: str, first_value: Callable[[], Any]) -> Any:
+    """A value that is worked out once, and then kept in a Variable as JSON."""
+    value = Variable.get(variable, None, deserialize_json=True)
+    if value is None:
+        value = first_value()
+        Variable.set(variable, value, serialize_json=True)
+    return value
+
+
+def pinned_instant(variable: str, first_value: Callable[[], datetime]) -> datetime:
+    return datetime.fromisoformat(pinned(variable, lambda: first_value().isoformat()))

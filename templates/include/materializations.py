@@ -124,7 +124,3 @@ def _entry(asset: Asset, event: Any) -> SimpleNamespace:
         run_id=event.source_run_id,
         timestamp=event.timestamp.timestamp(),
     )
-
-
-# Until instance.py uses the public names.
-_inlet, _record = inlet, record_of

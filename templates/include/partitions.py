@@ -226,11 +226,7 @@ class DynamicPartitions(Partitions):
 
     name: str
 
-    def get_partition_keys(
-        self,
-        current_time: datetime | None = None,
-        dynamic_partitions_store: None = None,
-    ) -> list[str]:
+    def get_partition_keys(self, current_time: datetime | None = None) -> list[str]:
         return Variable.get(f"partitions.{self.name}", [], deserialize_json=True)
 
     def keys_at_cutover(self) -> list[str]:

@@ -90,7 +90,7 @@ def partition_by_deadline(
 
 def _watched_since(asset: Asset, cutover: datetime | None) -> datetime:
     """Airflow has no events for Dagster's work, so the asset counts as fresh till then."""
-    return cutover or history.pinned(f"watched_since.{asset.name}", _now)
+    return cutover or history.pinned_instant(f"watched_since.{asset.name}", _now)
 
 
 def _last_update(asset: Asset, cutover: datetime | None) -> datetime:

@@ -4,11 +4,6 @@ import type { Computation, Graph, Job, Op, Parameter } from "../dagster/model";
 import { PyDict, PySet, Sequence } from "../python/containers";
 import { PyObject } from "../python/heap";
 import type { Scope } from "../python/scope";
-import type { ClassDef, FunctionDef, Lambda, Node } from "../python/syntax/ast";
-import { boundNames, freeReferences } from "../python/syntax/scopes";
-import { SourceFile } from "../python/syntax/sourceFile";
-import { textOf } from "../python/syntax/span";
-import { children, walk } from "../python/syntax/walk";
 import {
   Bytes,
   ClassValue,
@@ -20,9 +15,8 @@ import {
   Unknown,
   type Value,
 } from "../python/values";
+import { namesFromClock, syntaxOf, type Syntax } from "./codeShape";
 import type { PlannedDag } from "./types";
-
-type Code = FunctionDef | Lambda | ClassDef;
 
 /** Fields of the model that say where a definition is, or that lead to another definition with a hash of its own. */
 const LEFT_OUT = new Set(["origin", "why", "doubt", "computation", "job", "jobs", "checks"]);
@@ -32,8 +26,19 @@ export function digest(content: string | Uint8Array, length: number): string {
 }
 
 /** By a name such as `asset raw/orders`: each definition that the DAG is made from. */
-export function fingerprintsOf(dag: PlannedDag): Map<string, string> {
+export function fingerprintsOf(dag: PlannedDag): ReadonlyMap<string, string> {
+  const known = dagPrints.get(dag);
+  // An edit inside a function's body leaves the plan as it is.
+  if (known && [...known.code].every((read) => syntaxOf(read.code) === read)) return known.prints;
   const hasher = new Hasher();
+  const prints = hashDefinitions(dag, hasher);
+  dagPrints.set(dag, { prints, code: hasher.code });
+  return prints;
+}
+
+const dagPrints = new WeakMap<PlannedDag, { prints: ReadonlyMap<string, string>; code: ReadonlySet<Syntax> }>();
+
+function hashDefinitions(dag: PlannedDag, hasher: Hasher): Map<string, string> {
   const prints = new Map<string, string>();
   const add = (name: string, ...parts: unknown[]): void => void prints.set(name, hasher.hash(parts));
   const resourcesOf = (keys: string[], own?: Computation | Job): unknown[] =>
@@ -77,10 +82,15 @@ function resourceKeysOf(body: Op | Graph | { readonly kind: "opaque" }): string[
 interface Summary {
   readonly hash: string;
   readonly next: readonly PyObject[];
+  /** Of a function or class, as it was when summarized. */
+  readonly syntax?: Syntax;
 }
 
+const summaries = new WeakMap<PyObject, Summary>();
+
 class Hasher {
-  private readonly summaries = new Map<PyObject, Summary>();
+  /** The functions and classes that were reached. */
+  readonly code = new Set<Syntax>();
 
   /** Covers everything that can be reached. The order in which it is reached does not count, so cycles do no harm. */
   hash(...parts: unknown[]): string {
@@ -96,12 +106,16 @@ class Hasher {
   }
 
   private summaryOf(object: PyObject): Summary {
-    let summary = this.summaries.get(object);
-    if (!summary) {
-      const next = new Set<PyObject>();
-      summary = { hash: digest(this.spell(contentsOf(object), next), 16), next: [...next] };
-      this.summaries.set(object, summary);
-    }
+    const definition =
+      object instanceof FunctionValue ? object : object instanceof ClassValue ? object.definition : undefined;
+    const syntax = definition && syntaxOf(definition.node);
+    if (syntax) this.code.add(syntax);
+    const known = summaries.get(object);
+    if (known && known.syntax === syntax) return known;
+    const next = new Set<PyObject>();
+    const code = definition && syntax && [syntax.shape, valuesRead(syntax, definition.scope)];
+    const summary = { hash: digest(this.spell([code, contentsOf(object)], next), 16), next: [...next], syntax };
+    summaries.set(object, summary);
     return summary;
   }
 
@@ -127,55 +141,19 @@ function contentsOf(object: PyObject): unknown {
   if (object instanceof PySet) return [...object.slots.values()];
   if (object instanceof Instance) return [object.cls, object.attributes];
   if (object instanceof Unknown) return [object.display, object.origin?.call.args, object.origin?.call.kwargs];
-  if (object instanceof FunctionValue)
-    return [shapeOf(object.node), valuesRead(object.node, object.scope), object.defaults];
-  if (object instanceof ClassValue && object.definition)
-    return [shapeOf(object.definition.node), valuesRead(object.definition.node, object.definition.scope)];
+  if (object instanceof FunctionValue) return object.defaults;
   // Of a library's object, such as an EnvVar or a path, the text says what it stands for.
   return object instanceof NativeObject ? Object.values(object).filter((each) => typeof each === "string") : null;
 }
 
-/** A syntax tree without its positions. */
-function shapeOf(code: Code): unknown[] {
-  const shape: unknown[] = [];
-  walk(code, (node) => {
-    const facts = Object.entries(node).flatMap(([field, value]: [string, unknown]) => {
-      if (Array.isArray(value)) return [value.map((item) => (typeof item === "string" ? item : item && 1))];
-      return (value !== null && typeof value === "object") || field === "from" || field === "to" ? [] : [value];
-    });
-    shape.push(facts, children(node).length);
-  });
-  return shape;
-}
-
 /** The globals and closure variables that the code reads, with `module.member` followed. */
-function valuesRead(code: Code, scope: Scope): [string, Value][] {
-  const parents = new Map<Node, Node | null>();
-  walk(code, (node, parent) => void parents.set(node, parent));
+function valuesRead({ code, references }: Syntax, scope: Scope): (Value | undefined)[] {
   const changing = namesFromClock(code);
-  return freeReferences(code).flatMap((name): [string, Value][] => {
-    let value = changing.has(name.id) ? undefined : scope.lookup(name.id);
-    let parent = parents.get(name);
-    for (; value instanceof ModuleValue && parent?.kind === "Attribute"; parent = parents.get(parent))
-      value = value.attributes.get(parent.attr);
-    return value === undefined ? [] : [[name.id, value]];
+  return references.map(([name = "", ...attributes]) => {
+    const variable = changing.has(name) ? undefined : scope.lookup(name);
+    return attributes.reduce(
+      (value, each) => (value instanceof ModuleValue ? value.attributes.get(each) : value),
+      variable,
+    );
   });
-}
-
-const clockNames = new WeakMap<object, ReadonlySet<string>>();
-
-/** The globals of the code's file that are computed from the time of import, and so differ from day to day. */
-function namesFromClock({ unit: { file } }: Code): ReadonlySet<string> {
-  if (!(file instanceof SourceFile)) return new Set();
-  const known = clockNames.get(file.statements);
-  if (known) return known;
-  const names = new Set<string>();
-  for (const statement of file.statements) {
-    if (statement.kind !== "Assign" && statement.kind !== "AnnAssign") continue;
-    const reads = /\b(now|utcnow|today|time|strftime)\(/.test(textOf(statement));
-    if (reads || freeReferences(statement).some(({ id }) => names.has(id)))
-      for (const name of boundNames(statement)) names.add(name);
-  }
-  clockNames.set(file.statements, names);
-  return names;
 }

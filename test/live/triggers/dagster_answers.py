@@ -21,7 +21,7 @@ began = datetime.now(timezone.utc).replace(second=0, microsecond=0)
 class World:
     def __init__(self, targets):
         self.instance = dg.DagsterInstance.ephemeral()
-        self.targets, self.cursor, self.now = targets, None, began
+        self.targets, self.cursor, self.now = targets, None, began - timedelta(days=1)
 
     def update(self, asset, key=None):
         self.now += timedelta(milliseconds=1)
@@ -49,6 +49,8 @@ def play(scenario):
     world = World(scenario["targets"])
     for update in scenario["history"]:
         world.update(*update.split())
+    world.settle()
+    world.now = began
     world.settle()
     answers = []
     for step in scenario["steps"]:

@@ -52,6 +52,10 @@ automated = [
     make("fanned_out", days, ["weekly"], eager),
     make("movements", days),
     make("balance", days, ["movements", dg.AssetDep("balance", partition_mapping=day_before)], eager),
+    make("once_source", open_days),
+    make("once", open_days, ["once_source"], dg.AutomationCondition.on_missing()),
+    make("joint_parent"),
+    make("joint_child", deps=["joint_parent"], condition=eager),
     make("cron_a"),
     make("cron_b"),
     make("after_both", deps=["cron_a", "cron_b"], condition=every_minute),
@@ -186,6 +190,7 @@ def large_loads(context, asset_event):
 
 sunday_weeks = make("sunday_weeks", dg.WeeklyPartitionsDefinition(start_date="2025-01-05", timezone="Europe/Paris"))
 late_days = make("late_days", open_days, group_name="late")
+rehearsed_days = make("rehearsed_days", open_days)
 by_region = make(
     "by_region",
     dg.MultiPartitionsDefinition({"date": open_days, "region": dg.StaticPartitionsDefinition(["us", "eu"])}),
@@ -197,12 +202,14 @@ def partitioned_schedule(name, asset, **when):
 
 
 defs = dg.Definitions(
-    assets=[*automated, ingested, price_list, make("loaded"), sunday_weeks, late_days, by_region],
+    assets=[*automated, ingested, price_list, make("loaded"), sunday_weeks, late_days, rehearsed_days, by_region],
+    jobs=[dg.define_asset_job("together", ["joint_parent", "joint_child"])],
     sensors=[new_uploads, messages, report_failed, report_succeeded, large_loads],
     schedules=[
         reports,
         partitioned_schedule("midweek", sunday_weeks, day_of_week=3),
         partitioned_schedule("late", late_days, hour_of_day=3),
+        partitioned_schedule("rehearsed", rehearsed_days),
         partitioned_schedule("regions", by_region),
     ],
 )

@@ -31,6 +31,7 @@ SCHEDULES = {
     "rolled_up": PartitionedAssetTimetable(assets=asset("hourly"), default_partition_mapper=hours_of_day),
     "fanned_out": PartitionedAssetTimetable(assets=asset("weekly")),
     "balance": PartitionedAssetTimetable(assets=asset("movements")),
+    "once": PartitionedAssetTimetable(assets=asset("once_source")),
     "after_both": AssetOrTimeSchedule(timetable=every_minute, assets=asset("cron_a") & asset("cron_b")),
     # A check that follows the asset which it checks.
     "freshness": [asset("watched_stale")],

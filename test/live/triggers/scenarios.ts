@@ -73,6 +73,12 @@ export const SCENARIOS: Record<string, Scenario> = {
     steps: [[`balance ${day(7)}`], [`movements ${LAST}`], [`balance ${day(8)}`]],
     naive: [[], [`balance ${LAST}`], []],
   },
+  "on_missing fills a new key once": {
+    targets: ["once"],
+    history: [],
+    steps: [[`once_source ${daysAgo(1)}`], [`once_source ${daysAgo(1)}`]],
+    naive: [[`once ${daysAgo(1)}`], [`once ${daysAgo(1)}`]],
+  },
   "on_cron waits for every dep within one tick": {
     targets: ["after_both"],
     history: ["cron_a", "cron_b", "after_both"],

@@ -13,7 +13,7 @@ import { AGES, DAY_ZONE, SCENARIOS, daysAgo, type Scenario } from "./scenarios";
 
 const here = (name: string) => join(import.meta.dirname, name);
 const NAIVE =
-  "either total mixed chain_2 chain_3 chain_4 joined rolled_up fanned_out balance after_both freshness marker"
+  "either total mixed chain_2 chain_3 chain_4 joined rolled_up fanned_out balance once after_both freshness marker"
     .split(" ")
     .map((name) => `naive_${name}`);
 
@@ -172,6 +172,19 @@ describe("same triggers: generated DAGs on a real scheduler", () => {
   for (const [title, scenario] of Object.entries(SCENARIOS))
     concurrently(title, () => (scenario.ticks ? playTicks : playEvents)(scenario, dagster.scenarios[title]));
 
+  concurrently("eager does not rebuild a child that its parent's run has built", async () => {
+    const dagId = dagOf("condition", "joint_child");
+    await airflow.unpause(dagId, "together");
+    await airflow.runByHand("together");
+    await settle([dagId]);
+    assert.equal((await airflow.events("joint_child")).length, 1);
+    await airflow.emit("joint_parent");
+    await airflow.until(
+      "the child to follow its parent",
+      async () => (await airflow.events("joint_child")).length === 2,
+    );
+  });
+
   concurrently("AssetOrTimeSchedule runs at a tick at which on_cron waits", async () => {
     const [run] = await airflow.finished("naive_after_both");
     await airflow.pause("naive_after_both");
@@ -297,11 +310,16 @@ describe("same triggers: generated DAGs on a real scheduler", () => {
     assert.equal(noted("audit"), "500");
   });
 
-  /** Runs the one command in MIGRATION.md that matches. None of those used here needs quoting. */
+  /** Runs the one command in MIGRATION.md that matches. None of those used here has a space within quotes. */
   function runFromGuide(pattern: RegExp) {
     const [command] = pattern.exec(readFileSync(join(converted.folder, "MIGRATION.md"), "utf8"));
-    return airflow.cli(...command.split(" ").slice(1));
+    return airflow.cli(...command.replaceAll("'", "").split(" ").slice(1));
   }
+
+  concurrently("the guide's rehearsal fills a key while the DAG is paused", async () => {
+    await runFromGuide(/^airflow dags test rehearsed .*/m);
+    assert.deepEqual(await keysOf("rehearsed_days"), [daysAgo(1)]);
+  });
 
   concurrently("unpausing starts nothing, and the guide's backfills fill the newest key", async () => {
     const sunday = daysAgo(7 + new Date(formatInZone("%Y-%m-%d", Date.now(), "Europe/Paris")).getUTCDay());

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { generate } from "../../../server/src/emit/generate";
 import { projectFiles } from "../../../server/src/emit/output";
 import { dagCommand, shellCommand } from "../../../server/src/plan/shell";
 import { fingerprintsOf, provenanceOf } from "../../../server/src/plan/provenance";
-import { analyse } from "../../support/analyse";
+import { analyse, openProject } from "../../support/analyse";
 import { dedent } from "../../support/project";
 
 const DEFINITIONS = dedent(`
@@ -89,6 +90,20 @@ describe("fingerprints", () => {
     assert.deepEqual(await changedBy(edited("hour_of_day=4", "hour_of_day=5")), ["schedule sales_schedule"]);
   });
 
+  it("follow an unsaved edit inside a helper's body", async () => {
+    const project = await openProject(PROJECT);
+    const orders = () =>
+      project
+        .analysis()
+        .plan.dags.map((dag) => fingerprintsOf(dag).get("asset orders"))
+        .find(Boolean);
+    const before = orders();
+    project.setBuffer(join(project.options.root, "helpers.py"), HELPERS.replace("*", "+"));
+    assert.notEqual(orders(), before);
+    project.setBuffer(join(project.options.root, "helpers.py"), HELPERS);
+    assert.equal(orders(), before);
+  });
+
   it("do not change from day to day", async () => {
     const helpers = HELPERS.replace("RATE = 2", "from datetime import date\nTODAY = date.today()\nRATE = TODAY.day");
     const project = { ...PROJECT, "helpers.py": helpers };
@@ -115,6 +130,47 @@ describe("requirements.txt", () => {
       const expected = ["apache-airflow~=3.3.0", "psycopg[binary]", "Scikit_Learn>=1.5", "google-cloud-bigquery"];
       assert.deepEqual(await listed({ ...PROJECT, [name]: text }), expected);
     });
+});
+
+describe("requirements.txt, for packages that are not on the public index", () => {
+  const lines = async (files) =>
+    (await converted({ ...PROJECT, ...files }))["requirements.txt"]
+      .split("\n")
+      .slice(5)
+      .filter((line) => /^(# )?[a-z]\S*$/.test(line));
+
+  it("comments out a workspace's own package, and a name that the lock file lacks", async () => {
+    const pyproject =
+      '[project]\ndependencies = ["shared_lib", "rich"]\n[tool.uv.sources]\nshared-lib = { workspace = true }\n';
+    assert.deepEqual(await lines({ "pyproject.toml": pyproject, "uv.lock": '[[package]]\nname = "scikit-learn"\n' }), [
+      "rich",
+      "scikit-learn",
+      "# google-cloud-bigquery",
+      "# shared_lib",
+    ]);
+  });
+
+  it("respells Poetry's constraints", async () => {
+    const dependencies =
+      'python = "^3.11"\na = "^1.2"\nb = { version = "^0.3.1", extras = ["x"] }\nc = "~2.1.4"\nd = "4.0"\ne = { path = "../e" }';
+    assert.deepEqual(
+      (await lines({ "pyproject.toml": `[tool.poetry.dependencies]\n${dependencies}\n` })).filter(
+        (line) => !line.includes("-"),
+      ),
+      ["a>=1.2,==1.*", "b[x]>=0.3.1,==0.3.*", "c>=2.1.4,==2.1.*", "d==4.0", "# e"],
+    );
+  });
+});
+
+describe("Airflow 3.0", () => {
+  it("gets a DAG that keeps active the assets which are only read", async () => {
+    const project = { ...PROJECT, "definitions.py": DEFINITIONS.replace("deps=[orders]", 'deps=[orders, "vendor"]') };
+    const [old, recent] = await Promise.all(
+      ["3.0", "3.1"].map((airflowVersion) => converted(project, { settings: { airflowVersion } })),
+    );
+    assert.deepEqual(old["dags/external-assets.py"].match(/name="\w+"/g), ['name="vendor"']);
+    assert.equal(recent["dags/external-assets.py"], undefined);
+  });
 });
 
 describe("MIGRATION.md", () => {

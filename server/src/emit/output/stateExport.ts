@@ -41,7 +41,10 @@ export function stateExportScript(plan: Plan): string | undefined {
   );
   const partitions = plan.dags.flatMap(({ keys }) => (keys.kind === "none" ? [] : dynamicNames(keys.partitions)));
   const assets = plan.dags.flatMap(({ guards }) =>
-    guards.flatMap((guard) => (guard.kind === "deps-present" ? guard.deps.map(({ asset }) => asset.name) : [])),
+    guards.flatMap((guard) => {
+      const deps = guard.kind === "deps-present" ? guard.deps : "dep" in guard ? [guard.dep] : [];
+      return deps.map(({ asset }) => asset.name);
+    }),
   );
   const parts = [
     { name: "SENSORS", values: sensors, code: SENSORS },

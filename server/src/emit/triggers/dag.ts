@@ -68,13 +68,14 @@ function keyTask({ keys, schedule }: PlannedDag, file: DagFile): string | undefi
   if (keys.kind === "none") return undefined;
   const partitions = keys.kind === "mapped" ? timePartitionsOf(keys.partitions) : keys.partitions;
   if (!partitions) return undefined;
-  const choose = (name: string): string | undefined => {
+  const choose = (name: string, keywords?: Keywords): string | undefined => {
     const known = partitionsName(partitions, file);
-    return known && pyCall(file.imports.from(KEY_TASKS, name), [known]);
+    return known && pyCall(file.imports.from(KEY_TASKS, name), [known], keywords);
   };
   if (keys.kind === "requested-key") return choose("requested_key");
   if (givesKeys(schedule)) return undefined;
   const byInterval = schedule.kind === "time" && schedule.timetable.kind === "cron-interval";
   if (byInterval && keys.kind !== "latest-key") return choose("interval_key");
-  return choose(keys.kind === "run-key" ? "requested_key" : "latest_key");
+  if (keys.kind === "run-key") return choose("requested_key");
+  return choose("latest_key", { skip_excluded: keys.skipsExcluded ? "True" : undefined });
 }

@@ -12,6 +12,7 @@ const GATES = "include.gates";
 const FUNCTIONS: Readonly<Record<Guard["kind"], readonly [name: string, taskId: string]>> = {
   "not-run-together": ["not_run_together", "not-run-together"],
   "latest-window": ["in_latest_window", "in-latest-window"],
+  "still-missing": ["still_missing", "still-missing"],
   "deps-present": ["deps_present", "deps-present"],
   "updated-since-tick": ["updated_since_tick", "deps-updated"],
   "earlier-keys": ["earlier_keys", "earlier-keys"],
@@ -66,6 +67,7 @@ function guardArguments(guard: Guard, dag: PlannedDag, file: DagFile): [string, 
     case "deps-present":
       return [all(guard.deps), { partitions: own(guard.deps), cutover: cutoverArgument(file) }];
     case "earlier-keys":
+    case "still-missing":
       return [depExpression(guard.dep, file), { partitions: own([guard.dep]), cutover: cutoverArgument(file) }];
     case "latest-window": {
       const lookback = guard.lookbackSeconds ? pyTimedelta(guard.lookbackSeconds, file.imports) : undefined;
