@@ -9,6 +9,8 @@ export interface Branch {
   readonly ticks: readonly Tick[];
   readonly follows: readonly Key[];
   readonly whenMissing: boolean;
+  /** What is there already is not run again. */
+  readonly onlyIfMissing: boolean;
   /** After its one tick, each of these must update. */
   readonly waitsFor: readonly Key[];
   readonly needsPresent: readonly Key[];
@@ -35,6 +37,8 @@ export interface Automation {
   readonly unknown?: Unknown;
   readonly legacy?: "eager" | "lazy";
 }
+
+const RARELY_TRUE = /^(execution_failed|initial_evaluation|freshness_(failed|warned))\(/;
 
 type Of<Kind> = Extract<Operator, { kind: Kind }>;
 
@@ -90,16 +94,32 @@ function merged(branches: readonly Branch[], asset: Asset): Branch[] {
     byMergeName.set(name, like ? merge(like, branch) : branch);
   }
   const distinct = byName(byMergeName);
-  return distinct.filter((branch) => !distinct.some((other) => comesFirst(other, branch)));
+  return distinct.filter((branch) => !distinct.some((other) => other !== branch && covers(other, branch)));
 }
 
-/** Of two branches on one tick, the one that waits for less runs first, and that uses the tick up. */
-function comesFirst(a: Branch, b: Branch): boolean {
+/** Whether `a` starts a run whenever `b` would, so that a DAG for `b` would only run the asset twice. */
+function covers(a: Branch, b: Branch): boolean {
+  const within = (some: readonly Key[], all: readonly Key[]): boolean => {
+    const known = new Set(all);
+    return some.every((key) => known.has(key));
+  };
+  const isAsWide =
+    !a.latestWindow ||
+    (a.latestWindow.lookbackSeconds ?? 0) >= (b.latestWindow ? (b.latestWindow.lookbackSeconds ?? 0) : Infinity);
+  if (a.onlyIfMissing || (!isAsWide && a.ticks.length + b.ticks.length === 0)) return false;
   const [tick] = b.ticks;
-  if (!tick || a.waitsFor.length >= b.waitsFor.length || !a.ticks.some((each) => tickName(each) === tickName(tick)))
-    return false;
-  const awaited = new Set(b.waitsFor);
-  return a.waitsFor.every((key) => awaited.has(key));
+  if (!tick) {
+    const events = b.follows.length > 0 ? b.follows : b.needsPresent;
+    const isLooser = a.needsPresent.length < b.needsPresent.length && within(a.needsPresent, b.needsPresent);
+    return events.length > 0 && isLooser && within(events, a.follows);
+  }
+  if (b.waitsFor.length === 0) return false;
+  // The branch that waits for less runs first, and that uses the tick up.
+  const sharesTick = a.ticks.some((each) => tickName(each) === tickName(tick));
+  return (
+    within(b.waitsFor, a.follows) ||
+    (sharesTick && a.waitsFor.length < b.waitsFor.length && within(a.waitsFor, b.waitsFor))
+  );
 }
 
 function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftovers: Leftover[]): Branch | undefined {
@@ -114,8 +134,11 @@ function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftove
   );
   const updates = all("updated");
   const missing = all("missing");
-  const hasTrigger = tick !== undefined || updates.length + missing.length > 0;
-  for (const each of all("other")) leftovers.push({ ...each, role: hasTrigger ? "gate" : "trigger" });
+  // A tick that also needs something rare is closer to never than to always.
+  const rare = all("other").filter(({ name }) => RARELY_TRUE.test(name));
+  const hasTrigger = rare.length === 0 && (tick !== undefined || updates.length + missing.length > 0);
+  for (const each of rare.length > 0 ? rare : all("other"))
+    leftovers.push({ ...each, role: hasTrigger ? "gate" : "trigger" });
   if (!hasTrigger) {
     if (all("other").length === 0) leftovers.push({ name: "a condition with no event", role: "trigger", span });
     return undefined;
@@ -126,8 +149,7 @@ function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftove
   // Waiting for every dep since the tick implies that one of them has updated.
   if (tick && updates.length > 0 && waits.length === 0) gate("any_deps_updated()", span);
   if (updates.length > 1 && !tick) gate("two tests for updated deps joined by &", span);
-  const isImplied = waits.length > 0 && all("tick").length === 0;
-  if ((tick || updates.length > 0) && !isImplied) missing.forEach((each) => gate(each.name, each.span));
+  if (tick || updates.length > 0) missing.forEach((each) => gate(each.name, each.span));
 
   const [idle] = all("idle");
   const lookbacks = all("latest-window").map(({ lookbackSeconds }) => lookbackSeconds ?? 0);
@@ -135,6 +157,7 @@ function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftove
     ticks: tick ? [tick] : [],
     follows: tick ? [] : others(union(...updates.map(({ deps }) => deps))),
     whenMissing: !tick && updates.length === 0,
+    onlyIfMissing: missing.length > 0,
     waitsFor: others(union(...waits.map(({ deps }) => deps))),
     needsPresent: others(union(...all("deps-present").map(({ deps }) => deps))),
     latestWindow: lookbacks.length > 0 ? { lookbackSeconds: Math.min(...lookbacks) || undefined } : undefined,
@@ -148,6 +171,8 @@ function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftove
 /** Branches share a DAG when one timetable and one set of guards serve them all. */
 function mergeName(branch: Branch, asset: Asset): string {
   const [tick] = branch.ticks;
+  if (branch.onlyIfMissing && !branch.whenMissing)
+    return JSON.stringify(["4", tick && tickName(tick), branch.waitsFor]);
   if (tick && (branch.waitsFor.length > 0 || asset.partitions)) {
     return JSON.stringify(["1", tickName(tick), branch.waitsFor, branch.latestWindow, branch.needsPresent]);
   }
@@ -161,6 +186,7 @@ function merge(a: Branch, b: Branch): Branch {
     ticks: byName([...a.ticks, ...b.ticks].map((tick) => [tickName(tick), tick])),
     follows: union(a.follows, b.follows),
     whenMissing: a.whenMissing || b.whenMissing,
+    onlyIfMissing: a.onlyIfMissing && b.onlyIfMissing,
     needsPresent: union(a.needsPresent, b.needsPresent),
     latestWindow: a.latestWindow ?? b.latestWindow,
     ignoresJointRuns: a.ignoresJointRuns && b.ignoresJointRuns,

@@ -1,6 +1,7 @@
 /** The guards that hold back or skip a DAG's runs. */
 import type { Asset, Key, PartitionMapping, Partitions } from "../dagster/model";
 import { mappingOf, timePartitionsOf } from "../dagster/partitions";
+import type { Branch } from "./automation";
 import { assetsOfTasks, type Draft, type Drafts } from "./drafts";
 import { mappingBetween } from "./mappers";
 import type { Guard, GuardedDep } from "./types";
@@ -40,11 +41,22 @@ export function depsPresent(drafts: Drafts, assets: readonly Asset[], keys: read
   return deps.length > 0 ? [{ kind: "deps-present", deps }] : [];
 }
 
+export function stillMissing(drafts: Drafts, [own]: readonly Asset[], { onlyIfMissing }: Branch): Guard[] {
+  if (!own || !onlyIfMissing) return [];
+  const partitions = own.partitions && leadingPartitions(own.partitions.value);
+  const keys = partitions && { partitions, mapping: mappingBetween(partitions, partitions, { kind: "identity" }) };
+  return [{ kind: "still-missing", dep: { asset: drafts.around.airflowAsset(own.key), keys } }];
+}
+
 export function tickGuards(drafts: Drafts, { gate }: Draft): Guard[] {
   if (!gate) return [];
   const { assets, branch, onTimeout } = gate;
   const [tick] = branch.ticks;
-  const present = depsPresent(drafts, assets, branch.needsPresent);
+  // A key that has only just appeared is sure to be missing.
+  const present = [
+    ...depsPresent(drafts, assets, branch.needsPresent),
+    ...(tick ? stillMissing(drafts, assets, branch) : []),
+  ];
   if (!tick || branch.waitsFor.length === 0) return present;
   const deps = branch.waitsFor.map((key) => guardedDep(drafts, assets, key));
   return [{ kind: "updated-since-tick", deps, cron: tick.cron, timezone: tick.timezone, onTimeout }, ...present];

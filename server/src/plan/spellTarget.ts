@@ -10,7 +10,8 @@ const GUARDS: Readonly<Record<Guard["kind"], string>> = {
   "deps-present": "skips while a dep lacks the key",
   "latest-window": "skips old keys",
   "earlier-keys": "waits for the previous key",
-  "not-run-together": "skips updates from runs that built it too",
+  "not-run-together": "skips updates that another run covers",
+  "still-missing": "skips what is there already",
 };
 
 export function targetOf({ subject, dag, facts, companions }: Row, { airflowAsset }: Surroundings): string {

@@ -53,7 +53,8 @@ export function timingOf(
   skipsExcluded?: boolean,
 ): Timing {
   const partitions = timePartitionsOf(selects);
-  const plain = { schedule, partitions, timetable: cronTimetable(schedule), keys: runKeysFor(selects, false) };
+  const keys = { ...runKeysFor(selects, false), ...(skipsExcluded && { skipsExcluded }) };
+  const plain = { schedule, partitions, timetable: cronTimetable(schedule), keys };
   const [cron, ...more] = schedule.crons;
   if (!partitions || !cron || more.length > 0 || schedule.timezone !== partitions.timezone) return plain;
 

@@ -90,8 +90,13 @@ export type Guard =
   | { readonly kind: "latest-window"; readonly partitions: TimePartitions; readonly lookbackSeconds?: number }
   /** Holds a key until the earlier keys that it reads are there. */
   | { readonly kind: "earlier-keys"; readonly dep: GuardedDep }
-  /** Skips when every triggering event came from one of these DAGs, which update this DAG's assets themselves. */
-  | { readonly kind: "not-run-together"; readonly dagIds: readonly string[] };
+  /**
+   * Skips when every triggering event came from one of these DAGs. Dagster would have built this DAG's assets in the
+   * same run: either that DAG updates them itself or, for those in `detours`, it starts another dep whose event follows.
+   */
+  | { readonly kind: "not-run-together"; readonly dagIds: readonly string[]; readonly detours?: readonly string[] }
+  /** Skips when `dep`, which is this DAG's own asset, has the run's key already, or without `keys` has ever been built. */
+  | { readonly kind: "still-missing"; readonly dep: GuardedDep };
 
 /**
  * Which partitions the tasks of one run fill. A run with a key of its own stamps it on every outlet. In a run without
@@ -102,15 +107,21 @@ export type RunKeys =
   | { readonly kind: "none" }
   /** `dag_run.partition_key`, or under a `cron-interval` timetable the start of the data interval. */
   | { readonly kind: "run-key"; readonly partitions: Partitions }
-  /** The run has no key. Its tasks fill the key in its conf, or else the last key that exists at `run_after`. */
-  | { readonly kind: "latest-key"; readonly partitions: Partitions }
+  /** The run has no key. Its tasks fill the key in its conf, or else the last key that exists at `run_after`.
+   * With `skipsExcluded`, a tick whose newest window is excluded fills none. */
+  | { readonly kind: "latest-key"; readonly partitions: Partitions; readonly skipsExcluded?: boolean }
   /** Whoever starts the run names the key, in its conf or as its own key. Without one, its tasks raise. */
   | { readonly kind: "requested-key"; readonly partitions: Partitions }
   /**
    * Tasks are mapped over static keys. For multi-partitions, `time` is the time dimension: events carry its key alone,
    * which is the run's key where the schedule gives one, and otherwise the last key that exists.
    */
-  | { readonly kind: "mapped"; readonly partitions: Partitions; readonly time?: TimePartitions };
+  | {
+      readonly kind: "mapped";
+      readonly partitions: Partitions;
+      readonly time?: TimePartitions;
+      readonly skipsExcluded?: boolean;
+    };
 
 export interface Watch {
   readonly asset: AirflowAsset;

@@ -5,11 +5,20 @@
 import type { Key, Partitions } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import type { AirflowVersion } from "../settings/settings";
-import type { Timetable } from "../time";
+import { shortestGap, type TimePartitions, type Timetable } from "../time";
 import { soleTask, timed, type Draft, type Drafts, type Follow } from "./drafts";
 import { expressionOf } from "./expressions";
 import type { Upstream, VersionGap } from "./facts";
-import { depsPresent, guardedDep, leadingPartitions, mappingFor, selfDependencyGuards, tickGuards } from "./guards";
+import {
+  depsPresent,
+  guardedDep,
+  leadingPartitions,
+  mappingFor,
+  selfDependencyGuards,
+  stillMissing,
+  tickGuards,
+} from "./guards";
+import { jointRunGuards } from "./jointRuns";
 import { mapperFor, mappingBetween, waitsForAll } from "./mappers";
 import { signalAsset } from "./names";
 import { cronTimetable, runKeysFor, timingOf, type Timing } from "./timing";
@@ -53,8 +62,9 @@ export function wire(context: WiringContext, draft: Draft): Wired {
   const wiring = new Wiring(context, draft);
   const parts = follow ? wiring.follow(follow) : { guards: tickGuards(drafts, draft) };
   const { timing: fallback, gaps: _gaps, ...wired }: Partial<Draft> = parts;
+  const once = follow?.condition ? stillMissing(drafts, follow.condition.assets, follow.condition.branch) : [];
   const earlierKeys = selfDependencyGuards(drafts, draft);
-  const dag = { ...drafted, ...wired, guards: [...(wired.guards ?? []), ...earlierKeys] };
+  const dag = { ...drafted, ...wired, guards: [...(wired.guards ?? []), ...once, ...earlierKeys] };
   // A run that waits for an earlier key must not keep the run of that key from starting.
   if (earlierKeys.length > 0) dag.maxActiveRuns = undefined;
   return {
@@ -169,8 +179,8 @@ class Wiring {
     this.lacksRuntimeKeys("each key runs once as it appears, and upstream updates do not rerun it");
     const assets = follow.condition?.assets ?? [];
     const deps = follow.assets
-      .map((key) => guardedDep(this.drafts, assets, key))
-      .filter((dep) => dep.keys && this.isTimely(follow, dep.asset));
+      .filter((key) => this.isTimely(follow, key))
+      .map((key) => guardedDep(this.drafts, assets, key));
     const guards: Guard[] =
       deps.length > 0 ? [{ kind: "updated-since-tick", deps, cron, timezone, onTimeout: "skip" }] : [];
     const timing = timingOf({ crons: [cron], timezone }, partitions, around);
@@ -186,33 +196,32 @@ class Wiring {
     const { partitions, condition } = follow;
     const time = timePartitionsOf(partitions);
     if (this.draft.timing || !time || !condition?.branch.whenMissing) return this.draft.timing?.timetable;
-    const { airflowAsset, version } = this.drafts.around;
+    const { version } = this.drafts.around;
     const awaited = condition.branch.needsPresent.filter((key) => version < "3.2" || mapped.includes(key));
-    if (awaited.some((key) => this.isTimely(follow, airflowAsset(key)))) return undefined;
+    if (awaited.some((key) => this.isTimely(follow, key))) return undefined;
     return cronTimetable({ crons: [time.cron], timezone: time.timezone });
   }
 
   /** Whether the last upstream key that a run reads cannot be filled before the run's own key exists. */
-  private isTimely({ assets, condition, partitions }: Follow, dep: AirflowAsset): boolean {
-    const key = assets.find((each) => this.drafts.around.airflowAsset(each) === dep);
-    const keys = key === undefined ? undefined : guardedDep(this.drafts, condition?.assets ?? [], key).keys;
+  private isTimely({ condition, partitions }: Follow, key: Key): boolean {
+    const { keys } = guardedDep(this.drafts, condition?.assets ?? [], key);
     const own = timePartitionsOf(partitions);
     if (!own || keys?.partitions.kind !== "time" || keys.mapping.kind !== "time") return false;
-    return keys.mapping.endOffset >= 0 && keys.partitions.endOffset <= own.endOffset;
+    const length = (each: TimePartitions): number =>
+      shortestGap("dagster", { crons: [each.cron], timezone: "UTC" }, this.drafts.around.now);
+    return (
+      keys.mapping.endOffset >= 0 &&
+      keys.partitions.endOffset <= own.endOffset &&
+      length(keys.partitions) <= length(own)
+    );
   }
 
   private depsPresent({ condition, partitions }: Follow): Guard[] {
     return condition && partitions ? depsPresent(this.drafts, condition.assets, condition.branch.needsPresent) : [];
   }
 
-  /** Dagster does not request an asset again for an update from a run that built it too. */
   private notRunTogether(keys: readonly Key[]): Guard[] {
-    const condition = this.draft.follow?.condition;
-    if (!condition?.branch.ignoresJointRuns) return [];
-    const { producers } = this.context;
-    const own = new Set(condition.assets.flatMap(({ key }) => producers.get(key) ?? []));
-    const joint = new Set(keys.flatMap((key) => producers.get(key) ?? []).filter((dag) => own.has(dag)));
-    return joint.size > 0 ? [{ kind: "not-run-together", dagIds: [...joint].map(({ id }) => id).sort() }] : [];
+    return jointRunGuards(this.draft, keys, this.context.producers);
   }
 
   private unkeyedSchedule(

@@ -1,9 +1,9 @@
 /** Reads a cron out of a sensor that tests the clock. Anything unfamiliar gives no cron, never a wrong one. */
-import type { Call, Compare, Expression, Statement } from "../../python/syntax/ast";
+import type { Call, Compare, Expression, Node, Statement } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
 import { textOf } from "../../python/syntax/span";
 import { valueIn, type Reached, type Site } from "./reach";
-import { argumentOf, calleeName, ingredients } from "./scan";
+import { ancestors, argumentOf, calleeName, ingredients } from "./scan";
 
 type Field = "minute" | "hour" | "day" | "month" | "weekday";
 type Allowed = Record<Field, number[]>;
@@ -31,7 +31,7 @@ export function cronOfClockSensor(
   intervalSeconds: number,
 ): { cron: string; timezone?: string } | undefined {
   if (within.caller || within.fn.node.kind === "Lambda") return undefined;
-  const tests = testsBefore(bodyOf(within.fn.node), call);
+  const tests = testsBefore(bodyOf(within.fn.node), new Set(ancestors(within.scan, call)));
   const allowed = everyValue();
   const runKey = argumentOf(call, "run_key", 0);
   const marks = runKey ? [runKey] : [];
@@ -51,9 +51,9 @@ export function cronOfClockSensor(
   return cron && zones.size === 1 && timezone !== null && !isConverted ? { cron, timezone } : undefined;
 }
 
-/** The tests that must come out a certain way for `call` to be reached. */
-function testsBefore(statements: readonly Statement[], call: Call): Test[] | undefined {
-  const contains = ({ from, to }: Statement): boolean => from <= call.from && call.to <= to;
+/** The tests that must come out a certain way for the innermost of the nodes in `path` to be reached. */
+function testsBefore(statements: readonly Statement[], path: ReadonlySet<Node>): Test[] | undefined {
+  const contains = (statement: Statement): boolean => path.has(statement);
   const tests: Test[] = [];
   for (const statement of statements) {
     if (!contains(statement)) {
@@ -62,7 +62,7 @@ function testsBefore(statements: readonly Statement[], call: Call): Test[] | und
       tests.push({ test: statement.test, holds: false });
     } else if (statement.kind === "If") {
       const holds = statement.body.some(contains);
-      const inner = testsBefore(holds ? statement.body : statement.orelse, call);
+      const inner = testsBefore(holds ? statement.body : statement.orelse, path);
       return inner && [...tests, { test: statement.test, holds }, ...inner];
     } else {
       const isPlain = (statement.kind === "Return" || statement.kind === "Expr") && statement.value?.kind !== "IfExp";

@@ -4,7 +4,7 @@ import { FunctionValue } from "../../python/values";
 import type { Asset } from "../model";
 import { timePartitionsOf } from "../partitions";
 import { opsIn } from "./ops";
-import { calleeName, ingredients, scanOf, type Scan } from "./scan";
+import { ancestors, calleeName, ingredients, scanOf, type Scan } from "./scan";
 
 const WINDOW = /partitions?_time_window|time_window_for_partition_key/;
 const MAX_HELPER_DEPTH = 3;
@@ -45,9 +45,9 @@ function isPadding(scan: Scan, node: Node): node is Expression {
   return isWindowEnd(scan, node.left) && ingredients(scan, node.right).some(isDuration);
 }
 
-/** Read straight from the window: a value that is computed from it, such as a loop's cursor, is not one. */
 function isWindowEnd(scan: Scan, expression: Expression): boolean {
-  const sources = ingredients(scan, expression);
-  const isComputed = sources.some((node) => node.kind === "BinOp" && node.from > expression.to);
-  return !isComputed && sources.some((node) => node.kind === "Attribute" && WINDOW.test(node.attr));
+  // In a loop, it is stepping through the window.
+  if ([...ancestors(scan, expression)].some(({ kind }) => /^(While|For|ListComp|GeneratorExp)$/.test(kind)))
+    return false;
+  return ingredients(scan, expression).some((node) => node.kind === "Attribute" && WINDOW.test(node.attr));
 }

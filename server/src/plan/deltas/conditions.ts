@@ -90,6 +90,13 @@ export function eagerNotes(row: Row, scene: Scene): Note[] {
         "and",
         4,
       );
+    const skipped = row.facts.runIn
+      .concat(row.companions)
+      .flatMap(({ guards }) => guards.flatMap((guard) => (guard.kind === "not-run-together" ? guard.dagIds : [])));
+    if (skipped.length > 0) {
+      const text = `A guard skips the events of ${listOf([...new Set(skipped)])}, since Dagster covers those updates with one run of the whole chain.`;
+      notes.push({ class: "MECH", text });
+    }
     const lists = [names(true) && `Kept: ${names(true)}.`, names(false) && `Lost: ${names(false)}.`].filter(Boolean);
     notes.push({
       class: "JUDG",
@@ -177,7 +184,7 @@ const LEFTOVERS: readonly (readonly [RegExp, Note["class"], string])[] = [
   [/^execution_failed/, "JUDG", "no longer starts a run: give the task retries"],
   [/^~execution_failed/, "JUDG", "no longer holds it back after a failure"],
   [/^initial_evaluation/, "JUDG", "becomes one run by hand"],
-  [/missing/, "JUDG", "is not tested, so a key that is already there runs again"],
+  [/^(newly_|materialize_on_)?missing/, "JUDG", "becomes a guard that skips what is there already"],
   [/^any_deps_updated/, "JUDG", "is not tested, so every tick runs"],
   [/check/, "JUDG", "is not tested, since a check in another DAG cannot hold this one back"],
 ];
@@ -202,7 +209,7 @@ export function reviewNotes(row: Row): Note[] {
       parts.push({
         name,
         translation: "JUDG",
-        fate: "becomes a run when its deps have the key, and again if one of them redoes it",
+        fate: "becomes one run when its deps have that key",
       });
     } else if (isSchedule && !latestWindow) {
       parts.push({
@@ -264,15 +271,7 @@ export function legacyNotes(row: Row): Note[] {
 export function otherConditionNotes(row: Row): Note[] {
   if (conditionOf(row) && !row.dag)
     return [{ class: "MECH", text: "The asset has no function to run, so its condition does nothing." }];
-  const waiting = row.facts.runIn.filter(({ guards }) => guards.some(({ kind }) => kind === "updated-since-tick"));
-  if (conditionOf(row) && waiting.length > 1) {
-    return [
-      {
-        class: "JUDG",
-        text: `${listOf(waiting.map(({ id }) => id))} wait for different deps, so one tick can run it more than once.`,
-      },
-    ];
-  }
+
   return perBranch(row, ({ ticks, waitsFor, notWhileDepsRun, needsPresent, follows }, asset) => {
     const notes: Note[] = [];
     if (
@@ -281,6 +280,13 @@ export function otherConditionNotes(row: Row): Note[] {
       (notWhileDepsRun || (needsPresent.length > 0 && !asset.partitions))
     ) {
       notes.push({ class: "JUDG", text: "A tick no longer waits while a dep is running or has never been built." });
+    }
+    const ids = row.facts.runIn.map(({ id }) => id);
+    if (ids.length > 1) {
+      notes.push({
+        class: "JUDG",
+        text: `${listOf(ids)} each stand for a part of the condition. Where two parts hold at once, both run it.`,
+      });
     }
     if (asset.opaque && waitsFor.length === 0) {
       notes.push({

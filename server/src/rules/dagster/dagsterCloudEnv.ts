@@ -1,7 +1,13 @@
 import { resolve } from "node:path";
 import { cloudVariableReads } from "../../dagster/bodies/cloudEnvironment";
+import { opsIn } from "../../dagster/bodies/ops";
 import { isWithin } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
+import { definitionOf } from "../../plan/definitions";
+import { bodyOfRow } from "../../plan/deltas/assets";
+import type { Row } from "../../plan/types";
+import { locate, type Span } from "../../python/syntax/span";
+import { FunctionValue } from "../../python/values";
 import { exampleOf } from "../examples";
 import type { Finding, Rule } from "../types";
 
@@ -29,7 +35,23 @@ function isScript(text: string): boolean {
   return /^if __name__ ==/m.test(text) && !/^\s*(from|import) dagster/m.test(text);
 }
 
-function cloudReads({ files, program, dagster, root, settings }: Analysis): Finding[] {
+/** The assets, jobs and triggers in whose own function a read stands. */
+function definitionsAround(read: Span, rows: readonly Row[]): string[] {
+  const { start } = locate(read);
+  const holds = (fn: unknown): boolean => {
+    if (!(fn instanceof FunctionValue) || fn.node.unit.file !== read.unit.file) return false;
+    const place = locate(fn.node);
+    return place.start <= start && start < place.end;
+  };
+  const inFile = rows.filter(({ span }) => span.unit.file === read.unit.file);
+  return inFile
+    .filter((row) =>
+      [definitionOf(row.subject), ...opsIn(bodyOfRow(row))].some((each) => "fn" in each && holds(each.fn)),
+    )
+    .map(({ name }) => name);
+}
+
+function cloudReads({ files, program, dagster, root, settings, plan }: Analysis): Finding[] {
   if (dagster.locations.length === 0) return [];
   const output = resolve(root, settings.output);
   return files.flatMap((path) => {
@@ -40,7 +62,7 @@ function cloudReads({ files, program, dagster, root, settings }: Analysis): Find
       severity: "warning",
       span: read,
       message: `${read.value} belongs to Dagster+, so it will be unset in Airflow. Read a variable of your own here.`,
-      subjects: [],
+      subjects: definitionsAround(read, plan.rows),
     }));
   });
 }

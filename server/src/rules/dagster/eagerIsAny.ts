@@ -16,11 +16,12 @@ only as often as its slowest dep. Dagshift writes \`schedule=(a | b)\` with \`ma
 | --- | --- |
 | The asset is running | \`max_active_runs=1\`. An update during the run starts another, which Dagster forgets |
 | A dep is missing | On partitions, a guard skips until every dep has the key. Otherwise lost |
-| A dep is running | Lost |
+| A dep is running | Lost, unless that dep was started by the same update |
 | The key is not the latest | A guard skips it |
 
 \`a | b\` does not make exactly one run for each event: events that arrive while a run is busy share the next one. If a job
-builds the dep and the asset together, a guard skips that job's event, as Dagster does.`,
+builds the dep and the asset together, a guard skips that job's event, as Dagster does. The same guard keeps
+the asset from running twice when one dep is itself eager on another.`,
   example: exampleOf(`
     @dg.asset
     def orders(): ...
