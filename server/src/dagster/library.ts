@@ -16,12 +16,13 @@ import { mappingsApi } from "./api/mappings";
 import { opsApi } from "./api/ops";
 import { partitionsApi } from "./api/partitions";
 import { policiesApi } from "./api/policies";
+import { repositoriesApi } from "./api/repositories";
 import { resourcesApi } from "./api/resources";
 import { schedulesApi } from "./api/schedules";
 import { selectionsApi } from "./api/selections";
 import { sensorsApi } from "./api/sensors";
 import { specsApi } from "./api/specs";
-import { utilitiesApi } from "./api/utilities";
+import { helperMember, utilitiesApi } from "./api/utilities";
 import { componentsApi } from "./components/api";
 import { integrationMember } from "./integrations/index";
 
@@ -43,6 +44,7 @@ const AREAS = [
   opsApi,
   partitionsApi,
   policiesApi,
+  repositoriesApi,
   resourcesApi,
   schedulesApi,
   selectionsApi,
@@ -71,6 +73,9 @@ export const dagsterLibraries: readonly Library[] = [
   {
     modules: { dagster: members },
     fallback(module, name) {
+      if (!module.startsWith("dagster")) return undefined;
+      const helper = helperMember(module, name);
+      if (helper) return helper;
       if (module.startsWith("dagster.") || /^dagster_components\b/.test(module)) return privateMember(module, name);
       return /^dagster(_|mill)/.test(module) ? integrationMember(module, name) : undefined;
     },

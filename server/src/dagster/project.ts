@@ -2,11 +2,10 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { displayPath } from "../paths";
 import type { Program } from "../python/program";
-import type { Text } from "../python/syntax/span";
 import { UserError } from "../userError";
 import { type Blueprint, buildLocation } from "./locations/build";
 import { connect } from "./locations/connect";
-import { DeclaredLocations } from "./locations/declared";
+import { declaredLocations, type Entry } from "./locations/declared";
 import { Discovery, type Found } from "./locations/discover";
 import { load, problemsOf, reachedFrom } from "./locations/load";
 import { type Group, groupsIn, straysByProject } from "./locations/unloaded";
@@ -18,6 +17,13 @@ const IMPORTS_DAGSTER = /\b(?:from|import)[ \t\\\r\n]+(?:\w+ *, *)*dagster/;
 interface Only {
   readonly root: string;
   readonly entry: string;
+}
+
+interface Inputs {
+  readonly files: readonly string[];
+  /** Those of the files that import Dagster. */
+  readonly sources: ReadonlySet<string>;
+  readonly declared: readonly Entry[];
 }
 
 /** By name: each location, and what it was built from. */
@@ -34,8 +40,9 @@ function holdsSomething({ assets, checks, jobs, schedules, sensors, resources, u
 }
 
 export class DagsterReader {
-  private readonly declared: DeclaredLocations;
-  private readonly importers = new WeakMap<Text, { text: string; importsDagster: boolean }>();
+  /** Where the last reading started from, and how far the program had come by its end. */
+  private inputs: Inputs | undefined;
+  private seen = { edition: -1, revision: -1 };
   private built: Built = new Map();
   private building: Built = new Map();
   private project: DagsterProject | undefined;
@@ -44,16 +51,21 @@ export class DagsterReader {
     private readonly program: Program,
     private readonly root: string,
     private readonly only?: Only,
-  ) {
-    this.declared = new DeclaredLocations(program);
-  }
+  ) {}
 
   read(files: readonly string[]): DagsterProject {
     const { program, root, only } = this;
+    const inputs = this.inputsFor(files);
+    const isUnchanged = inputs === this.inputs && program.edition === this.seen.edition;
+    this.inputs = inputs;
+    this.seen.revision = program.revision;
+    if (this.project && isUnchanged) return this.project;
+
     const locations = program.settle(() => {
       this.building = new Map();
-      return only ? this.readOne(only) : this.readAll(files);
+      return only ? this.readOne(only) : this.readAll(inputs);
     });
+    this.seen.edition = program.edition;
     this.built = this.building;
     if (this.project && sameItems(this.project.locations, locations)) return this.project;
     return (this.project = {
@@ -77,9 +89,22 @@ export class DagsterReader {
     return this.locationsOf({ entry: { path, attribute }, loaded, isLoaded: true });
   }
 
-  private readAll(files: readonly string[]): CodeLocation[] {
-    const sources = files.filter((path) => this.importsDagster(path));
-    const discovery = new Discovery(this.program, this.declared.find(sources), sources);
+  /** The same object for as long as the only changes are edits to Python files that do not start or stop using Dagster. */
+  private inputsFor(files: readonly string[]): Inputs {
+    const { program, inputs } = this;
+    if (inputs?.files === files) {
+      const isPlainEdit = (path: string): boolean =>
+        path.endsWith(".py") &&
+        program.host.kind(path) === "file" &&
+        this.importsDagster(path) === inputs.sources.has(path);
+      if ([...program.changedSince(this.seen.revision)].every(isPlainEdit)) return inputs;
+    }
+    const sources = this.only ? [] : files.filter((path) => this.importsDagster(path));
+    return { files, sources: new Set(sources), declared: declaredLocations(program, sources) };
+  }
+
+  private readAll({ sources, declared }: Inputs): CodeLocation[] {
+    const discovery = new Discovery(this.program, declared, [...sources]);
     const locations = discovery.found.flatMap((found) => this.locationsOf(found));
     const unloaded = [...straysByProject(this.program, discovery, locations)].flatMap(([folder, strays]) => {
       const neighbours = locations.filter((location) => location.loaded && this.projectOf(location) === folder);
@@ -136,14 +161,8 @@ export class DagsterReader {
 
   /** A file that is too large to read might. */
   private importsDagster(path: string): boolean {
-    const source = this.program.source(path);
-    if (!source) return typeof this.program.host.read(path) === "object";
-    let known = this.importers.get(source);
-    if (known?.text !== source.text) {
-      const { text } = source;
-      known = { text, importsDagster: text.includes("dagster") && IMPORTS_DAGSTER.test(text) };
-      this.importers.set(source, known);
-    }
-    return known.importsDagster;
+    const text = this.program.source(path)?.text;
+    if (text === undefined) return typeof this.program.host.read(path) === "object";
+    return text.includes("dagster") && IMPORTS_DAGSTER.test(text);
   }
 }

@@ -88,6 +88,11 @@ export interface Runtime {
   problem(message: string, span?: Span): void;
   /** A library's state for the running evaluation, such as a stack of open `with` blocks. `make` is also its key. */
   state<T>(make: () => T): T;
+  /**
+   * Runs `work` as an evaluation of its own, with its own budget, and keeps the result under `key` until something that
+   * it read changes, even if the caller runs again. It must use nothing of the caller's. Undefined if it failed.
+   */
+  memo(key: string, work: (runtime: Runtime) => Value): Value | undefined;
   /** Spends steps of the statement's budget. Call it in any loop that user values can make long. */
   spend(steps: number): void;
   /** Stops the statement if a string or collection of this length would be past the limit. */

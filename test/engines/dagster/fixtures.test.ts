@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { ATTRIBUTES } from "../../../server/src/dagster/api/attributes";
 import { childrenOf, labelOf, nameOf } from "../../../server/src/dagster/conditions";
 import { partitionsRow } from "../../../server/src/dagster/inventory";
 import { mappingOf } from "../../../server/src/dagster/partitions";
@@ -15,6 +16,7 @@ const FIXTURES = {
   selections: [".", "definitions"],
   partitions: [".", "definitions"],
   ops_and_triggers: [".", "definitions"],
+  introspection: [".", "definitions"],
   loaders: [".", "shop.definitions"],
   components: ["src", "plant.definitions"],
 };
@@ -94,6 +96,11 @@ describe("Dagster fixtures, against what Dagster loads", () => {
       module,
     }));
     expected = askEngine("dagster", join(import.meta.dirname, "describe_locations.py"), requests);
+  });
+
+  it("lists the attributes that Dagster's objects have", () => {
+    const listed = table(Object.entries(ATTRIBUTES), ([name, text]) => [name, text.split(/\s+/)]);
+    assert.deepEqual(listed, askEngine("dagster", join(import.meta.dirname, "list_attributes.py"), null));
   });
 
   Object.keys(FIXTURES).forEach((name, index) => {

@@ -124,6 +124,29 @@ describe("integrations", () => {
     assert.deepEqual([jobs, unresolved.length], [[{ name: "web", assets: [], opaque: ["events"], ops: [] }], 5]);
   });
 
+  it("puts the only opaque group in a job that names keys found nowhere else", async () => {
+    const { jobs } = await locationOf(`
+      from dagster_sling import sling_assets
+      from dagster_k8s import k8s_job_op
+      @sling_assets(replication_config={})
+      def replicas(): ...
+      a = dg.asset(name="a")(lambda: 1)
+      @dg.job
+      def pods():
+          k8s_job_op.configured({}, name="second")(k8s_job_op())
+      S = dg.AssetSelection
+      defs = dg.Definitions([replicas, a], jobs=[
+          dg.define_asset_job("some", "target/orders"), dg.define_asset_job("other", S.assets(a) - S.groups("x")), pods])`);
+    assert.deepEqual(
+      jobs.map(({ assets }) => assets),
+      [["replicas"], ["a"], []],
+    );
+    assert.deepEqual(
+      jobs[2].graph.nodes.map(({ name }) => name),
+      ["k8s_job_op", "second"],
+    );
+  });
+
   it("does not invent definitions from the placeholder key of a group", async () => {
     const code = `
       import dagster as dg

@@ -44,6 +44,16 @@ describe("finding code locations", () => {
     assert.deepEqual(await summary(files), ["app.main: a b"]);
   });
 
+  it("counts a location once when two files declare it by different modules", async () => {
+    const files = {
+      "workspace.yaml": "load_from:\n  - python_package: app\n",
+      "pyproject.toml": '[tool.dagster]\nmodule_name = "app.definitions"\n',
+      "app/__init__.py": "from .definitions import defs\n",
+      "app/definitions.py": location("a"),
+    };
+    assert.deepEqual(await summary(files), ["app: a"]);
+  });
+
   it("keeps each repository of a module apart", async () => {
     const repository = (name) => `@dg.repository\ndef ${name}(): return [dg.asset(name="same")(lambda: 1)]\n`;
     const files = { "repo.py": `import dagster as dg\n${repository("east")}${repository("west")}` };
@@ -137,6 +147,25 @@ describe("reading again", () => {
     const after = project.read().locations;
     assert.equal(after[0], before[0]);
     assert.deepEqual([...after[1].assets.keys()], ["renamed"]);
+  });
+
+  it("runs again only the edited file or component of a defs folder", async () => {
+    const lazy = (name) =>
+      `import dagster as dg\n@dg.definitions\ndef d(): return dg.Definitions([dg.AssetSpec("${name}")])\n`;
+    const script = (key) => `type: dagster.PythonScriptComponent\nattributes:\n  assets: [{ key: ${key} }]\n`;
+    const project = await open({
+      "main.py": "import dagster as dg, app.defs\ndefs = dg.load_defs(app.defs)\n",
+      "app/defs/a.py": lazy("a"),
+      "app/defs/b.py": lazy("b"),
+      "app/defs/c/defs.yaml": script("c"),
+    });
+    const before = project.read().locations[0].assets;
+    project.edit("app/defs/b.py", lazy("b2"));
+    project.edit("app/defs/c/defs.yaml", script("c2"));
+    project.edit("app/defs/d.py", lazy("d"));
+    const after = project.read().locations[0].assets;
+    assert.deepEqual([...after.keys()].sort(), ["a", "b2", "c2", "d"]);
+    assert.equal(after.get("a").origin, before.get("a").origin);
   });
 
   it("notices a file that starts to use Dagster, and a changed configuration", async () => {

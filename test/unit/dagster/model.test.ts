@@ -137,6 +137,16 @@ describe("what the model records for later stages", () => {
     assert.deepEqual(sensors[2].monitoredRuns, { status: "FAILURE", jobs: ["j"] });
   });
 
+  it("gives a sensor's asset selection a job, and names what a freshness sensor checks", async () => {
+    const { sensors } = await locationOf(`
+      from datetime import timedelta
+      a = dg.asset(name="a")(lambda: 1)
+      checks = dg.build_last_update_freshness_checks(assets=[a], lower_bound_delta=timedelta(hours=1))
+      picks = dg.sensor(name="picks", asset_selection=[a])(lambda: 1)
+      defs = dg.Definitions([a], sensors=[picks, dg.build_sensor_for_freshness_checks(freshness_checks=checks)], asset_checks=checks)`);
+    assert.deepEqual([sensors[0].jobs[0].assets, sensors[1].monitoredAssets], [["a"], ["a"]]);
+  });
+
   it("reads forms that Dagster has since removed", async () => {
     const { assets, schedules } = await locationOf(`
       from datetime import datetime, time

@@ -110,6 +110,26 @@ describe("what cannot be known", () => {
     assert.deepEqual([jobs[0].assets, jobs[0].doubt instanceof Unknown, unresolved[0].subjects], [["a"], true, ["j"]]);
   });
 
+  it("keeps jobs apart whose names are unknown alike, and out of the inventory's lists", async () => {
+    const code = `
+      import dagster as dg, vendor
+      defs = dg.Definitions(jobs=[dg.define_asset_job(vendor.prefix() + "_job") for _ in range(2)])`;
+    const project = await open({ "main.py": code });
+    assert.equal(project.read().locations[0].jobs.length, 2);
+    assert.deepEqual([project.inventory().jobs, project.inventory().unresolved.length], [[], 1]);
+  });
+
+  it("does not take a module's imports for definitions when code picks them with isinstance", async () => {
+    const code = `
+      import sys
+      from vendor import connect
+      job = dg.define_asset_job("j")
+      jobs = [each for each in list(vars(sys.modules[__name__]).values()) if isinstance(each, type(job))]
+      defs = dg.Definitions([dg.AssetSpec("a"), dg.AssetSpec("a")], jobs=jobs)`;
+    assert.deepEqual(await findings(code), []);
+    assert.equal((await locationOf(code)).jobs.length, 1);
+  });
+
   it("reports an endless statement once, and reads the rest", async () => {
     const code = `
       while True: pass

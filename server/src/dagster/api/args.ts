@@ -60,7 +60,8 @@ export class Args {
       api: this.api,
       call: span,
       name: name ?? calleeSpan(span),
-      callers: runtime.stack(),
+      // Dagster's own calls, such as to a `@definitions` function, have no place in the project.
+      callers: runtime.stack().filter((site) => site.to > site.from),
       arguments: new Map(entries),
       doubts: runtime.conditions.map((condition) => condition.unknown),
     };

@@ -8,10 +8,10 @@ import { AssetsDefinition, type ComputationDraft, mapSpecs, specMapper } from ".
 import { checksIn } from "./checks";
 import { type Decorated, decorated } from "./functions";
 import { graphFor } from "./graphs";
-import { AssetKey, keyFrom, keyOf, partsOf } from "./keys";
+import { AssetKey, keyFrom, keyOf } from "./keys";
 import { attachedMapping } from "./mappings";
 import { allOf, api, as, decorator, type Draft, mapItems, Options, optionsClass, optionsOf } from "./objects";
-import { carriesValue, inputNames, nameFrom, NodeDefinition, opFor } from "./ops";
+import { carriesValue, inputNames, nameFrom, opFor } from "./ops";
 import { attachedPartitions } from "./partitions";
 import { attachedBackfill } from "./policies";
 import { resourceOf, resourcesIn } from "./resources";
@@ -156,7 +156,7 @@ export function sourceAsset(args: Args, fn: Value | undefined): AssetsDefinition
 }
 
 /** What `internal_asset_deps` leaves an output of the deps of the whole. */
-function depsByOutput(args: Args, all: readonly DepDraft[]): (output: string) => readonly DepDraft[] {
+export function depsByOutput(args: Args, all: readonly DepDraft[]): (output: string) => readonly DepDraft[] {
   const internal = args.dict("internal_asset_deps", "the deps");
   if (internal.size === 0) return () => all;
   const byKey = new Map(all.map((dep) => [dep.key.text, dep]));
@@ -170,7 +170,8 @@ function outputsFromOuts(args: Args, source: Decorated, inputs: readonly AssetIn
   const depsOfOutput = depsByOutput(args, [...inputs, ...depsIn(args)]);
   return Array.from(args.dict("outs", "the assets"), ([name, entry]) => {
     const out = (
-      optionsOf(entry.value, args, "AssetOut") ?? Args.of("AssetOut", args.runtime, [["key", entry.value]], entry.span)
+      optionsOf(entry.value, args, "AssetOut", "Out") ??
+      Args.of("AssetOut", args.runtime, [["key", entry.value]], entry.span)
     ).reread();
     const given = as(Spec, out.get("spec"))?.draft;
     // The out's own arguments count as the asset's, beside the decorator's.
@@ -188,10 +189,10 @@ function outputsFromOuts(args: Args, source: Decorated, inputs: readonly AssetIn
 }
 
 /** A spec that cannot be known is kept, under an unknown key. */
-export function specsIn(args: Args, name: string, draft: Draft): SpecDraft[] {
+export function specsIn(args: Args, name: string, { origin }: Pick<Draft, "origin">): SpecDraft[] {
   return args
     .items(name, "the assets")
-    .map((item) => as(Spec, item.value)?.draft ?? blankSpec(keyOf(item), { ...draft, gaps: [] }));
+    .map((item) => as(Spec, item.value)?.draft ?? blankSpec(keyOf(item), { origin, gaps: [] }));
 }
 
 function outputsFromSpecs(args: Args, specs: readonly SpecDraft[], inputs: readonly AssetInput[]): AssetOutput[] {
@@ -212,7 +213,7 @@ function multiAsset(form: Form): (args: Args, fn: Value) => AssetsDefinition {
     const source = decorated(args, fn);
     const inputs = form === "observation" ? [] : inputsOf(args, source);
     const unknownOuts = args.get("outs") instanceof Unknown;
-    const specs = specsIn(args, unknownOuts ? "outs" : "specs", { origin: source.origin, gaps: [] });
+    const specs = specsIn(args, unknownOuts ? "outs" : "specs", source);
     const outputs = specs.length > 0 ? outputsFromSpecs(args, specs, inputs) : outputsFromOuts(args, source, inputs);
     const [group, partitions] = [args.text("group_name", "the group"), attachedPartitions(args)];
     const shared = outputs.map(({ spec, ...output }) => {
@@ -222,83 +223,19 @@ function multiAsset(form: Form): (args: Args, fn: Value) => AssetsDefinition {
   };
 }
 
-/** The arguments of `from_graph` and `from_op` that say something of each output, and the attribute that each sets. */
-const BY_OUTPUT = {
-  group_names_by_output_name: "group_name",
-  descriptions_by_output_name: "description",
-  metadata_by_output_name: "metadata",
-  tags_by_output_name: "tags",
-  owners_by_output_name: "owners",
-  code_versions_by_output_name: "code_version",
-  automation_conditions_by_output_name: "automation_condition",
-  auto_materialize_policies_by_output_name: "auto_materialize_policy",
-  freshness_policies_by_output_name: "freshness_policy",
-  legacy_freshness_policies_by_output_name: "legacy_freshness_policy",
-};
-
-export function assetsFromNode(args: Args, parameter: string): Value {
-  const definition = as(NodeDefinition, args.get(parameter));
-  if (!definition) return args.gap("the assets", args.argument(parameter));
-  const { node, gaps } = definition.draft;
-  const { span } = args.call;
-  args.gaps.push(...gaps);
-  const [inputKeys, outputKeys] = [
-    args.dict("keys_by_input_name", "the deps"),
-    args.dict("keys_by_output_name", "the assets"),
-  ];
-  const mappings = args.dict("partition_mappings", "the mappings");
-  const inputs = definition.draft.inputs.map((name): AssetInput => {
-    const given = inputKeys.get(name) ?? { value: name, span };
-    const carriesValue =
-      node.kind === "graph" || node.inputs.some((input) => input.name === name && input.carriesValue);
-    return { name, key: keyOf(given), span: given.span, mapping: attachedMapping(mappings.get(name)), carriesValue };
-  });
-  const checks = checksIn(args, "check_specs");
-  const checkOutputs = new Set(checks.map((check) => `${check.asset.identifier}_${check.name}`));
-  const depsOfOutput = depsByOutput(args, inputs);
-  const tables = Object.entries(BY_OUTPUT).map(
-    ([name, attribute]) => [attribute, args.dict(name, `\`${name}\``)] as const,
-  );
-  const declared = new Map(
-    allOf(Spec, args.items("specs"), args, "the assets").map(({ draft }) => [draft.key.text, draft]),
-  );
-  const outputs = definition.draft.outputs
-    .filter(({ name }) => !checkOutputs.has(name))
-    .map(({ name }, _, all) => {
-      const named = outputKeys.get(name) ?? { value: all.length === 1 && name === "result" ? node.name : name, span };
-      const key = keyOf(named).withPrefix(partsOf(args.argument("key_prefix")));
-      const own = tables.flatMap(([attribute, table]) =>
-        table.has(name) ? [[attribute, table.get(name)?.value ?? null] as const] : [],
-      );
-      const shared = withAttributes({ ...blankSpec(key, args), deps: depsOfOutput(name) }, args);
-      const ioManagerKey =
-        node.kind === "op" ? node.outputs.find((output) => output.name === name)?.ioManagerKey : undefined;
-      return {
-        name,
-        spec:
-          declared.get(key.text) ??
-          withAttributes({ ...shared, ioManagerKey }, Args.of(args.api, args.runtime, own, span)),
-      };
-    });
-  const computation = computationFor(args, node, node.name, inputs, outputs);
-  return new AssetsDefinition({
-    specs: outputs.map(({ spec }) => spec),
-    checks,
-    computation,
-    origin: args.origin,
-    gaps: args.gaps,
-  });
-}
-
 function externalAssets(args: Args, specs: readonly SpecDraft[]): Value[] {
   return specs.map((spec) => new AssetsDefinition({ specs: [spec], checks: [], origin: spec.origin, gaps: args.gaps }));
 }
 
 export function assetsApi(): Members {
+  const properties = {
+    key: ({ args }: Options) => (args.get("key") === undefined ? null : keyOf(args.argument("key"))),
+  };
   const out = optionsClass(
     "AssetOut",
     "key_prefix key dagster_type description is_required io_manager_key metadata group_name",
     {
+      properties,
       statics: {
         from_spec: api(
           "AssetOut",
@@ -315,7 +252,9 @@ export function assetsApi(): Members {
     multi_asset: decorator("multi_asset", "", multiAsset("op")),
     graph_multi_asset: decorator("graph_multi_asset", "", multiAsset("graph")),
     multi_observable_source_asset: decorator("multi_observable_source_asset", "", multiAsset("observation")),
-    AssetIn: optionsClass("AssetIn", "key metadata key_prefix input_manager_key partition_mapping dagster_type"),
+    AssetIn: optionsClass("AssetIn", "key metadata key_prefix input_manager_key partition_mapping dagster_type", {
+      properties,
+    }),
     AssetOut: out,
     external_asset_from_spec: api("external_asset_from_spec", "spec", (args) => {
       return (

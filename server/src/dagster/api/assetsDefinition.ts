@@ -1,19 +1,22 @@
 /** `AssetsDefinition` and `SourceAsset`: some specs and checks, with the computation behind them. */
+import type { Call } from "../../python/call";
 import { PyDict, PySet } from "../../python/containers";
 import { pyError } from "../../python/errors";
 import { type ClassSpec, type Members, once } from "../../python/library";
 import type { ClassValue, Unknown, Value } from "../../python/values";
 import type { Computation, Resource } from "../model";
 import type { Args } from "./args";
-import { assetsFromNode, sourceAsset } from "./assets";
+import { sourceAsset } from "./assets";
+import { assetsFromNode } from "./assetsFromNodes";
 import { CheckSpec, type CheckDraft } from "./checks";
+import { docstringIn } from "./functions";
 import { AssetCheckKey, type AssetKey, KeyedDefinition, keyOf } from "./keys";
 import { allOf, api, as, dagsterClass, dictOf, type Draft, listOf, method } from "./objects";
 import { opaqueOp, opDefinition } from "./ops";
 import { partitionsValue } from "./partitions";
 import { attachedBackfill, hooksIn } from "./policies";
 import { resourcesIn } from "./resources";
-import { Spec, SPEC_PROPERTIES, type SpecDraft, specProperties, withAttributes } from "./specs";
+import { Spec, type SpecDraft, specProperties, specProperty, withAttributes } from "./specs";
 
 export interface ComputationDraft extends Pick<Computation, "name" | "body" | "canSubset" | "backfill" | "resources"> {
   readonly inputs: ReadonlyMap<string, AssetKey>;
@@ -117,14 +120,22 @@ function onlySpec({ draft: { specs } }: AssetsDefinition): SpecDraft {
 
 /** Dagster gives each spec of a definition a group. */
 export function specValue(spec: SpecDraft): Spec {
-  return new Spec(spec.group === undefined ? { ...spec, group: "default" } : spec);
+  return new Spec(spec.group === undefined && !spec.opaque ? { ...spec, group: "default" } : spec);
 }
 
-function externalSpecs(self: AssetsDefinition): Value[] {
-  return self.draft.specs.map((spec) => {
-    const external = { ...spec, deps: [], condition: undefined, freshness: undefined };
-    return new AssetsDefinition({ specs: [external], checks: [], isSource: true, origin: spec.origin, gaps: [] });
-  });
+/** The spec of the call's `key`, which may be left out if there is only one. */
+function specAt(self: AssetsDefinition, call: Call): SpecDraft {
+  const key = call.optional(0, "key") ?? null;
+  if (key === null) return onlySpec(self);
+  const { text, unknown } = keyOf({ value: key, span: call.span });
+  const spec = self.draft.specs.find((each) => each.key.text === text);
+  if (!spec) throw unknown ?? self.keys.find((each) => each.unknown)?.unknown ?? pyError("KeyError", text);
+  return spec;
+}
+
+function asSource(spec: SpecDraft): Value {
+  const external = { ...spec, deps: [], condition: undefined, freshness: undefined };
+  return new AssetsDefinition({ specs: [external], checks: [], isSource: true, origin: spec.origin, gaps: [] });
 }
 
 function byKey(args: Args, name: string): (key: AssetKey) => Value | undefined {
@@ -155,10 +166,8 @@ function withChangedAttributes(self: AssetsDefinition, args: Args): Value {
 
 function assetsProperties(): NonNullable<ClassSpec<AssetsDefinition>["properties"]> {
   const table = (attribute: string) => (self: AssetsDefinition) => {
-    const entries = self.draft.specs.map(
-      (spec) => [spec.key, SPEC_PROPERTIES[attribute]?.(specValue(spec).draft) ?? null] as const,
-    );
-    return new PyDict(entries.filter(([, value]) => value !== null));
+    const entries = self.draft.specs.map((spec) => [spec.key, specProperty(specValue(spec).draft, attribute)] as const);
+    return new PyDict(entries.filter(([, value]) => value !== null)).doubting(hidden(self));
   };
   const op = method("AssetsDefinition.op", "", ({ draft: { computation, origin } }: AssetsDefinition, args) => {
     if (computation?.body.kind === "op") return opDefinition(args, computation.body);
@@ -198,7 +207,8 @@ function assetsProperties(): NonNullable<ClassSpec<AssetsDefinition>["properties
     is_observable: (self) => kind(self) === "observable",
     is_executable: (self) => kind(self) !== "external",
     group_names_by_key: table("group_name"),
-    descriptions_by_key: table("description"),
+    descriptions_by_key: ({ draft }) =>
+      dictOf(draft.specs, (spec) => [spec.key, spec.description ?? docstringIn(draft.computation?.body) ?? null]),
     metadata_by_key: table("metadata"),
     tags_by_key: table("tags"),
     owners_by_key: table("owners"),
@@ -230,28 +240,20 @@ const assetsClass = once((): ClassValue =>
     },
     properties: assetsProperties(),
     methods: {
-      get_asset_spec: (self, call) => {
-        const key = call.optional(0, "key") ?? null;
-        const wanted = key === null ? undefined : keyOf({ value: key, span: call.span }).text;
-        return specValue(self.draft.specs.find((spec) => spec.key.text === wanted) ?? onlySpec(self));
-      },
+      get_asset_spec: (self, call) => specValue(specAt(self, call)),
       map_asset_specs: method("AssetsDefinition.map_asset_specs", "func", (self, args) =>
         mapSpecs(self, specMapper(args)),
       ),
       with_attributes: method("AssetsDefinition.with_attributes", "", withChangedAttributes),
       with_resources: withResources,
+      get_io_manager_key_for_asset_key: (self, call) => specAt(self, call).ioManagerKey ?? "io_manager",
       with_hooks: method("AssetsDefinition.with_hooks", "hook_defs", (self, args) =>
         self.withComputation(({ body }) => ({
           body: body.kind === "op" ? { ...body, hooks: [...body.hooks, ...hooksIn(args, "hook_defs")] } : body,
         })),
       ),
-      to_source_assets: (self) => listOf(externalSpecs(self), (each) => each),
-      to_source_asset: (self, call) => {
-        const key = call.optional(0, "key") ?? null;
-        const index =
-          key === null ? 0 : self.keys.findIndex(({ text }) => text === keyOf({ value: key, span: call.span }).text);
-        return externalSpecs(self)[index] ?? null;
-      },
+      to_source_assets: ({ draft }) => listOf(draft.specs, asSource),
+      to_source_asset: (self, call) => asSource(specAt(self, call)),
       __call__: (_, call) => call.runtime.unknown("an asset is run directly"),
     },
   }),

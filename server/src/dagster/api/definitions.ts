@@ -1,34 +1,31 @@
-/** `Definitions`, `@definitions` and `@repository`. */
-import { PyDict, PyList } from "../../python/containers";
+/** `Definitions`, and the functions that pass definitions through. */
+import { Container, PyDict, PyList, Sequence } from "../../python/containers";
 import { pyError } from "../../python/errors";
 import { type Members, once } from "../../python/library";
-import type { Runtime } from "../../python/runtime";
 import type { Span } from "../../python/syntax/span";
-import { type ClassValue, FunctionValue, type ModuleValue, Unknown, type Value } from "../../python/values";
+import { type ClassValue, type ModuleValue, type Native, Unknown, type Value } from "../../python/values";
 import { opaqueResult } from "../integrations/opaque";
 import type { Argument, Resource } from "../model";
 import { Args, unwrap } from "./args";
 import { AssetsDefinition, mapSpecs, specMapper, specValue } from "./assetsDefinition";
-import { decorated } from "./functions";
 import { JobDefinition } from "./jobs";
 import { keyOf } from "./keys";
 import {
   api,
   as,
   dagsterClass,
-  DagsterObject,
-  decorator,
   Definition,
   dictOf,
   type Draft,
   listOf,
   mapItems,
+  type Method,
   method,
   positional,
 } from "./objects";
 import { resourcesIn } from "./resources";
 import { ScheduleDefinition } from "./schedules";
-import { resolveAmong, selectionOf } from "./selections";
+import { AssetGraphObject, resolveAmong, selectionOf } from "./selections";
 import { SensorDefinition } from "./sensors";
 import { Spec, type SpecDraft } from "./specs";
 import { jobFrom } from "./targets";
@@ -68,6 +65,24 @@ export class Definitions extends Definition<DefinitionsDraft> {
   }
 }
 
+/**
+ * A collection's items. Code that picks definitions out of a module with `isinstance` also keeps, in doubt, the names
+ * that the module imports from libraries, and those are left out.
+ */
+function listedItems(args: Args, argument: Argument, what: string): Argument[] {
+  const { value: collection } = argument;
+  if (collection instanceof Unknown) return [argument];
+  const items = args.itemsOf(argument);
+  const doubt = collection instanceof Container ? collection.doubt : undefined;
+  if (!doubt) return items;
+  const kept = items.filter(({ value }) => !(value instanceof Unknown && value.symbol !== undefined));
+  const isFromImport = items.some(
+    ({ value }) => value instanceof Unknown && value.symbol && value.reason === doubt.reason,
+  );
+  if (!isFromImport) args.gaps.push({ what, why: doubt, span: argument.span, partial: true });
+  return kept;
+}
+
 /** The definitions among these items. Anything else is a gap in `what`. */
 export function loadablesIn(args: Args, items: readonly Argument[], what: string): Loadable[] {
   return items.flatMap((item): Loadable[] => {
@@ -77,7 +92,7 @@ export function loadablesIn(args: Args, items: readonly Argument[], what: string
       args.gaps.push({ what, why: value, span: item.span, partial: true });
       return loadablesIn(args, alternatives, what);
     }
-    if (value instanceof PyList) return loadablesIn(args, args.itemsOf(item, what), what);
+    if (value instanceof Sequence) return loadablesIn(args, listedItems(args, item, what), what);
     const loadable = isLoadable(value) ? value : (jobFrom(args, item) ?? opaqueResult(value, what));
     if (!loadable) args.gap(what, item);
     return loadable ? [loadable] : [];
@@ -105,8 +120,10 @@ export function definitionsOf(args: Args, members: readonly Loadable[]): Definit
   });
 }
 
-function declaredDefinitions(args: Args): Definitions {
-  const members = Object.entries(FIELDS).flatMap(([field, [what]]) => loadablesIn(args, args.items(field, what), what));
+export function declaredDefinitions(args: Args): Definitions {
+  const members = Object.entries(FIELDS).flatMap(([field, [what]]) =>
+    loadablesIn(args, listedItems(args, args.argument(field), what), what),
+  );
   return definitionsOf(args, members);
 }
 
@@ -154,12 +171,17 @@ export function mapSelected(
   return self.with({ members: changed, gaps: [...gaps, ...args.gaps] });
 }
 
+/** Why the list of these may be incomplete, if it may. */
+export function lostMembers({ gaps }: Pick<Draft, "gaps">, what: string): Unknown | undefined {
+  return gaps.find((gap) => [what, "the definitions", "the arguments"].includes(gap.what))?.why;
+}
+
 function allSpecs({ draft }: Definitions): SpecDraft[] {
   const assets = [...new Set(draft.members)].filter(isAssetLike);
   return assets.flatMap((each) => (each instanceof Spec ? [each.draft] : each.draft.specs));
 }
 
-function finder(type: typeof JobDefinition | typeof ScheduleDefinition | typeof SensorDefinition) {
+function finder(type: typeof JobDefinition | typeof ScheduleDefinition | typeof SensorDefinition): Method<Definitions> {
   return method("Definitions", "name", ({ draft }: Definitions, args): Value => {
     const name = args.text("name");
     const found = draft.members.find((member) => member instanceof type && member.draft.name === name);
@@ -168,22 +190,21 @@ function finder(type: typeof JobDefinition | typeof ScheduleDefinition | typeof 
 }
 
 const definitionsClass = once((): ClassValue => {
-  const field = ([name, [what, holds]]: (typeof entries)[number]) => {
-    const read = ({ draft }: Definitions): Value => {
-      const lost = draft.gaps
-        .filter((gap) => gap.what === what || gap.what === "the definitions")
-        .map((gap) => gap.why);
-      return new PyList(draft.members.filter(holds)).doubting(lost[0]);
-    };
-    return [name, read] as const;
-  };
   const entries = Object.entries(FIELDS);
-  const mapping = (name: string) =>
+  const fields = entries.map(([name, [what, holds]]) => {
+    const read = ({ draft }: Definitions): Value =>
+      new PyList(draft.members.filter(holds)).doubting(lostMembers(draft, what));
+    return [name, read] as const;
+  });
+  const mapping = (name: string): Method<Definitions> =>
     method(`Definitions.${name}`, "func selection", (self: Definitions, args) =>
       mapSelected(self, args, args.argument("selection"), specMapper(args)),
     );
   const merging = api("Definitions.merge", "", (args) => merge(args, positional(args.call)));
-  const specs = (self: Definitions): Value => listOf(allSpecs(self), specValue);
+  const specs = (self: Definitions): Value =>
+    listOf(allSpecs(self), specValue).doubting(lostMembers(self.draft, "the assets"));
+  const graph = ({ draft }: Definitions): Value =>
+    new AssetGraphObject(draft.members, lostMembers(draft, "the assets"));
   const unchanged = (self: Definitions): Value => self;
   const copy = method("Definitions", "", (self: Definitions, args) => {
     const kept = self.draft.members.filter((member) =>
@@ -201,7 +222,7 @@ const definitionsClass = once((): ClassValue => {
     ),
     statics: { merge: merging, merge_unbound_defs: merging, validate_loadable: () => null },
     properties: {
-      ...Object.fromEntries(entries.map(field)),
+      ...Object.fromEntries(fields),
       resources: ({ draft }) =>
         dictOf(draft.resources, ([key, { value }]) => [key, value]).doubting(
           draft.gaps.find((gap) => gap.what === "the resources")?.why,
@@ -224,6 +245,8 @@ const definitionsClass = once((): ClassValue => {
       with_definition_metadata_update: unchanged,
       with_reconstruction_metadata: unchanged,
       get_repository_def: unchanged,
+      get_asset_graph: graph,
+      resolve_asset_graph: graph,
       get_all_asset_specs: specs,
       resolve_all_asset_specs: specs,
       resolve_all_asset_keys: (self) => listOf(allSpecs(self), (spec) => spec.key),
@@ -243,86 +266,11 @@ const definitionsClass = once((): ClassValue => {
   });
 });
 
-/** A function under `@definitions`, which runs when its location loads. */
-export class LazyDefinitions extends DagsterObject {
-  constructor(
-    private readonly fn: Value,
-    readonly home: ModuleValue,
-    readonly span: Span,
-  ) {
-    super();
-  }
-
-  get cls(): ClassValue {
-    return lazyClass();
-  }
-
-  load(runtime: Runtime, context?: () => Value | undefined): Value {
-    const takesContext = this.fn instanceof FunctionValue && this.fn.node.params.length > 0;
-    return runtime.call(
-      this.fn,
-      takesContext ? [context?.() ?? runtime.unknown("it is loaded outside a defs folder")] : [],
-    );
-  }
-}
-
-const lazyClass = once((): ClassValue =>
-  dagsterClass("LazyDefinitions", LazyDefinitions, {
-    methods: { __call__: (self, call) => self.load(call.runtime, () => call.optional(0, "context")) },
-  }),
-);
-
-export class Repository extends DagsterObject {
-  constructor(
-    readonly name: string,
-    readonly definitions: Definitions,
-  ) {
-    super();
-  }
-
-  get cls(): ClassValue {
-    return repositoryClass();
-  }
-}
-
-const repositoryClass = once((): ClassValue =>
-  dagsterClass("RepositoryDefinition", Repository, { properties: { name: (self) => self.name } }),
-);
-
-/** The function returns a list, which may nest, or a dict of dicts whose values may be functions. */
-function repository(args: Args, fn: Value): Value {
-  const { runtime } = args;
-  const what = "the definitions";
-  const { name, origin } = decorated(args, fn);
-  const returned = { value: runtime.call(fn), span: origin.name };
-  const lazily = (item: Argument): Argument =>
-    item.value instanceof FunctionValue ? { ...item, value: runtime.call(item.value) } : item;
-  const items =
-    returned.value instanceof PyDict
-      ? [...args.dictOf(returned, what).values()].flatMap((table) => [...args.dictOf(table, what).values()].map(lazily))
-      : args.itemsOf(returned, what);
-  return new Repository(
-    args.text("name") ?? (typeof name === "string" ? name : ""),
-    definitionsOf(args, loadablesIn(args, items, what)),
-  );
-}
-
 export function definitionsApi(): Members {
-  const unchanged = (name: string, parameter: string) => api(name, parameter, (args) => args.get(parameter) ?? null);
+  const unchanged = (name: string, parameter: string): Native =>
+    api(name, parameter, (args) => args.get(parameter) ?? null);
   return {
     Definitions: definitionsClass(),
-    RepositoryDefinition: repositoryClass(),
-    definitions: decorator(
-      "definitions",
-      "fn",
-      (args, fn) => new LazyDefinitions(fn, args.runtime.module, decorated(args, fn).origin.name),
-    ),
-    repository: decorator("repository", "fn", repository),
-    create_repository_using_definitions_args: api(
-      "create_repository_using_definitions_args",
-      "name assets schedules sensors jobs resources executor loggers asset_checks",
-      (args) => new Repository(args.text("name") ?? "", declaredDefinitions(args)),
-    ),
     with_resources: api("with_resources", "definitions resource_defs resource_config_by_key", (args) => {
       const configs = args.dict("resource_config_by_key");
       const resources = Array.from(resourcesIn(args, "resource_defs"), ([key, resource]): [string, Resource] => {

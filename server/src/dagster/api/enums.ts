@@ -1,6 +1,7 @@
 /** Dagster's enums. */
 import { pyError } from "../../python/errors";
 import type { Members } from "../../python/library";
+import type { Runtime } from "../../python/runtime";
 import type { ClassValue, Value } from "../../python/values";
 import type { Args } from "./args";
 import { as, dagsterClass, DagsterObject } from "./objects";
@@ -37,7 +38,10 @@ function enumClass(name: string, members: string): ClassValue {
   const cls: ClassValue = dagsterClass(name, EnumMember, {
     construct: (call) => as(EnumMember, call.arg(0)) ?? member(call.text(0), "ValueError"),
     properties: { name: (self) => self.name, value: (self) => self.name },
-    methods: { __str__: (self) => `${name}.${self.name}` },
+    methods: {
+      __str__: (self) => `${name}.${self.name}`,
+      __repr__: (self) => `<${name}.${self.name}: '${self.name}'>`,
+    },
     classMethods: { __class_getitem__: (_, call) => member(call.text(0), "KeyError") },
   });
   for (const each of members.split(" ")) cls.attributes.set(each, new EnumMember(cls, each));
@@ -50,6 +54,13 @@ export function memberOf(args: Args, name: string, what: string): string | undef
   const member = as(EnumMember, value);
   if (!member && value !== undefined) args.gap(what, args.argument(name));
   return member?.name;
+}
+
+export function statusValue(runtime: Runtime, name: string, running: boolean): Value {
+  return runtime.getAttribute(
+    runtime.getAttribute(runtime.importModule("dagster"), name),
+    running ? "RUNNING" : "STOPPED",
+  );
 }
 
 export function enumsApi(): Members {

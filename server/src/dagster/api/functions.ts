@@ -1,14 +1,28 @@
 /** What Dagster reads from a decorated function: its name, its parameters and their roles. */
+import type { Call } from "../../python/call";
+import { PyDict } from "../../python/containers";
 import type { Runtime } from "../../python/runtime";
-import type { Parameter as Declared } from "../../python/syntax/ast";
+import type * as Ast from "../../python/syntax/ast";
+import { docstringOf } from "../../python/syntax/body";
 import type { Span } from "../../python/syntax/span";
-import { BoundMethod, ClassValue, FunctionValue, libraryName, Unknown, type Value } from "../../python/values";
-import type { Origin, Parameter } from "../model";
+import {
+  BoundMethod,
+  ClassValue,
+  FunctionValue,
+  GenericAlias,
+  Instance,
+  libraryName,
+  Unknown,
+  type Value,
+} from "../../python/values";
+import type { Computation, Origin, Parameter } from "../model";
 import type { Args } from "./args";
 
 const CONTEXT_NAMES = new Set(["context", "_context", "context_", "_"]);
 const INTEGRATION_RESOURCE = /^dagster.*(Client|IOManager\w*|Workspace|Launcher)$|Resource(V\d)?$/;
 const MAX_WRAPPERS = 50;
+
+type Declared = Pick<Ast.Parameter, "name" | "nameSpan" | "category">;
 
 export interface Decorated {
   /** What Dagster calls. */
@@ -26,12 +40,14 @@ export interface Decorated {
 
 export function decorated(args: Args, value: Value): Decorated {
   const { runtime } = args;
-  const { declaration, declared } = signatureOf(runtime, value);
+  const { declaration, declared: written } = signatureOf(runtime, value);
+  const declared = assignedSignature(args, value) ?? written;
+  const assigned = declaration?.attributes.get("__annotations__");
   const name = value instanceof Unknown ? value : runtime.findAttribute(value, "__name__");
   const unsure: string[] = [];
   const parameters = declared.map(({ name, category }, index): Parameter => {
     if (index === 0 && CONTEXT_NAMES.has(name)) return { name, role: "context" };
-    const annotation = declaration?.annotation(name);
+    const annotation = (assigned instanceof PyDict ? assigned.get(name) : undefined) ?? declaration?.annotation(name);
     if (name === "config")
       return { name, role: "config", configClass: annotation instanceof ClassValue ? annotation : undefined };
     if (isResourceType(annotation)) return { name, role: "resource" };
@@ -54,6 +70,22 @@ export function decorated(args: Args, value: Value): Decorated {
     unsure,
     origin: args.originNamed(declaration?.node.kind === "FunctionDef" ? declaration.node.nameSpan : undefined),
   };
+}
+
+/** The parameters of a `__signature__` that the project has built with `inspect.Signature` and put on a function. */
+function assignedSignature(args: Args, value: Value): Declared[] | undefined {
+  const signature = value instanceof FunctionValue ? value.attributes.get("__signature__") : undefined;
+  if (signature === undefined) return undefined;
+  const { span } = args.call;
+  const callOf = (each: Value, type: string): Call | undefined =>
+    each instanceof Instance && each.cls.inherits(type) ? each.call : undefined;
+  const given = callOf(signature, "inspect.Signature")?.optional(0, "parameters") ?? signature;
+  return args.itemsOf({ value: given, span }, "the inputs").flatMap((item): Declared[] => {
+    const name = callOf(item.value, "inspect.Parameter")?.optional(0, "name");
+    if (typeof name === "string") return [{ name, nameSpan: item.span, category: "positional" }];
+    args.gap("the inputs", { value: args.runtime.unknown("its function is given a `__signature__`"), span });
+    return [];
+  });
 }
 
 /** As `inspect.signature` sees it: through wrappers, bound methods and `functools.partial`. */
@@ -88,6 +120,7 @@ function signatureOf(runtime: Runtime, value: Value): { declaration?: FunctionVa
 function isResourceType(annotation: Value | undefined): boolean {
   const name = libraryName(annotation);
   if (name === "dagster.ResourceParam") return true;
+  if (annotation instanceof GenericAlias) return annotation.args[1] === "resource_param";
   if (!(annotation instanceof ClassValue))
     return annotation instanceof Unknown && INTEGRATION_RESOURCE.test(name ?? "");
   const bases = ["ConfigurableResourceFactory", "ResourceDefinition", "TreatAsResourceParam"];
@@ -101,6 +134,11 @@ export function triggerParameters(source: Decorated | undefined): Parameter[] {
   return parameters.map((each) =>
     each.role === "resource" ? each : { name: each.name, role: each === context ? "context" : "other" },
   );
+}
+
+export function docstringIn(body: Computation["body"] | undefined): string | undefined {
+  const fn = body?.kind === "op" ? functionIn(body.fn) : undefined;
+  return fn?.node.kind === "FunctionDef" ? (docstringOf(fn.node) ?? undefined) : undefined;
 }
 
 /** A function of the workspace, if the argument is one. */

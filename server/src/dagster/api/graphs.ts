@@ -28,7 +28,7 @@ export function defineGraph(args: Args, fn: Value): NodeDefinition {
   return graphDefinition(args, graphFor(args, source, nameFrom(args, source.name), inputs, outputs), inputs);
 }
 
-function graphDefinition(args: Args, node: Graph, inputs: readonly string[]): NodeDefinition {
+export function graphDefinition(args: Args, node: Graph, inputs: readonly string[]): NodeDefinition {
   const outputs = Array.from(node.outputs.keys(), (name) => ({ name, dynamic: false }));
   return new NodeDefinition({ node, inputs, outputs, origin: node.origin, gaps: args.gaps });
 }

@@ -5,8 +5,8 @@ import type { ClassValue, Value } from "../../python/values";
 import type { Job, Origin } from "../model";
 import type { Selection } from "../selection/selection";
 import type { Args } from "./args";
-import { defineGraph } from "./graphs";
-import { api, as, dagsterClass, decorator, Definition, type Draft, method } from "./objects";
+import { defineGraph, graphDefinition } from "./graphs";
+import { api, as, dagsterClass, decorator, Definition, type Draft, type Method, method } from "./objects";
 import { nameFrom, NodeDefinition } from "./ops";
 import { jobPartitions, partitionsValue } from "./partitions";
 import { attachedRetry, hooksIn } from "./policies";
@@ -68,7 +68,11 @@ export function assetJob(args: Args, name: string, selection: Selection): JobDef
 function sharedSpec(): ClassSpec<JobDefinition> {
   const unchanged = (self: JobDefinition): Value => self;
   const argument = (name: string) => (self: JobDefinition) => self.passed(name) ?? null;
-  const changing = (name: string, parameter: string, change: (draft: JobDraft, args: Args) => Partial<JobDraft>) =>
+  const changing = (
+    name: string,
+    parameter: string,
+    change: (draft: JobDraft, args: Args) => Partial<JobDraft>,
+  ): Method<JobDefinition> =>
     method(`JobDefinition.${name}`, parameter, ({ draft }: JobDefinition, args) => {
       return new JobDefinition({ ...draft, ...change(draft, args), gaps: [...draft.gaps, ...args.gaps] });
     });
@@ -77,7 +81,6 @@ function sharedSpec(): ClassSpec<JobDefinition> {
       name: ({ draft }) => draft.gaps.find((gap) => gap.what === "the name")?.why ?? draft.name,
       __name__: ({ draft }) => draft.name,
       partitions_def: ({ draft }) => partitionsValue(draft.partitions),
-      selection: ({ draft }) => (draft.selection ? new AssetSelection(draft.selection) : null),
       tags: ({ draft }) => new PyDict(draft.tags),
       description: argument("description"),
       config: argument("config"),
@@ -97,11 +100,25 @@ function sharedSpec(): ClassSpec<JobDefinition> {
   };
 }
 
-const assetJobClass = once((): ClassValue => dagsterClass("UnresolvedAssetJobDefinition", JobDefinition, sharedSpec()));
+const assetJobClass = once((): ClassValue =>
+  dagsterClass("UnresolvedAssetJobDefinition", JobDefinition, {
+    ...sharedSpec(),
+    properties: {
+      ...sharedSpec().properties,
+      selection: ({ draft }) => (draft.selection ? new AssetSelection(draft.selection) : null),
+    },
+  }),
+);
 
 const opJobClass = once((): ClassValue =>
   dagsterClass("JobDefinition", JobDefinition, {
     ...sharedSpec(),
+    properties: {
+      ...sharedSpec().properties,
+      graph: method("JobDefinition.graph", "", ({ draft: { graph } }: JobDefinition, args) =>
+        graph ? graphDefinition(args, graph, []) : null,
+      ),
+    },
     construct: api("JobDefinition", "", (args) => {
       const graph = as(NodeDefinition, args.get("graph_def"));
       return graph ? opJob(args, graph, args.origin) : args.gap("the steps", args.argument("graph_def"));

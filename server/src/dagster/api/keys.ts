@@ -1,7 +1,8 @@
 /** Asset keys and check keys, and what Dagster accepts in their place. */
 import { PyList, PyTuple, Sequence } from "../../python/containers";
 import { type Members, once } from "../../python/library";
-import { type ClassValue, Unknown, type Value } from "../../python/values";
+import { parseJson } from "../../python/stdlib/json";
+import { type ClassValue, type Native, Unknown, type Value } from "../../python/values";
 import type { Argument, Key } from "../model";
 import { type Args, placeholder, unknownFor, unwrap } from "./args";
 import { api, as, dagsterClass, DagsterObject, Definition, type Draft, listOf, method } from "./objects";
@@ -85,7 +86,7 @@ function known(key: AssetKey, text: string): Value {
   return key.unknown?.derive() ?? text;
 }
 
-const fromKey = (name: string, parameter: string, read: typeof keysOf) =>
+const fromKey = (name: string, parameter: string, read: typeof keysOf): Native =>
   api(name, parameter, (args) => read(args.argument(parameter))[0] ?? null);
 
 const assetKeyClass = once((): ClassValue => {
@@ -95,6 +96,8 @@ const assetKeyClass = once((): ClassValue => {
     construct: fromKey("AssetKey", "path", keysOf),
     statics: {
       from_user_string: fromKey("AssetKey.from_user_string", "asset_key_string", userKeysOf),
+      from_db_string: (call) =>
+        keyOf({ value: parseJson(call.runtime, call.text(0, "asset_key_string")), span: call.span }),
       from_coercible: fromKey("AssetKey.from_coercible", "arg", keysOf),
       from_coercible_or_definition: fromKey("AssetKey.from_coercible_or_definition", "arg", keysOf),
     },

@@ -6,7 +6,7 @@ import { type ClassValue, type Native, Unknown, type Value } from "../../python/
 import type { Argument, Condition, LegacyRule } from "../model";
 import type { Args } from "./args";
 import { conditionClass, ConditionObject, conditionOf } from "./conditions";
-import { allOf, api, dagsterClass, DagsterObject, method, positional } from "./objects";
+import { allOf, api, dagsterClass, DagsterObject, type Method, method, positional } from "./objects";
 
 const DESCRIPTIONS: Readonly<Record<string, string>> = {
   materialize_on_missing: "materialization is missing",
@@ -111,7 +111,7 @@ function rulesIn(args: Args, items: readonly Argument[]): LegacyRule[] {
   return allOf(RuleObject, items, args, "the rules").map((object) => object.rule);
 }
 
-function changeRules(name: string, keepsGiven: boolean) {
+function changeRules(name: string, keepsGiven: boolean): Method<PolicyObject> {
   return method(`AutoMaterializePolicy.${name}`, "", (self: PolicyObject, args) => {
     if (self.condition.op !== "legacy") return self;
     const given = rulesIn(args, positional(args.call));

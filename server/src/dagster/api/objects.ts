@@ -4,7 +4,7 @@ import { PyDict, PyList } from "../../python/containers";
 import { pyError } from "../../python/errors";
 import { type ClassSpec, nativeClass } from "../../python/library";
 import {
-  type ClassValue,
+  ClassValue,
   Instance,
   type Native,
   NativeFunction,
@@ -14,6 +14,7 @@ import {
 } from "../../python/values";
 import type { Argument, Origin } from "../model";
 import { Args, type Gap, unwrap } from "./args";
+import { ATTRIBUTES } from "./attributes";
 
 /** Something that Dagster's API made. An attribute that is not modelled is the argument of that name, or unknown. */
 export abstract class DagsterObject extends NativeObject {
@@ -39,21 +40,19 @@ export abstract class Definition<D extends Draft = Draft> extends DagsterObject 
   }
 }
 
-/** Names by which project code tells one kind of Dagster object from another. A class that lacks one really does. */
-const TELLTALES =
-  /^(_.*|keys?|specs|name|path|check_keys|check_specs|asset_key|op|node_def|assets|jobs?|cron_schedule)$/;
-
 export function dagsterClass<Self extends DagsterObject>(
   name: string,
   type: abstract new (...args: never[]) => Self,
   spec: ClassSpec<Self>,
 ): ClassValue {
+  const listed = ATTRIBUTES[name === "AssetChecksDefinition" ? "AssetsDefinition" : name];
   const __getattr__ = (self: Self, call: Call): Value => {
     const attribute = call.text(0);
+    if (attribute.startsWith("__") || listed?.split(/\s+/).includes(attribute) === false) {
+      throw pyError("AttributeError", `'${name}' object has no attribute '${attribute}'`);
+    }
     const passed = self.passed(attribute);
-    if (passed !== undefined) return passed;
-    if (TELLTALES.test(attribute)) throw pyError("AttributeError", `'${name}' object has no attribute '${attribute}'`);
-    return call.runtime.unknown(`${name}.${attribute} is not modelled`);
+    return passed === undefined ? call.runtime.unknown(`${name}.${attribute} is not modelled`) : passed;
   };
   return nativeClass(`dagster.${name}`, type, { ...spec, methods: { __getattr__, ...spec.methods } });
 }
@@ -63,11 +62,9 @@ export function api(name: string, parameters: string, run: (args: Args) => Value
   return (call) => run(new Args(name, call, parameters));
 }
 
-export function method<Self>(
-  name: string,
-  parameters: string,
-  run: (self: Self, args: Args) => Value,
-): (self: Self, call: Call) => Value {
+export type Method<Self> = (self: Self, call: Call) => Value;
+
+export function method<Self>(name: string, parameters: string, run: (self: Self, args: Args) => Value): Method<Self> {
   return (self, call) => run(self, new Args(name, call, parameters));
 }
 
@@ -75,7 +72,7 @@ export function method<Self>(
 export function decorator(name: string, parameters: string, make: (args: Args, fn: Value) => Value): Native {
   return (call) => {
     const [first] = call.args;
-    if (/^fn\b/.test(parameters) && first !== undefined && isCallable(first, call)) {
+    if (/^fn\b/.test(parameters) && first !== undefined && isDecorated(first, call, parameters !== "fn")) {
       return make(new Args(name, call.shift()), first);
     }
     const rest = parameters.replace(/^fn ?/, "");
@@ -83,11 +80,14 @@ export function decorator(name: string, parameters: string, make: (args: Args, f
   };
 }
 
-function isCallable(value: Value, call: Call): boolean {
-  if (value instanceof Unknown) return value.origin?.callee.symbol?.startsWith("dagster.") !== true;
-  const { runtime } = call;
+/** Where a decorator has other positional parameters, a class or an unknown is one of those, such as a config schema. */
+function isDecorated(value: Value, { runtime }: Call, hasOthers: boolean): boolean {
+  if (value instanceof Unknown || value instanceof ClassValue) return !hasOthers;
   return runtime.call(runtime.getAttribute(runtime.importModule("builtins"), "callable"), [value]) === true;
 }
+
+const DEFAULTS_TO_NONE =
+  /^(key|key_prefix|description|group_name|partition_mapping|\w+_manager_key|delay|backoff|jitter)$/;
 
 /** An object that only holds its arguments for a definition to read, such as an `AssetIn`. */
 export class Options extends DagsterObject {
@@ -99,9 +99,8 @@ export class Options extends DagsterObject {
   }
 
   override passed(name: string): Value | undefined {
-    return name.startsWith("_") || (TELLTALES.test(name) && !this.args.has(name) && name !== "key")
-      ? undefined
-      : (this.args.get(name) ?? null);
+    if (name === "is_required") return this.args.get(name) ?? true;
+    return this.args.get(name) ?? (this.args.has(name) || DEFAULTS_TO_NONE.test(name) ? null : undefined);
   }
 }
 

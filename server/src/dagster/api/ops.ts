@@ -1,5 +1,5 @@
 /** Ops, and calling an op or a graph inside a job. */
-import { PyDict } from "../../python/containers";
+import { PyDict, PySet } from "../../python/containers";
 import { type Members, once } from "../../python/library";
 import { type ClassValue, FunctionValue, GenericAlias, libraryName, Unknown, type Value } from "../../python/values";
 import type { Attached, Graph, Hook, Op, OpInput, OpOutput, Origin, Retry } from "../model";
@@ -7,7 +7,17 @@ import { type Args, placeholder } from "./args";
 import { invoke } from "./composition";
 import { type Decorated, decorated, isNothing } from "./functions";
 import { graphClass } from "./graphs";
-import { api, dagsterClass, decorator, Definition, type Draft, method, optionsClass, optionsOf } from "./objects";
+import {
+  api,
+  dagsterClass,
+  decorator,
+  Definition,
+  type Draft,
+  type Method,
+  method,
+  optionsClass,
+  optionsOf,
+} from "./objects";
 import { attachedRetry, hooksIn } from "./policies";
 
 export interface NodeDraft extends Draft {
@@ -57,8 +67,7 @@ export function opFor(
 
 /** Whether an `In`, `Out`, `AssetIn` or `AssetOut` passes a value, given the annotation that types it otherwise. */
 export function carriesValue(options: Args | undefined, annotation: Value | undefined): boolean {
-  const declared = options?.get("dagster_type");
-  return !isNothing(declared === undefined ? annotation : declared);
+  return !isNothing(options?.has("dagster_type") ? options.argument("dagster_type").value : annotation);
 }
 
 export function inputNames({ parameters }: Pick<Decorated, "parameters">): string[] {
@@ -137,7 +146,11 @@ function configured(
 }
 
 export const nodeClass = once((): ClassValue => {
-  const changing = (name: string, parameter: string, change: (self: NodeDraft, args: Args) => Partial<NodeDraft>) =>
+  const changing = (
+    name: string,
+    parameter: string,
+    change: (self: NodeDraft, args: Args) => Partial<NodeDraft>,
+  ): Method<NodeDefinition> =>
     method(`OpDefinition.${name}`, parameter, (self: NodeDefinition, args) => {
       return self.with({ ...change(self.draft, args), gaps: [...self.draft.gaps, ...args.gaps] });
     });
@@ -145,7 +158,8 @@ export const nodeClass = once((): ClassValue => {
     properties: {
       name: ({ draft }) => draft.node.name,
       __name__: ({ draft }) => draft.node.name,
-      tags: (self) => self.passed("op_tags") ?? self.passed("tags") ?? new PyDict(),
+      tags: (self) => self.passed(self.draft.origin.api.includes("asset") ? "op_tags" : "tags") ?? new PyDict(),
+      required_resource_keys: ({ draft: { node } }) => new PySet(node.kind === "op" ? node.resourceKeys : [], true),
       description: (self) => self.passed("description") ?? null,
     },
     methods: {

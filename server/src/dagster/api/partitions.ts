@@ -5,7 +5,18 @@ import { type ClassValue, type Native, Unknown, type Value } from "../../python/
 import type { Argument, Attached, Origin, Partitions } from "../model";
 import { fingerprintOf } from "../partitions";
 import { type Args, unknownFor } from "./args";
-import { api, as, dagsterClass, DagsterObject, decorator, dictOf, listOf, method, optionsClass } from "./objects";
+import {
+  api,
+  as,
+  dagsterClass,
+  DagsterObject,
+  decorator,
+  dictOf,
+  listOf,
+  type Method,
+  method,
+  optionsClass,
+} from "./objects";
 import { CADENCES, timePartitions, timeWindowSpec, windowKeys } from "./timePartitions";
 
 export class PartitionsObject extends DagsterObject {
@@ -90,7 +101,7 @@ function keysOf(partitions: Partitions, args: Args): readonly string[] | Unknown
   }
 }
 
-function fromKeys(name: string, pick: (keys: readonly string[]) => Value) {
+function fromKeys(name: string, pick: (keys: readonly string[]) => Value): Method<PartitionsObject> {
   return method(`PartitionsDefinition.${name}`, "current_time", (self: PartitionsObject, args) => {
     const keys = keysOf(self.partitions, args);
     return keys instanceof Unknown ? keys : pick(keys);
@@ -127,6 +138,14 @@ const baseClass = once((): ClassValue =>
       get_last_partition_key: fromKeys("get_last_partition_key", (keys) => keys.at(-1) ?? null),
       get_serializable_unique_identifier: method("PartitionsDefinition", "", (self, args) =>
         uniqueIdentifier(self.partitions, args),
+      ),
+      has_partition_key: method(
+        "PartitionsDefinition.has_partition_key",
+        "partition_key current_time",
+        (self, args) => {
+          const keys = keysOf(self.partitions, args);
+          return keys instanceof Unknown ? keys : keys.includes(args.runtime.text(args.get("partition_key") ?? null));
+        },
       ),
       get_num_partitions: fromKeys("get_num_partitions", (keys) => keys.length),
     },

@@ -8,7 +8,7 @@ import { isKnownZone } from "../../zones";
 import type { Origin, Schedule } from "../model";
 import { cronWithOffsets, type Offsets } from "../partitions";
 import { type Args, unknownFor, unwrap } from "./args";
-import { memberOf } from "./enums";
+import { memberOf, statusValue } from "./enums";
 import { decorated, functionIn, triggerParameters } from "./functions";
 import { JobDefinition } from "./jobs";
 import { api, dagsterClass, decorator, Definition, type Draft } from "./objects";
@@ -138,6 +138,8 @@ function sharedSpec(): ClassSpec<ScheduleDefinition> {
       __name__: ({ draft }) => draft.name,
       job: ({ draft }) => draft.targets[0] ?? null,
       job_name: ({ draft }) => targetName(draft.targets[0]) ?? null,
+      default_status: ({ draft }, { runtime }) => statusValue(runtime, "DefaultScheduleStatus", draft.running),
+      description: ({ draft }) => draft.description ?? null,
       tags: ({ draft }) => new PyDict(draft.tags),
       execution_timezone: (self) => self.passed("execution_timezone") ?? null,
     },

@@ -10,7 +10,7 @@ import { type Attribute, combine, type Selection, spell } from "../selection/sel
 import { type Args, unknownFor, unwrap } from "./args";
 import { AssetsDefinition } from "./assetsDefinition";
 import { AssetCheckKey, AssetKey, KeyedDefinition, partsOf, userKeysOf } from "./keys";
-import { api, as, dagsterClass, DagsterObject, method, positional } from "./objects";
+import { api, as, dagsterClass, DagsterObject, type Method, method, positional } from "./objects";
 
 export class AssetSelection extends DagsterObject {
   constructor(readonly selection: Selection) {
@@ -122,7 +122,7 @@ const CONSTRUCTORS: Readonly<Record<string, readonly [string, (args: Args) => Se
   from_coercible: ["selection", (args) => selectionOf(args, args.argument("selection"))],
 };
 
-function traversal(op: "upstream" | "downstream") {
+function traversal(op: "upstream" | "downstream"): Method<AssetSelection> {
   return method(`AssetSelection.${op}`, "depth include_self", ({ selection }: AssetSelection, args) => {
     const depth = args.numberOrUnknown("depth") ?? Infinity;
     if (depth instanceof Unknown) return new AssetSelection({ op: "unknown", why: depth });
@@ -134,7 +134,7 @@ function chained(op: "sinks" | "roots" | "materializable" | "neighbors" | "upstr
   return (self: AssetSelection): Value => new AssetSelection({ op, child: self.selection });
 }
 
-function operator(join: (self: Selection, other: Selection) => Selection) {
+function operator(join: (self: Selection, other: Selection) => Selection): Method<AssetSelection> {
   return method("AssetSelection", "other", (self: AssetSelection, args) => {
     return new AssetSelection(join(self.selection, selectionOf(args, args.argument("other"))));
   });
@@ -146,6 +146,44 @@ export function resolveAmong(selection: Selection, assets: readonly Value[]): Re
   const keys = resolver.keys(selection);
   return resolver.unknown ?? keys;
 }
+
+/** A set of keys for project code. It is in doubt if some assets are opaque or could not be read. */
+function selectedKeys(selection: Selection, { assets, doubt }: AssetGraphObject): Value {
+  const texts = resolveAmong(selection, assets);
+  if (texts instanceof Unknown) return texts;
+  const defined = new Map(
+    assets.flatMap((each) => (each instanceof KeyedDefinition ? each.keys : [])).map((key) => [key.text, key]),
+  );
+  const keys = Array.from(texts, (text) => defined.get(text) ?? new AssetKey(text.split("/")));
+  return new PySet(keys).doubting(doubt ?? keys.find((key) => key.unknown)?.unknown);
+}
+
+/** What `resolve_asset_graph` gives. */
+export class AssetGraphObject extends DagsterObject {
+  constructor(
+    readonly assets: readonly Value[],
+    readonly doubt = assets.find((each) => each instanceof Unknown),
+  ) {
+    super();
+  }
+
+  get cls(): ClassValue {
+    return graphClass();
+  }
+}
+
+function graphOf(args: Args, name: string): AssetGraphObject {
+  return as(AssetGraphObject, args.get(name)) ?? new AssetGraphObject(args.items(name).map((item) => item.value));
+}
+
+const graphClass = once((): ClassValue => {
+  const all = (sources: boolean) => (self: AssetGraphObject) => selectedKeys({ op: "all", sources }, self);
+  return dagsterClass("AssetGraph", AssetGraphObject, {
+    statics: { from_assets: api("AssetGraph.from_assets", "assets", (args) => graphOf(args, "assets")) },
+    properties: { all_asset_keys: all(true), materializable_asset_keys: all(false) },
+    methods: { get_all_asset_keys: all(true) },
+  });
+});
 
 const selectionClass = once((): ClassValue => {
   const statics = Object.entries(CONSTRUCTORS).map(([name, [parameters, select]]): [string, Native] => [
@@ -179,15 +217,13 @@ const selectionClass = once((): ClassValue => {
       __rand__: operator((self, other) => combine("and", [other, self])),
       __sub__: operator((left, right) => ({ op: "subtract", left, right })),
       __str__: (self) => spell(self.selection),
-      resolve: method("AssetSelection.resolve", "all_assets", (self, args) => {
-        const assets = args.items("all_assets").map((item) => item.value);
-        const keys = assets.find((each) => each instanceof Unknown) ?? resolveAmong(self.selection, assets);
-        return keys instanceof Unknown ? keys : new PySet(Array.from(keys, (key) => new AssetKey(key.split("/"))));
-      }),
+      resolve: method("AssetSelection.resolve", "all_assets", (self, args) =>
+        selectedKeys(self.selection, graphOf(args, "all_assets")),
+      ),
     },
   });
 });
 
 export function selectionsApi(): Members {
-  return { AssetSelection: selectionClass() };
+  return { AssetSelection: selectionClass(), AssetGraph: graphClass() };
 }

@@ -6,7 +6,7 @@ import type { Argument, Sensor } from "../model";
 import type { Selection } from "../selection/selection";
 import type { Args } from "./args";
 import { AssetsDefinition } from "./assetsDefinition";
-import { memberOf } from "./enums";
+import { memberOf, statusValue } from "./enums";
 import { decorated, functionIn, triggerParameters } from "./functions";
 import { keyOf } from "./keys";
 import { api, as, dagsterClass, decorator, Definition, type Draft, optionsClass, optionsOf } from "./objects";
@@ -107,6 +107,8 @@ const sensorClass = once((): ClassValue =>
       job: ({ draft }) => draft.targets[0] ?? null,
       jobs: ({ draft }) => new PyList([...draft.targets]),
       job_name: ({ draft }) => targetName(draft.targets[0]) ?? null,
+      default_status: ({ draft }, { runtime }) => statusValue(runtime, "DefaultSensorStatus", draft.running),
+      description: ({ draft }) => draft.description ?? null,
       minimum_interval_seconds: ({ draft }) => draft.intervalSeconds,
     },
   }),

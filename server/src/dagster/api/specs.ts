@@ -132,7 +132,7 @@ export function mergeAttributes(base: SpecDraft, args: Args): SpecDraft {
 }
 
 /** What project code reads from a spec, or from a definition that has exactly one. */
-export const SPEC_PROPERTIES: Readonly<Record<string, (spec: SpecDraft) => Value>> = {
+const SPEC_PROPERTIES: Readonly<Record<string, (spec: SpecDraft) => Value>> = {
   key: (spec) => spec.key,
   deps: (spec) => listOf(spec.deps, (dep) => new AssetDep(dep)),
   description: (spec) => spec.description ?? null,
@@ -155,9 +155,17 @@ function conditionValue({ condition }: SpecDraft): Value {
   return condition ? new ConditionObject(condition.value) : null;
 }
 
+/** What an integration decides for each asset, and so is unknown of its opaque group. */
+const PER_ASSET = new Set(["deps", "description", "metadata", "code_version"]);
+
+export function specProperty(spec: SpecDraft, name: string): Value {
+  const isHidden = PER_ASSET.has(name) || (name === "group_name" && spec.group === undefined);
+  return spec.opaque && isHidden ? spec.opaque : (SPEC_PROPERTIES[name]?.(spec) ?? null);
+}
+
 export function specProperties<Self>(specOf: (self: Self) => SpecDraft): Record<string, (self: Self) => Value> {
   return Object.fromEntries(
-    Object.entries(SPEC_PROPERTIES).map(([name, read]) => [name, (self: Self) => read(specOf(self))]),
+    Object.keys(SPEC_PROPERTIES).map((name) => [name, (self: Self) => specProperty(specOf(self), name)]),
   );
 }
 

@@ -8,7 +8,7 @@ import type { Argument, Partitions } from "../model";
 import { cronWithOffsets, type Offsets, type TimeWindowPartitions } from "../partitions";
 import { type Args, unknownFor, unwrap } from "./args";
 import { memberOf } from "./enums";
-import { method } from "./objects";
+import { type Method, method } from "./objects";
 import type { PartitionsObject } from "./partitions";
 import { cronProblem } from "./schedules";
 
@@ -121,8 +121,16 @@ function datetimeAt(runtime: Runtime, instant: number, timezone: string): Value 
   return runtime.call(runtime.getAttribute(member("datetime", "datetime"), "fromtimestamp"), [instant / SECOND, zone]);
 }
 
+function cronField(cron: string, index: number, { runtime }: Args): Value {
+  const field = cron.split(" ")[index] ?? "";
+  return /^(\d+|\*)$/.test(field) ? Number(field) || 0 : runtime.unknown(`the cron "${cron}" has no single offset`);
+}
+
 export function timeWindowSpec(): ClassSpec<PartitionsObject> {
-  const reading = (parameters: string, read: (partitions: TimeWindowPartitions, args: Args) => Value) =>
+  const reading = (
+    parameters: string,
+    read: (partitions: TimeWindowPartitions, args: Args) => Value,
+  ): Method<PartitionsObject> =>
     method("TimeWindowPartitionsDefinition", parameters, ({ partitions }: PartitionsObject, args) => {
       if (partitions.kind === "unknown") return partitions.why;
       return partitions.kind === "time" ? read(partitions, args) : null;
@@ -133,6 +141,8 @@ export function timeWindowSpec(): ClassSpec<PartitionsObject> {
       timezone: reading("", ({ timezone }) => timezone),
       fmt: reading("", ({ fmt }) => fmt),
       end_offset: reading("", ({ endOffset }) => endOffset),
+      minute_offset: reading("", ({ cron }, args) => cronField(cron, 0, args)),
+      hour_offset: reading("", ({ cron }, args) => cronField(cron, 1, args)),
       start: reading("", ({ start, timezone }, { runtime }) => datetimeAt(runtime, start, timezone)),
       end: reading("", ({ end, timezone }, { runtime }) =>
         end === undefined ? null : datetimeAt(runtime, end, timezone),

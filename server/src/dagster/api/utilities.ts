@@ -1,17 +1,29 @@
 /** Dagster's helpers and constants that project code uses while it is imported. */
 import { dirname, join } from "node:path";
-import { PyDict } from "../../python/containers";
+import { PyDict, PyList } from "../../python/containers";
 import type { Members } from "../../python/library";
 import type { Runtime } from "../../python/runtime";
+import { DateValue } from "../../python/stdlib/dates/values";
 import { pathText } from "../../python/stdlib/paths";
 import { parseYaml } from "../../python/stdlib/yaml";
-import type { Value } from "../../python/values";
+import type { Native, Value } from "../../python/values";
 import { KIND_PREFIX } from "../selection/graph";
 import type { Args } from "./args";
 import { api, decorator } from "./objects";
 
 export function pathValue(runtime: Runtime, path: Value): Value {
   return runtime.call(runtime.getAttribute(runtime.importModule("pathlib"), "Path"), [path]);
+}
+
+/** Dagster's YAML loader leaves dates as the text that they were written in. */
+export function parseConfigYaml(runtime: Runtime, text: string): Value {
+  const withoutDates = (value: Value): Value => {
+    runtime.spend(1);
+    if (value instanceof PyDict) return new PyDict(value.entries().map(([key, each]) => [key, withoutDates(each)]));
+    if (value instanceof PyList) return new PyList(value.items.map(withoutDates));
+    return value instanceof DateValue ? runtime.str(value) : value;
+  };
+  return withoutDates(parseYaml(runtime, text));
 }
 
 /** Later documents win, key by key. */
@@ -24,7 +36,7 @@ function deepMerge(base: Value | undefined, added: Value): Value {
 }
 
 function configFromYaml(args: Args, parameter: string, read: (value: Value) => string): Value {
-  const documents = args.items(parameter).map(({ value }) => parseYaml(args.runtime, read(value)));
+  const documents = args.items(parameter).map(({ value }) => parseConfigYaml(args.runtime, read(value)));
   return documents.filter((document) => document !== null).reduce(deepMerge, new PyDict());
 }
 
@@ -55,5 +67,21 @@ export function utilitiesApi(): Members {
     config_from_yaml_strings: api("config_from_yaml_strings", "yaml_strings", (args) =>
       configFromYaml(args, "yaml_strings", (value) => args.runtime.text(value)),
     ),
+  };
+}
+
+const EMPTY_WHEN_OPTIONAL = /^opt_(list|sequence|iterable|dict|mapping)_/;
+
+/** The assertions of `dagster._check` give back what they check, and a record's `replace` is its `_replace`. */
+export function helperMember(module: string, name: string): Native | undefined {
+  if (/\._?record$/.test(module) && (name === "replace" || name === "copy")) {
+    return (call) => call.runtime.invoke(call.runtime.getAttribute(call.arg(0, "obj"), "_replace"), call.shift());
+  }
+  if (!/\._?check$/.test(module) || !/^(inst|opt_inst|not_none|is_\w+|\w+_param)$/.test(name)) return undefined;
+  return (call) => {
+    const value = call.arg(0, name === "not_none" ? "value" : "obj");
+    if (value !== null) return value;
+    if (EMPTY_WHEN_OPTIONAL.test(name)) return /dict|mapping/.test(name) ? new PyDict() : new PyList([]);
+    return call.kwargs.get("default") ?? null;
   };
 }

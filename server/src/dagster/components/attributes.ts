@@ -77,14 +77,33 @@ function resolverIn(annotation: Value | undefined): Args | undefined {
   return resolver instanceof Options ? resolver.args : undefined;
 }
 
+/** The member of a union that the YAML fits: a model by its fields and their literals, or else a collection. */
+function memberFor(members: readonly Value[], raw: Value): Value | undefined {
+  const given = members.filter((each) => each !== null);
+  const fits = (member: Value): boolean => {
+    if (raw instanceof Sequence) return member instanceof GenericAlias;
+    if (!(raw instanceof PyDict && member instanceof ClassValue && member.definition)) return false;
+    const declared = annotationsOf(member);
+    return entriesOf(raw).every(([key, value]) => {
+      const annotation = declared.get(key);
+      const isLiteral = annotation instanceof GenericAlias && libraryName(annotation)?.endsWith(".Literal");
+      return isLiteral ? annotation.args.includes(value) : declared.has(key);
+    });
+  };
+  return given.length === 1 ? given[0] : given.find(fits);
+}
+
 /** What a resolver function is given: attributes in place of keys, with templates left as they are. */
 function modelOf(raw: Value, type?: Value): Value {
-  if (raw instanceof Sequence)
-    return new PyList(raw.items.map((item) => modelOf(item, type instanceof GenericAlias ? type.args[0] : type)));
-  const isMapping = /dict|mapping/i.test(libraryName(type) ?? "");
-  if (!(raw instanceof PyDict) || isMapping) return raw;
-  const model = new Instance(type instanceof ClassValue && type.definition ? type : markerClass("Model"), undefined);
-  for (const [name, value] of entriesOf(raw)) model.attributes.set(name, value);
+  const args = type instanceof GenericAlias ? type.args : [];
+  if (libraryName(type) === "typing.Union") return modelOf(raw, memberFor(args, raw));
+  if (raw instanceof Sequence) return new PyList(raw.items.map((item) => modelOf(item, args[0])));
+  if (!(raw instanceof PyDict) || /dict|mapping|any/i.test(libraryName(type) ?? "")) return raw;
+  const cls = type instanceof ClassValue && type.definition ? type : markerClass("Model");
+  const model = new Instance(cls, undefined);
+  const declared = annotationsOf(cls);
+  for (const [name, value] of entriesOf(raw))
+    model.attributes.set(name, declared.has(name) ? modelOf(value, declared.get(name)) : value);
   return model;
 }
 
@@ -137,15 +156,7 @@ function resolveField(templates: Templates, annotation: Value | undefined, raw: 
 
 function resolveGeneric(templates: Templates, name: string, args: readonly Value[], raw: Value): Value {
   if (name === "Annotated") return resolveField(templates, args[0], raw);
-  if (name === "Union") {
-    const members = args.filter((each) => each !== null);
-    const fits = (each: Value): boolean => {
-      if (raw instanceof Sequence) return each instanceof GenericAlias;
-      const declared = each instanceof ClassValue && each.definition ? annotationsOf(each) : undefined;
-      return raw instanceof PyDict && !!declared && entriesOf(raw).every(([key]) => declared.has(key));
-    };
-    return resolveField(templates, members.find(fits) ?? (members.length === 1 ? members[0] : undefined), raw);
-  }
+  if (name === "Union") return resolveField(templates, memberFor(args, raw), raw);
   if (raw instanceof Sequence) return new PyList(raw.items.map((item) => resolveField(templates, args[0], item)));
   if (raw instanceof PyDict)
     return new PyDict(raw.entries().map(([key, value]) => [key, resolveField(templates, args[1], value)]));

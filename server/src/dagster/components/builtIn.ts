@@ -23,7 +23,7 @@ export function libraryComponent(
   type: string,
   attributes: Value | undefined,
   why?: Unknown,
-): Value {
+): AssetsDefinition {
   const { templates, path } = context;
   const { runtime, span } = templates;
   const api = type.slice(type.lastIndexOf(".") + 1);
@@ -78,7 +78,7 @@ function executable(
   argsOf: (values: [string, Value][]) => Args,
   name: string,
   attributes: Value | undefined,
-): Value {
+): AssetsDefinition {
   const list = (key: string, type: string): [string, Value] => {
     const raw = field(attributes, key);
     return [

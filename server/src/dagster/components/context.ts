@@ -15,7 +15,7 @@ export interface Tree {
   readonly folder: string;
   readonly projectRoot: string;
   /** The definitions of the component at a path. */
-  build(path: string): Value;
+  build(runtime: Runtime, path: string): Value;
 }
 
 export class LoadContext extends DagsterObject {
@@ -56,7 +56,10 @@ const envClass = once((): ClassValue => {
 });
 
 const buildAt = ({ tree }: LoadContext, call: Call): Value =>
-  tree.build(resolve(tree.folder, pathText(call.runtime, call.args[0] ?? [...call.kwargs.values()][0] ?? null)));
+  tree.build(
+    call.runtime,
+    resolve(tree.folder, pathText(call.runtime, call.args[0] ?? [...call.kwargs.values()][0] ?? null)),
+  );
 
 export function contextAt(
   runtime: Runtime,

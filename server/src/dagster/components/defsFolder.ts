@@ -1,10 +1,13 @@
 /** Loading a defs folder: every module and component below it. */
 import { join, resolve } from "node:path";
+import { displayPath } from "../../paths";
 import { PyList } from "../../python/containers";
+import type { Runtime } from "../../python/runtime";
 import { FunctionValue, Unknown, type Value } from "../../python/values";
-import { type Args, unwrap } from "../api/args";
-import { Definitions, definitionsOf, isLoadable, LazyDefinitions, merge } from "../api/definitions";
+import { Args, unwrap } from "../api/args";
+import { Definitions, definitionsOf, isLoadable, merge } from "../api/definitions";
 import { loadFrom } from "../api/loaders";
+import { LazyDefinitions } from "../api/repositories";
 import { contextAt, type Tree } from "./context";
 import { yamlDefinitions } from "./yamlComponent";
 
@@ -20,44 +23,44 @@ export interface FolderOptions {
 }
 
 export function loadDefsFolder(args: Args, folder: string, options: FolderOptions): Definitions {
-  const tree = new DefsTree(args, folder, options);
-  return tree.merged([tree.build(folder)]);
+  const tree = new DefsTree(folder, options.projectRoot ?? args.runtime.workingDirectory, options.stopsAtDefinitions);
+  return merged(args.reread(), [tree.build(args.runtime, folder)]);
+}
+
+function merged(args: Args, values: readonly Value[]): Definitions {
+  return merge(
+    args,
+    values.map((value) => ({ value, span: value instanceof Unknown ? value.span : args.call.span })),
+  );
 }
 
 class DefsTree implements Tree {
-  readonly projectRoot: string;
-  private readonly built = new Map<string, Value>();
+  /** The paths that are being built. */
+  private readonly open = new Set<string>();
 
   constructor(
-    private readonly args: Args,
     readonly folder: string,
-    private readonly options: FolderOptions,
-  ) {
-    this.projectRoot = options.projectRoot ?? args.runtime.workingDirectory;
-  }
+    readonly projectRoot: string,
+    private readonly stopsAtDefinitions: boolean,
+  ) {}
 
-  build(path: string): Value {
-    let definitions = this.built.get(path);
-    if (definitions === undefined) {
-      this.built.set(path, this.args.runtime.unknown("components depend on each other in a circle"));
-      this.built.set(
-        path,
-        (definitions = this.merged(path.endsWith(".py") ? this.fromFile(path) : this.fromFolder(path))),
-      );
+  /** Each file and folder is kept apart, so that an edit runs only its own component again. */
+  build(caller: Runtime, path: string): Value {
+    if (this.open.has(path)) return caller.unknown("components depend on each other in a circle");
+    this.open.add(path);
+    try {
+      const key = ["defs", this.folder, this.projectRoot, this.stopsAtDefinitions, path].join("\0");
+      const built = caller.memo(key, (runtime) => {
+        const values = path.endsWith(".py") ? this.fromFile(runtime, path) : this.fromFolder(runtime, path);
+        return merged(Args.of("Definitions", runtime, []), values);
+      });
+      return built ?? caller.unknown(`${displayPath(this.projectRoot, path)} could not be loaded`);
+    } finally {
+      this.open.delete(path);
     }
-    return definitions;
   }
 
-  merged(values: readonly Value[]): Definitions {
-    const { span } = this.args.call;
-    return merge(
-      this.args.reread(),
-      values.map((value) => ({ value, span: value instanceof Unknown ? value.span : span })),
-    );
-  }
-
-  private fromFolder(folder: string): Value[] {
-    const { runtime } = this.args;
+  private fromFolder(runtime: Runtime, folder: string): Value[] {
     const entries = runtime.listDirectory(folder) ?? [];
     const has = (file: string): boolean => entries.some(({ name }) => name === file);
     const children = (): Value[] =>
@@ -66,19 +69,17 @@ class DefsTree implements Tree {
           ({ name, kind }) =>
             !name.startsWith(".") && (kind === "directory" ? name !== "__pycache__" : name.endsWith(".py")),
         )
-        .map(({ name }) => this.build(join(folder, name)));
+        .map(({ name }) => this.build(runtime, join(folder, name)));
+    const contents = (only?: string): Value =>
+      only ? this.build(runtime, resolve(folder, only)) : merged(Args.of("Definitions", runtime, []), children());
     const yaml = COMPONENT_FILES.find(has);
-    if (yaml)
-      return yamlDefinitions(runtime, this, join(folder, yaml), (only) =>
-        only ? this.build(resolve(folder, only)) : this.merged(children()),
-      );
-    const stops = this.options.stopsAtDefinitions && has("definitions.py") && !has("component.py");
-    return stops ? [this.build(join(folder, "definitions.py"))] : children();
+    if (yaml) return yamlDefinitions(runtime, this, join(folder, yaml), contents);
+    const stops = this.stopsAtDefinitions && has("definitions.py") && !has("component.py");
+    return stops ? [contents("definitions.py")] : children();
   }
 
   /** A module that has a `Definitions`, or `@definitions` functions, contributes only those. */
-  private fromFile(path: string): Value[] {
-    const { runtime, call } = this.args;
+  private fromFile(runtime: Runtime, path: string): Value[] {
     const module = runtime.importPath(path);
     if (!module) return [];
     const values = [...module.attributes.values()].flatMap((value) =>
@@ -89,7 +90,7 @@ class DefsTree implements Tree {
       value instanceof Definitions || (value instanceof Unknown && !!value.alternatives?.some(isDefinitions));
     const eager = distinct.filter(isDefinitions);
     if (eager.length > 0) return eager;
-    const context = (): Value => contextAt(runtime, this, path, call.span);
+    const context = (): Value => contextAt(runtime, this, path, runtime.span);
     const lazy = distinct.filter((value) => value instanceof LazyDefinitions);
     if (lazy.length > 0) return lazy.map((each) => each.load(runtime, context));
     const loaders = distinct.filter(
@@ -98,7 +99,7 @@ class DefsTree implements Tree {
     const components = loaders.map((loader) =>
       runtime.call(runtime.getAttribute(runtime.call(loader, [context()]), "build_defs"), [context()]),
     );
-    const reader = this.args.reread();
+    const reader = Args.of("Definitions", runtime, []);
     return [...components, definitionsOf(reader, loadFrom(reader, [module], isLoadable, "the definitions"))];
   }
 }

@@ -3,12 +3,12 @@ import { dirname, join } from "node:path";
 import { Sequence } from "../../python/containers";
 import { PyError } from "../../python/errors";
 import type { Runtime } from "../../python/runtime";
-import { parseYaml } from "../../python/stdlib/yaml";
 import { type Span, spanAt } from "../../python/syntax/span";
 import { ClassValue, FunctionValue, libraryName, ModuleValue, Unknown, type Value } from "../../python/values";
 import { Args, unknownFor } from "../api/args";
-import { type Definitions, mapSelected, merge } from "../api/definitions";
+import { Definitions, lostMembers, mapSelected, merge } from "../api/definitions";
 import { mergeAttributes, replaceAttributes, Spec } from "../api/specs";
+import { parseConfigYaml } from "../api/utilities";
 import { field, textField } from "../integrations/dbtManifest";
 import { assetAttributes, entriesOf, instantiate } from "./attributes";
 import { libraryComponent } from "./builtIn";
@@ -59,7 +59,7 @@ export function yamlDefinitions(
 
 function parsed(runtime: Runtime, text: string, span: Span): Value {
   try {
-    const document = runtime.attempt(() => parseYaml(runtime, text));
+    const document = runtime.attempt(() => parseConfigYaml(runtime, text));
     return document instanceof PyError ? new Unknown(`the YAML cannot be read: ${document.message}`, span) : document;
   } catch (thrown) {
     if (thrown instanceof Unknown) return new Unknown(thrown.reason, span);
@@ -121,6 +121,11 @@ function build(context: LoadContext, type: string, cls: Value, attributes: Value
     component instanceof Unknown
       ? component
       : templates.call(templates.runtime.getAttribute(component, "build_defs"), [context]);
+  if (base && built instanceof Definitions && lostMembers(built.draft, "the assets")) {
+    // What its base class would have built is missing, and the group stands for that.
+    const rest = built.with({ gaps: built.draft.gaps.filter(({ what }) => what !== "the assets") });
+    return rest.with({ members: [...rest.draft.members, libraryComponent(context, base, attributes)] });
+  }
   return built instanceof Unknown && !built.alternatives
     ? libraryComponent(context, base ?? type, attributes, base ? undefined : built)
     : built;

@@ -1,6 +1,7 @@
 /** The `dagster_*` libraries. They follow naming conventions, so most are recognised by pattern. */
+import type { Call } from "../../python/call";
 import { PyList } from "../../python/containers";
-import { type Member, once } from "../../python/library";
+import { type Member, nativeClass, once } from "../../python/library";
 import { Instance, type Native, type Value } from "../../python/values";
 import { Args } from "../api/args";
 import { assetWithoutBody } from "../api/assets";
@@ -43,6 +44,18 @@ function libraryOp(args: Args, integration: string, name: string): Value {
   return opDefinition(args, opaqueOp(name, fn, args.origin));
 }
 
+/** An op that a library exports ready-made. It has no place in the project until the project uses it. */
+function readyMadeOp(name: string, integration: string): Value {
+  const op = (call: Call): Value => libraryOp(new Args(name, call), integration, name);
+  const cls = nativeClass(`dagster.${name}`, Instance, {
+    methods: {
+      __call__: (_, call) => call.runtime.invoke(op(call), call),
+      __getattr__: (_, call) => call.runtime.getAttribute(op(call), call.text(0)),
+    },
+  });
+  return new Instance(cls, undefined);
+}
+
 /** Dagster+'s hourly import of Snowflake costs. */
 function snowflakeInsights(args: Args): Value {
   const { runtime } = args;
@@ -74,6 +87,13 @@ function snowflakeInsights(args: Args): Value {
   return result;
 }
 
+/** Airlift only adds metadata to the assets that it is given, by DAG or by task. */
+function mappedAssets(args: Args): Value {
+  const mappings = args.dict(args.oneOf("task_mappings", "dag_mappings", "dag_id"), "the assets");
+  const assets = [...mappings.values()].flatMap((each) => args.itemsOf(each, "the assets"));
+  return new PyList(assets.map(({ value }) => value)).doubting(args.gaps[0]?.why);
+}
+
 type Make = (name: string, integration: string) => Member;
 
 /** A function of the library, by what it makes. */
@@ -94,6 +114,7 @@ const CONVENTIONS: readonly (readonly [RegExp, Make])[] = [
       return freshnessChecks(args, { kind: "unknown", why }, "anomaly_detection_freshness_check");
     }),
   ],
+  [/^assets_with_(dag|task)_mappings$/, making(mappedAssets, "dag_id task_mappings")],
   [/^make_\w+_on_run_failure_sensor$/, (name) => failureSensor(name, name.slice("make_".length, -"_sensor".length))],
   [/^build_airflow_polling_sensor$/, (name) => librarySensor(name, "airflow_dag_status_sensor")],
   [
@@ -111,6 +132,7 @@ const CONVENTIONS: readonly (readonly [RegExp, Make])[] = [
     /^(create|define)_\w+_op$/,
     making((args, integration) => libraryOp(args, integration, nameFrom(args, args.api)), "name"),
   ],
+  [/_op$/, readyMadeOp],
   [
     /^(load|build)_\w+_specs$/,
     making(

@@ -16,7 +16,7 @@ export function integrationOf(module: string): string {
 }
 
 export function whyOpaque(integration: string, { call }: Origin): Unknown {
-  return new Unknown(`${integration} lists them when Dagster loads, so they are treated as one group`, call);
+  return new Unknown(`${integration} lists them when Dagster loads`, call);
 }
 
 /** With what the call says of all the assets: their group, partitions, condition, freshness and deps. */

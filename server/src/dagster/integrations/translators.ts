@@ -7,7 +7,7 @@ import { type ClassValue, FunctionValue, Instance, Unknown, type Value } from ".
 import { Args } from "../api/args";
 import { AssetKey } from "../api/keys";
 import { as } from "../api/objects";
-import { blankSpec, replaceAttributes, Spec, SPEC_PROPERTIES, type SpecDraft } from "../api/specs";
+import { blankSpec, replaceAttributes, Spec, type SpecDraft, specProperty } from "../api/specs";
 import { defaultKey, field, textField } from "./dbtManifest";
 
 /** Each method that a project may override, and the attribute that it gives. */
@@ -78,8 +78,7 @@ function fromGetters(runtime: Runtime, translator: Instance, { spec, properties 
 export const translatorClass = once((): ClassValue => {
   const getters = Object.entries(GETTERS).map(([name, attribute]) => {
     const get = (_: Instance, { runtime, args, kwargs }: Call): Value => {
-      const { spec } = subjectFor(runtime, [...args, ...kwargs.values()]);
-      return attribute === "group_name" && spec.opaque ? spec.opaque : (SPEC_PROPERTIES[attribute]?.(spec) ?? null);
+      return specProperty(subjectFor(runtime, [...args, ...kwargs.values()]).spec, attribute);
     };
     return [name, get] as const;
   });

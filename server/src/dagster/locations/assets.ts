@@ -1,9 +1,9 @@
 /** Turns the asset definitions of a location into its assets and checks, as Dagster's asset graph does. */
 import { PyDict } from "../../python/containers";
-import { docstringOf } from "../../python/syntax/body";
-import { FunctionValue, type Value } from "../../python/values";
+import type { Value } from "../../python/values";
 import { unwrap } from "../api/args";
 import { AssetsDefinition, type ComputationDraft } from "../api/assetsDefinition";
+import { docstringIn } from "../api/functions";
 import type { AssetKey } from "../api/keys";
 import { type DepDraft, Spec, type SpecDraft } from "../api/specs";
 import { indexBy } from "../collections";
@@ -237,7 +237,7 @@ export class AssetBuilder {
       tags: spec.tags,
       // A docstring is part of a body, which is parsed only when needed and may be edited while this object lasts.
       get description() {
-        return spec.description ?? (claim.specs.size === 1 ? docstringIn(computation) : undefined);
+        return spec.description ?? (claim.specs.size === 1 ? docstringIn(computation?.body) : undefined);
       },
     };
   }
@@ -261,13 +261,6 @@ function saysTheSame(left: SpecDraft, right: SpecDraft): boolean {
   const summary = ({ group, description, deps, tags }: SpecDraft): string =>
     JSON.stringify([group, description, deps.map((dep) => dep.key.text), [...tags]]);
   return summary(left) === summary(right) && samePartitions(left.partitions?.value, right.partitions?.value);
-}
-
-function docstringIn(computation: Computation | undefined): string | undefined {
-  const fn = computation?.body.kind === "op" ? computation.body.fn : undefined;
-  return fn instanceof FunctionValue && fn.node.kind === "FunctionDef"
-    ? (docstringOf(fn.node) ?? undefined)
-    : undefined;
 }
 
 function withResourceParameters(body: Computation["body"], names: ReadonlySet<string>): Computation["body"] {

@@ -1,7 +1,7 @@
 /** Puts a code location together from what it loads. */
 import type { Problem } from "../../python/evaluation";
 import { Unknown } from "../../python/values";
-import type { DefinitionsDraft } from "../api/definitions";
+import { type DefinitionsDraft, lostMembers } from "../api/definitions";
 import { JobDefinition } from "../api/jobs";
 import { ScheduleDefinition } from "../api/schedules";
 import { SensorDefinition } from "../api/sensors";
@@ -42,9 +42,7 @@ export function buildLocation({ name, entry, loaded, contents, problems, neighbo
   const targeted = triggers
     .flatMap((each) => each.targetAssets)
     .filter(({ keys }) => !keys.some((key) => declared.has(key.text)));
-  const lostAssets = gaps.find(
-    ({ what }) => what === "the assets" || what === "the definitions" || what === "the arguments",
-  )?.why;
+  const lostAssets = lostMembers(contents, "the assets");
   const bound = [resources, ...neighbours.map((location) => location.resources)];
   const mayBindAny = loaded && !lostAssets && gaps.some(({ what }) => what === "the resources");
   const { assets, checks } = new AssetBuilder(findings, {

@@ -122,54 +122,35 @@ const READERS: Readonly<Record<string, (folder: string, text: string, fileName: 
   "pyproject.toml": fromToml,
 };
 
-export class DeclaredLocations {
-  private readonly cache = new Map<string, { text: string; declarations: Declaration[] }>();
+function configsAbove({ host }: Program, files: readonly string[]): { folder: string; name: string }[] {
+  const folders = new Set<string>();
+  for (const file of files) {
+    let folder = dirname(file);
+    for (; !folders.has(folder) && host.contains(folder); folder = dirname(folder)) folders.add(folder);
+  }
+  const sorted = [...folders].sort();
+  return Object.keys(READERS).flatMap((name) =>
+    sorted.filter((folder) => host.kind(join(folder, name)) === "file").map((folder) => ({ folder, name })),
+  );
+}
 
-  constructor(private readonly program: Program) {}
+function pathOf(program: Program, { folder, module, file }: Declaration): string | undefined {
+  if (file) return program.host.kind(resolve(folder, file)) === "file" ? resolve(folder, file) : undefined;
+  return module ? program.resolveModule(module, folder) : undefined;
+}
 
-  /** Those declared in the folders above these files. A module that is declared twice is one location. */
-  find(files: readonly string[]): Entry[] {
-    const { host } = this.program;
-    const folders = new Set<string>();
-    for (const file of files) {
-      for (let folder = dirname(file); !folders.has(folder) && host.contains(folder); folder = dirname(folder))
-        folders.add(folder);
+/** The locations declared in the folders above these files. A module that is declared twice is one location. */
+export function declaredLocations(program: Program, files: readonly string[]): Entry[] {
+  const entries = new Map<string, Entry>();
+  for (const { folder, name: fileName } of configsAbove(program, files)) {
+    const text = program.host.read(join(folder, fileName));
+    for (const declaration of typeof text === "string" ? (READERS[fileName]?.(folder, text, fileName) ?? []) : []) {
+      const direct = pathOf(program, declaration);
+      const path = direct ?? pathOf(program, { folder: declaration.folder, module: declaration.defs });
+      const { attribute, name } = declaration;
+      const id = `${path}:${attribute ?? ""}`;
+      if (path) entries.set(id, { path, attribute, name: entries.get(id)?.name ?? name, autoloads: !direct });
     }
-    const configs = [...folders]
-      .sort()
-      .flatMap((folder) =>
-        (host.list(folder) ?? [])
-          .filter(({ name }) => Object.hasOwn(READERS, name))
-          .map(({ name }) => ({ folder, name })),
-      );
-    const entries = new Map<string, Entry>();
-    for (const fileName of Object.keys(READERS)) {
-      for (const { folder } of configs.filter(({ name }) => name === fileName)) {
-        for (const declaration of this.declarationsIn(folder, fileName)) {
-          const direct = this.pathOf(declaration);
-          const path = direct ?? this.pathOf({ folder: declaration.folder, module: declaration.defs });
-          const { attribute, name } = declaration;
-          const id = `${path}:${attribute ?? ""}`;
-          if (path) entries.set(id, { path, attribute, name: entries.get(id)?.name ?? name, autoloads: !direct });
-        }
-      }
-    }
-    return [...entries.values()];
   }
-
-  private declarationsIn(folder: string, fileName: string): Declaration[] {
-    const path = join(folder, fileName);
-    const text = this.program.host.read(path);
-    if (typeof text !== "string") return [];
-    let known = this.cache.get(path);
-    if (known?.text !== text)
-      this.cache.set(path, (known = { text, declarations: READERS[fileName]?.(folder, text, fileName) ?? [] }));
-    return known.declarations;
-  }
-
-  private pathOf({ folder, module, file }: Declaration): string | undefined {
-    const { program } = this;
-    if (file) return program.host.kind(resolve(folder, file)) === "file" ? resolve(folder, file) : undefined;
-    return module ? program.resolveModule(module, folder) : undefined;
-  }
+  return [...entries.values()];
 }

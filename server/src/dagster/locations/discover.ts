@@ -2,7 +2,7 @@
 import { basename, dirname, sep } from "node:path";
 import type { Evaluation } from "../../python/evaluation";
 import type { Program } from "../../python/program";
-import { LazyDefinitions } from "../api/definitions";
+import { LazyDefinitions } from "../api/repositories";
 import { perObject } from "../collections";
 import type { Entry } from "./declared";
 import { homeOf, load, type Loaded, rootsIn } from "./load";

@@ -69,19 +69,25 @@ export class Findings {
     const kept = entries.filter(
       ({ why, partial }) => !failures.has(why.span) && !(partial && explained.has(why.reason)),
     );
-    const found = kept.map((entry) => ({ span: entry.span, subjects: [...entry.subjects], message: messageOf(entry) }));
+    const found = kept.map((entry) => ({
+      span: entry.span,
+      subjects: [...entry.subjects],
+      message: messageOf(entry, this.opaqueKeys),
+    }));
     return [...this.stated, ...found];
   }
 }
 
-function messageOf({ subjects, whats, why }: Entry): string {
+function messageOf({ subjects, whats, why }: Entry, opaqueKeys: ReadonlySet<string>): string {
   const names = [...subjects];
   const others = names.length > NAMED_SUBJECTS ? [`${names.length - NAMED_SUBJECTS + 1} more`] : [];
   const named = [...names.slice(0, NAMED_SUBJECTS - others.length), ...others];
   const owner = names.length === 0 ? "this code location" : series(named);
   const what = series([...whats]);
+  const grouped =
+    whats.has("the assets") && names.some((name) => opaqueKeys.has(name)) ? " They are treated as one group." : "";
   const remedy = why.variable ? ` Give ${why.variable} a value under \`env\` in the settings, or with --env.` : "";
-  return `${what.charAt(0).toUpperCase()}${what.slice(1)} of ${owner} cannot be known from source: ${why.reason}.${remedy}`;
+  return `${what.charAt(0).toUpperCase()}${what.slice(1)} of ${owner} cannot be known from source: ${why.reason.replace(/\.$/, "")}.${grouped}${remedy}`;
 }
 
 function series(items: readonly string[]): string {

@@ -5,9 +5,13 @@ import type { Program } from "../../python/program";
 import type { Runtime } from "../../python/runtime";
 import { FunctionValue, type ModuleValue, Unknown, type Value } from "../../python/values";
 import { Args, unwrap } from "../api/args";
-import { Definitions, isLoadable, LazyDefinitions, merge, Repository } from "../api/definitions";
-import { loadFrom } from "../api/loaders";
+import { AssetsDefinition } from "../api/assetsDefinition";
+import { Definitions, isLoadable, merge } from "../api/definitions";
+import { JobDefinition } from "../api/jobs";
+import { definitionsIn, loadFrom } from "../api/loaders";
 import { NodeDefinition } from "../api/ops";
+import { LazyDefinitions, Repository } from "../api/repositories";
+import { perObject } from "../collections";
 import { loadDefsFolder } from "../components/defsFolder";
 import type { Contents } from "./build";
 import type { Entry } from "./declared";
@@ -28,7 +32,7 @@ export interface Loaded {
 type Root = LazyDefinitions | Definitions | Repository;
 
 /** A module's loadable objects, of the kind that Dagster prefers. */
-export function rootsIn(module: ModuleValue): Root[] {
+export const rootsIn = perObject((module: ModuleValue): readonly Root[] => {
   const values = [...module.attributes.values()].flatMap((value) =>
     value instanceof Unknown ? (value.alternatives ?? []) : [value],
   );
@@ -38,7 +42,7 @@ export function rootsIn(module: ModuleValue): Root[] {
     if (found.length > 0) return found;
   }
   return [];
-}
+});
 
 export function homeOf(root: Root): ModuleValue {
   if (root instanceof LazyDefinitions) return root.home;
@@ -70,14 +74,23 @@ function partsOf(runtime: Runtime, { attribute, autoloads }: Entry): Part[] {
   if (values.length > 0) return merged(values);
   const lost = module.attributes.get("defs");
   if (lost instanceof Unknown && lost.symbol === undefined) return merged([lost]);
-  const loose = loadFrom(args, [module], isLoadable, "the definitions");
-  if (autoloads && module.directory !== undefined && (loose.length === 0 || basename(module.directory) === "defs")) {
-    return merged([loadDefsFolder(args.reread(), module.directory, { stopsAtDefinitions: true })]);
+  const { directory } = module;
+  const isEmpty = definitionsIn(module, isLoadable).length === 0;
+  if (autoloads && directory !== undefined && (isEmpty || basename(directory) === "defs")) {
+    return merged([loadDefsFolder(args, directory, { stopsAtDefinitions: true })]);
   }
-  const graphs = [...module.attributes.values()].filter(
-    (value) => value instanceof NodeDefinition && value.draft.node.kind === "graph",
-  );
-  return merged(loose.length > 0 ? loose : graphs.slice(0, 1));
+  return merged(looseTargets(args, module));
+}
+
+/** With no `Definitions`, Dagster takes a module's op job, or else its graph, or else its assets. */
+function looseTargets(args: Args, module: ModuleValue): Value[] {
+  const values = [...module.attributes.values()];
+  const jobs = values.filter((value) => value instanceof JobDefinition && value.draft.graph);
+  const graphs = values.filter((value) => value instanceof NodeDefinition && value.draft.node.kind === "graph");
+  if (jobs.length > 0) return jobs;
+  return graphs.length > 0
+    ? graphs
+    : loadFrom(args, [module], (value) => value instanceof AssetsDefinition, "the assets");
 }
 
 /** The one called `defs` or, failing that, the newest, which is the one that the others were merged into. */

@@ -2,7 +2,7 @@
 import { dirname, join, relative, sep } from "node:path";
 import type { Evaluation } from "../../python/evaluation";
 import type { Program } from "../../python/program";
-import { Args, type Gap } from "../api/args";
+import { Args, type Gap, isPlaceholder } from "../api/args";
 import { AssetsDefinition } from "../api/assetsDefinition";
 import { isAssetLike, isLoadable, type Loadable } from "../api/definitions";
 import { JobDefinition } from "../api/jobs";
@@ -105,7 +105,10 @@ function namesOf(member: Loadable): string[] {
 }
 
 function clashes(strays: readonly Stray[]): boolean {
-  const owners = indexBy(strays, (stray) => new Set(stray.members.flatMap(namesOf)));
+  const owners = indexBy(
+    strays,
+    (stray) => new Set(stray.members.flatMap(namesOf).filter((name) => !isPlaceholder(name))),
+  );
   return [...owners.values()].some((each) => each.length > 1);
 }
 

@@ -181,6 +181,10 @@ export class Run implements Runtime, Running {
     return this.states.get(make) as T;
   }
 
+  memo(key: string, work: (runtime: Runtime) => Value): Value | undefined {
+    return this.loader.memo(this.evaluation, key, work);
+  }
+
   // Operations
 
   call(callee: Value, args: readonly Value[] = [], kwargs?: ReadonlyMap<string, Value>): Value {

@@ -11,10 +11,11 @@ import { isWithin } from "../../paths";
 import { LimitExceeded } from "../errors";
 import type { FileHost } from "../fileHost";
 import { inspectorFor } from "../interpreter/inspector";
-import { runModule } from "../interpreter/topLevel";
+import { runModule, runTask } from "../interpreter/topLevel";
 import { LIMITS } from "../limits";
+import type { Runtime } from "../runtime";
 import { type Inspector, Scope } from "../scope";
-import { ModuleValue } from "../values";
+import { ModuleValue, type Value } from "../values";
 import type { Environment } from "./environment";
 import type { Libraries } from "./libraries";
 import { INIT, Resolver } from "./resolver";
@@ -36,6 +37,7 @@ export class Loader {
   readonly active: Tracked[] = [];
   readonly modules = new Map<string, Tracked>();
   private readonly current = new Set<Tracked>();
+  private readonly memos = new Map<string, { readonly evaluation: Tracked; readonly result: Value | undefined }>();
   private readonly fragile = new Set<Tracked>();
   private readonly inspector: Inspector = inspectorFor(this);
   private isOutOfOrder = false;
@@ -107,6 +109,23 @@ export class Loader {
     } finally {
       this.active.pop();
     }
+  }
+
+  /** See `Runtime.memo`. */
+  memo(caller: Tracked, key: string, work: (runtime: Runtime) => Value): Value | undefined {
+    const id = [caller.module.path, key, ...caller.sysPath].join("\0");
+    let known = this.memos.get(id);
+    if (known?.evaluation.isCurrent) {
+      for (const path of known.evaluation.loaded) this.load(path);
+    } else {
+      const evaluation = this.track(caller.scope);
+      evaluation.sysPath = caller.sysPath;
+      known = { evaluation, result: this.within(evaluation, () => runTask(this, evaluation, work)) };
+      this.memos.set(id, known);
+    }
+    for (const path of known.evaluation.loaded) caller.loaded.add(path);
+    caller.dependOn(known.evaluation);
+    return known.result;
   }
 
   tie(first: Tracked, second: Tracked): void {
