@@ -11,6 +11,7 @@ import {
   type Span,
   type TimePartitions,
 } from "../time";
+import { SECOND } from "../zones";
 import { getOrCreate } from "./getOrCreate";
 import { NOTHING, isEmpty, rangeOf, rangesOf, unionOf, type Subset } from "./subset";
 
@@ -22,7 +23,7 @@ export interface KeySpace {
   readonly time?: TimePartitions;
   existing(now: number): Subset;
   /** The newest key, or those within the look-back. Without time partitions, all. */
-  latest(now: number, lookback?: number): Subset;
+  latest(now: number, lookbackSeconds?: number): Subset;
   subsetOf(key: PartitionKey): Subset;
   keysOf(subset: Subset): readonly PartitionKey[];
   /** The keys as Dagster shows them, with the dimensions that are not followed. */
@@ -78,6 +79,7 @@ interface Present {
 export class TimeKeys implements KeySpace {
   private present?: Present;
   private readonly subsets = new Map<string, Subset>();
+  private readonly lookbacks = new Map<string, Subset>();
   private readonly keys = new Map<string, readonly string[]>();
 
   constructor(
@@ -100,9 +102,11 @@ export class TimeKeys implements KeySpace {
     return this.presentAt(now).existing;
   }
 
-  latest(now: number, lookback?: number): Subset {
+  latest(now: number, lookbackSeconds?: number): Subset {
     const { latest, end } = this.presentAt(now);
-    return lookback && !isEmpty(latest) ? this.between(Math.max(this.time.start, end - lookback), end) : latest;
+    if (!lookbackSeconds || isEmpty(latest)) return latest;
+    const from = Math.max(this.time.start, end - lookbackSeconds * SECOND);
+    return getOrCreate(this.lookbacks, `${from} ${end}`, () => this.between(from, end));
   }
 
   subsetOf(key: PartitionKey): Subset {

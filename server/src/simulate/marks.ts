@@ -57,8 +57,14 @@ export function markRuns(dagster: readonly Run[], lane: readonly Run[]): Simulat
   for (const [key, wanted] of wantedByKey) pair(wanted, gotByKey.get(key) ?? [], onTime);
   pair(dagster, lane, onTime, "wrong-key");
   for (const [key, wanted] of wantedByKey) {
-    const nextAt = new Map(wanted.map((run, index) => [run, wanted[index + 1]?.at ?? Infinity]));
-    pair(wanted, gotByKey.get(key) ?? [], (run) => (nextAt.get(run) ?? Infinity) - 1, "late");
+    const following = new Map(wanted.map((run, index) => [run, wanted[index + 1]]));
+    const deadline = (run: Run): number => {
+      const next = following.get(run);
+      if (!next) return Infinity;
+      // A run just ahead of Dagster's next is early for that one, rather than late for this.
+      return answered.has(next) ? next.at - 1 : (run.at + next.at) / 2;
+    };
+    pair(wanted, gotByKey.get(key) ?? [], deadline, "late");
   }
 
   const started = lane.map((run): SimulatedRun => {

@@ -1,3 +1,5 @@
+import { countBelow } from "../time";
+
 /**
  * Some partitions of an asset, as the ascending boundaries of half-open ranges: `[from, to, from, to...]`. Ranges keep
  * ten years of hourly keys as cheap as one key. What a position means is up to the asset's `KeySpace`.
@@ -29,6 +31,17 @@ function combine(left: Subset, right: Subset, keep: (inLeft: boolean, inRight: b
   return boundaries;
 }
 
+/** Whether `inner` lies within the first range of `outer`, as it nearly always does when `outer` is all that exists. */
+function isInside(inner: Subset, outer: Subset): boolean {
+  return (inner[0] ?? 0) >= (outer[0] ?? 0) && (inner[inner.length - 1] ?? 0) <= (outer[1] ?? 0);
+}
+
+/** The ranges of `subset` that can touch `other`, found without reading a long history of gaps. */
+function near(subset: Subset, other: Subset): Subset {
+  const first = countBelow(subset, other[0] ?? 0);
+  return first < 2 ? subset : subset.slice(first - (first % 2));
+}
+
 export function union(left: Subset, right: Subset): Subset {
   if (isEmpty(left) || left === right) return right;
   return isEmpty(right) ? left : combine(left, right, (inLeft, inRight) => inLeft || inRight);
@@ -36,12 +49,17 @@ export function union(left: Subset, right: Subset): Subset {
 
 export function intersection(left: Subset, right: Subset): Subset {
   if (isEmpty(left) || isEmpty(right)) return NOTHING;
-  return left === right ? left : combine(left, right, (inLeft, inRight) => inLeft && inRight);
+  if (isInside(left, right)) return left;
+  return isInside(right, left)
+    ? right
+    : combine(near(left, right), near(right, left), (inLeft, inRight) => inLeft && inRight);
 }
 
 export function difference(left: Subset, right: Subset): Subset {
-  if (left === right) return NOTHING;
-  return isEmpty(left) || isEmpty(right) ? left : combine(left, right, (inLeft, inRight) => inLeft && !inRight);
+  if (isEmpty(left) || isEmpty(right)) return left;
+  return left === right || isInside(left, right)
+    ? NOTHING
+    : combine(left, near(right, left), (inLeft, inRight) => inLeft && !inRight);
 }
 
 export function unionOf(subsets: Iterable<Subset>): Subset {

@@ -1,4 +1,5 @@
 export * from "./builtIn";
+export { countBelow } from "./cronWalls";
 export { dagsterTicksFrom } from "./dagsterTicks";
 export { cronProblem, respellForAirflow } from "./dialect";
 export { partitionDifference, tickDifference, type TimetableDifference } from "./differences";

@@ -6,11 +6,16 @@ import { isExcluded, lastWindow } from "./windows";
 /** A cron that asks for the newest partition at each tick. */
 export type PartitionedCron = Omit<GeneratedTimetable, "kind">;
 
-function* requests(schedule: PartitionedCron, instants: Iterable<number>): Generator<Run> {
-  const { partitions } = schedule;
-  const unexcluded = { ...partitions, exclusions: [] };
+/** Whether the newest window at a tick, exclusions aside, is an excluded one. */
+export function isExcludedTick(partitions: TimePartitions, at: number): boolean {
+  if (partitions.exclusions.length === 0) return false;
+  const window = lastWindow({ ...partitions, exclusions: [] }, at);
+  return window !== undefined && isExcluded(partitions, window.start);
+}
+
+function* requests({ partitions, skipsExcluded }: PartitionedCron, instants: Iterable<number>): Generator<Run> {
   for (const at of instants) {
-    const skipped = schedule.skipsExcluded && isExcluded(partitions, lastWindow(unexcluded, at)?.start ?? at);
+    const skipped = skipsExcluded && isExcludedTick(partitions, at);
     yield { at, key: (skipped ? undefined : lastWindow(partitions, at)?.key) ?? null };
   }
 }

@@ -19,6 +19,8 @@ describe("marking a lane", () => {
   it("leaves runs alone that are within a minute", () => assert.equal(marks("1 2", "1.01 2"), "1.01 2"));
   it("marks missing and extra runs", () => assert.equal(marks("1 2 3", "0 1 3"), "0:extra 1 2:missing 3"));
   it("takes a run for late until Dagster's next", () => assert.equal(marks("1 2 3", "2.5 3"), "1:missing 2.5:late 3"));
+  it("does not take an early run for a very late one", () =>
+    assert.equal(marks("1 9", "8.5"), "1:missing 8.5:extra 9:missing"));
   it("lets a key be late past other keys", () => assert.equal(marks("1a 2b", "2b 3a"), "2b 3a:late"));
   it("marks a shifted key as wrong, not as late", () =>
     assert.equal(marks("1a 2b", "1b 2c"), "1b:wrong-key 2c:wrong-key"));

@@ -28,7 +28,7 @@ const EARLIER_KEYS_TIMEOUT = 7 * DAY;
 
 interface Reader {
   readonly space: KeySpace;
-  /** The dep's partitions that a run reads. */
+  /** The dep's existing partitions that a run reads. */
   needed(run: DagRun): Subset;
 }
 
@@ -36,11 +36,8 @@ function readerOf({ keys }: GuardedDep, own: KeySpace, { spaces, clock }: Deploy
   if (!keys) return undefined;
   const space = spaces.of(keys.partitions);
   const mapping = keyMapping(space, own, keys.mapping);
-  const mayBeAbsent = keys.mapping.kind === "time" && keys.mapping.allowMissing;
-  const needed = (run: DagRun): Subset => {
-    const subset = mapping.needed(own.subsetOf(run.fills[0] ?? null), clock.now);
-    return mayBeAbsent ? intersection(subset, space.existing(clock.now)) : subset;
-  };
+  const needed = (run: DagRun): Subset =>
+    intersection(mapping.needed(own.subsetOf(run.fills[0] ?? null), clock.now), space.existing(clock.now));
   return { space, needed };
 }
 
@@ -77,7 +74,7 @@ function updatedSinceTick(
   own: KeySpace,
   deployment: Deployment,
 ): Gate {
-  const { clock, events } = deployment;
+  const { events } = deployment;
   const schedule = { crons: [guard.cron], timezone: guard.timezone };
   const deps = guard.deps.map((dep) => ({ uri: dep.asset.uri, reader: readerOf(dep, own, deployment) }));
   return waiting(guard.deps, deployment, (run) => {
@@ -87,8 +84,7 @@ function updatedSinceTick(
       // A real event at the very instant of a tick is as likely to fall before it, and Dagster lets the tick win.
       const inTime = (at: number): boolean => at > tick && at < following;
       if (!reader || events.newest(uri) <= tick) return inTime(events.newest(uri));
-      const needed = intersection(reader.needed(run), reader.space.existing(clock.now));
-      return reader.space.keysOf(needed).some((key) => inTime(events.newest(uri, key)));
+      return reader.space.keysOf(reader.needed(run)).some((key) => inTime(events.newest(uri, key)));
     };
     return { isReady: () => deps.every(isUpdated), deadline: following - LAST_LOOK };
   });
@@ -102,16 +98,23 @@ export function gateOf(guard: Guard, own: KeySpace, deployment: Deployment): Gat
       const tests = guard.deps.map((dep) => presence(dep, own, deployment));
       return (run, decide) => decide(tests.every((isPresent) => isPresent(run)));
     }
+    case "still-missing": {
+      const isPresent = presence(guard.dep, own, deployment);
+      return (run, decide) => decide(!isPresent(run));
+    }
     case "earlier-keys": {
       const isPresent = presence(guard.dep, own, deployment);
       const deadline = (): number => deployment.clock.now + EARLIER_KEYS_TIMEOUT;
       return waiting([guard.dep], deployment, (run) => ({ isReady: () => isPresent(run), deadline: deadline() }));
     }
     case "latest-window": {
-      const space = new TimeKeys(guard.partitions, (key) => [key]);
-      const lookback = guard.lookbackSeconds && guard.lookbackSeconds * SECOND;
+      const space = own.time ? own : new TimeKeys(guard.partitions, (key) => [key]);
       return (run, decide) =>
-        decide(!isEmpty(intersection(space.subsetOf(run.fills[0] ?? null), space.latest(run.runAfter, lookback))));
+        decide(
+          !isEmpty(
+            intersection(space.subsetOf(run.fills[0] ?? null), space.latest(run.runAfter, guard.lookbackSeconds)),
+          ),
+        );
     }
     case "not-run-together":
       return ({ sources }, decide) =>

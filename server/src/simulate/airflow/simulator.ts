@@ -1,5 +1,5 @@
 import { givesKeys } from "../../plan/events";
-import { runAtUnpause, timetableRuns, type Run, type Span, type Timetable } from "../../time";
+import { isExcludedTick, runAtUnpause, timetableRuns, type Run, type Span, type Timetable } from "../../time";
 import { Clock, Phase } from "../clock";
 import { UNPARTITIONED, lastKey, type KeySpace, type KeySpaces, type PartitionKey } from "../keySpace";
 import type { Outcome, Work } from "../world";
@@ -116,11 +116,14 @@ class RunningDag {
     if (keys.kind === "mapped" && !this.space.time)
       return { ...run, fills: this.space.keysOf(this.space.existing(runAfter)) };
     if (key !== null || keys.kind === "none" || keys.kind === "run-key") return { ...run, fills: [key] };
+    const { time } = this.space;
+    const skipped = "skipsExcluded" in keys && keys.skipsExcluded && time && isExcludedTick(time, runAfter);
     const last = lastKey(this.space, runAfter);
-    return { ...run, fills: last === undefined ? [] : [last] };
+    return { ...run, fills: skipped || last === undefined ? [] : [last] };
   }
 
   private passGates(run: DagRun, index: number): void {
+    if (run.fills.length === 0) return this.release();
     const gate = this.gates[index];
     if (gate && !run.launched) gate(run, (passes) => (passes ? this.passGates(run, index + 1) : this.release()));
     else this.work(run);

@@ -11,7 +11,7 @@ import { Heap } from "../heap";
 import { keyMapping, type KeyMapping } from "../keyMapping";
 import type { KeySpace, PartitionKey } from "../keySpace";
 import { NOTHING, isEmpty, union, type Subset } from "../subset";
-import { compile, type Context } from "./conditions";
+import { requester, type Context } from "./conditions";
 import type { Instance } from "./instance";
 import type { AssetState } from "./state";
 import type { ConditionTrigger } from "./triggers";
@@ -79,8 +79,7 @@ export class Automation {
       mapping: (parent, child, mapping) => this.mapping(parent.space, child.space, mapping),
       followCron: (schedule) => this.followCron(schedule, automated),
     };
-    const evaluate = compile(trigger.condition, trigger.node, context);
-    automated.evaluate = () => evaluate(trigger.node.space.existing(instance.clock.now)).subset;
+    automated.evaluate = requester(trigger.condition, context);
     for (const node of trigger.watches) {
       addTo(this.watchers, node, automated);
       const { time } = node.space;

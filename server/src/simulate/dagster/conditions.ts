@@ -2,7 +2,6 @@
 import type { Condition, PartitionMapping } from "../../dagster/model";
 import { Unknown } from "../../python/values";
 import type { CronSchedule } from "../../time";
-import { SECOND } from "../../zones";
 import type { AssetGraph, AssetNode } from "../graph";
 import type { KeyMapping } from "../keyMapping";
 import { UNPARTITIONED, subsetOfKeys } from "../keySpace";
@@ -92,7 +91,7 @@ export function targetsOf(condition: Condition, node: AssetNode, graph: AssetGra
 /** Evaluates a condition on another asset, and maps the result back. */
 function matches(operand: Condition, node: AssetNode, target: AssetNode, context: Context): Evaluator {
   const { graph } = context;
-  const evaluate = compile(operand, target, context);
+  const evaluate = compile(operand, target, context, () => target.space.existing(context.now()));
   const downwards = target === node ? undefined : graph.parents(target).get(node);
   const unrelated: PartitionMapping = { kind: target.space === node.space ? "identity" : "all" };
   const mapping = downwards
@@ -114,8 +113,9 @@ function matches(operand: Condition, node: AssetNode, target: AssetNode, context
 function since(trigger: Evaluator, reset: Evaluator, everything: () => Subset): Evaluator {
   let latched = NOTHING;
   return () => {
-    const [set, cleared] = [trigger(everything()), reset(everything())];
-    latched = difference(union(latched, set.subset), cleared.subset);
+    const candidates = everything();
+    const [set, cleared] = [trigger(candidates), reset(candidates)];
+    latched = intersection(difference(union(latched, set.subset), cleared.subset), candidates);
     const both = intersection(set.subset, cleared.subset);
     if (!isEmpty(both) && cleared.timing) {
       for (const { at, subset } of set.timing ?? []) {
@@ -127,10 +127,12 @@ function since(trigger: Evaluator, reset: Evaluator, everything: () => Subset): 
   };
 }
 
-/** Every child is evaluated each time, whatever the result, since it may have something to remember. */
-export function compile(condition: Condition, node: AssetNode, context: Context): Evaluator {
-  const child = (operand: Condition): Evaluator => compile(operand, node, context);
-  const everything = (): Subset => node.space.existing(context.now());
+/**
+ * Every child is evaluated each time, whatever the result, since it may have something to remember. `everything` gives
+ * the partitions about which it must remember.
+ */
+function compile(condition: Condition, node: AssetNode, context: Context, everything: () => Subset): Evaluator {
+  const child = (operand: Condition): Evaluator => compile(operand, node, context, everything);
   const onTargets = (operand: Condition): Evaluator[] =>
     targetsOf(condition, node, context.graph).map((target) => matches(operand, node, target, context));
   const leaf =
@@ -195,10 +197,8 @@ export function compile(condition: Condition, node: AssetNode, context: Context)
         lastTick() > (context.previous() ?? Infinity) ? { subset, timing: [{ at: lastTick(), subset }] } : FALSE,
       );
     }
-    case "in_latest_time_window": {
-      const lookback = condition.lookbackSeconds && condition.lookbackSeconds * SECOND;
-      return leaf(() => ({ subset: node.space.latest(context.now(), lookback) }));
-    }
+    case "in_latest_time_window":
+      return leaf(() => ({ subset: node.space.latest(context.now(), condition.lookbackSeconds) }));
     default: {
       const operand = condition.op === "operand" ? OPERANDS[condition.name] : undefined;
       if (!operand) throw new Error("A condition that cannot be simulated was not ruled out.");
@@ -206,4 +206,16 @@ export function compile(condition: Condition, node: AssetNode, context: Context)
       return leaf((candidates) => operand(state, context, candidates));
     }
   }
+}
+
+/** Gives the partitions that an asset's condition requests now. */
+export function requester(condition: Condition, context: Context): () => Subset {
+  const { space } = context.root;
+  // A partition that has left the latest window never returns to it, so nothing need be remembered of it.
+  const window =
+    condition.op === "and" ? condition.operands.find((operand) => operand.op === "in_latest_time_window") : undefined;
+  const candidates = (): Subset =>
+    window ? space.latest(context.now(), window.lookbackSeconds) : space.existing(context.now());
+  const evaluate = compile(condition, context.root, context, candidates);
+  return () => evaluate(candidates()).subset;
 }
