@@ -6,8 +6,11 @@ from typing import Any
 
 from upath import UPath
 
+from include.config import field_values
 from include.io_managers import DelegatingIOManager, PathIOManager, Slot
+from include.resource_functions import ResourceFunction
 from include.resources import Dependency, Resource
+from include.schemas import Permissive
 
 
 class S3Resource(Resource):
@@ -45,6 +48,14 @@ class S3Resource(Resource):
 
     def get_object_to_set_on_execution_context(self) -> Any:
         return self.get_client()
+
+
+s3_resource = ResourceFunction(
+    lambda setup: S3Resource(
+        **field_values(S3Resource, setup.resource_config)
+    ).get_client(),
+    Permissive(),
+)
 
 
 class S3Pickles(PathIOManager):

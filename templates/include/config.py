@@ -1,24 +1,17 @@
-"""Configuration: pydantic classes, schemas written as dicts, and values read from the environment at run time."""
+"""Configuration: pydantic classes, filled from params, run config and the environment at run time."""
 
-import glob
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from enum import Enum
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import yaml
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
-from include.unfinished import Unfinished
+from include import current
 
 
-class Deferred:
-    """A value that is only settled when a task runs, and is not validated before."""
-
-
-class EnvVar(Deferred):
+class EnvVar(current.Deferred):
     def __init__(self, name: str, kind: type = str) -> None:
         self.env_var_name = name
         self.kind = kind
@@ -45,7 +38,7 @@ def read_environment(value: Any) -> Any:
         return {key: read_environment(item) for key, item in value.items()}
     if type(value) is list:
         return [read_environment(item) for item in value]
-    if isinstance(value, Config) and not isinstance(value, Deferred):
+    if isinstance(value, Config) and not isinstance(value, current.Deferred):
         return type(value)(**read_environment(dict(value)))
     return value
 
@@ -53,7 +46,7 @@ def read_environment(value: Any) -> Any:
 def _is_deferred(value: Any) -> bool:
     if type(value) in (dict, list):
         return any(map(_is_deferred, value.values() if type(value) is dict else value))
-    return isinstance(value, Deferred | Unfinished)
+    return isinstance(value, current.Deferred)
 
 
 class Config(BaseModel):
@@ -147,7 +140,7 @@ def plain_config(value: Any) -> Any:
     return value.name if isinstance(value, Enum) else value
 
 
-def _names_variable(value: Any) -> bool:
+def names_variable(value: Any) -> bool:
     return (
         isinstance(value, Mapping)
         and list(value) == ["env"]
@@ -174,7 +167,7 @@ def field_values(cls: type[BaseModel], given: Mapping[str, Any]) -> dict[str, An
             and isinstance(value, Mapping)
         ):
             value = field_values(annotation, value)
-        elif _names_variable(value) and not any(
+        elif names_variable(value) and not any(
             word in str(annotation).lower() for word in ("dict", "mapping")
         ):
             value = os.environ[value["env"]]
@@ -182,114 +175,51 @@ def field_values(cls: type[BaseModel], given: Mapping[str, Any]) -> dict[str, An
     return values
 
 
-_REQUIRED: Any = object()
+C = TypeVar("C", bound=Config)
 
 
-class Field:
-    """One entry of a schema that is written as a dict."""
-
-    def __init__(
-        self,
-        config: Any,
-        default_value: Any = _REQUIRED,
-        is_required: bool | None = None,
-        description: str | None = None,
-    ) -> None:
-        self.kind = config
-        self.default = default_value
-        self.is_required = is_required
-
-
-class Noneable:
-    def __init__(self, inner_type: Any) -> None:
-        self.kind = inner_type
-
-
-class Permissive(dict):
-    """A schema that also lets other entries through."""
-
-    def __init__(
-        self, fields: Mapping[str, Any] | None = None, description: str | None = None
-    ) -> None:
-        super().__init__(fields or {})
-
-
-def array(inner_type: Any) -> list[Any]:
-    return [inner_type]
-
-
-def _can_be_left_out(schema: Any) -> bool:
-    if isinstance(schema, Field):
-        if schema.is_required is not None:
-            return not schema.is_required
-        return schema.default is not _REQUIRED or _can_be_left_out(schema.kind)
-    return isinstance(schema, Noneable) or (
-        isinstance(schema, dict) and all(map(_can_be_left_out, schema.values()))
-    )
-
-
-def apply_schema(schema: Any, given: Any = _REQUIRED) -> Any:
-    """The given config with the schema's defaults filled in and its environment variables read."""
-    if isinstance(schema, Field):
-        return apply_schema(
-            schema.kind, schema.default if given is _REQUIRED else given
-        )
-    if isinstance(schema, Noneable):
-        return (
-            None
-            if given is None or given is _REQUIRED
-            else apply_schema(schema.kind, given)
-        )
-    if isinstance(schema, dict):
-        return _apply_fields(
-            schema, {} if given is _REQUIRED or given is None else given
-        )
-    if given is _REQUIRED:
-        return None
-    if isinstance(schema, list):
-        return [apply_schema(schema[0], item) for item in given]
-    if schema in (str, int, bool) and _names_variable(given):
-        return schema(os.environ[given["env"]])
-    return float(given) if schema is float else read_environment(given)
-
-
-def _apply_fields(schema: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    values = read_environment(dict(given))
-    unknown = [] if isinstance(schema, Permissive) else sorted(set(given) - set(schema))
-    if unknown:
-        raise ValueError(f"Unexpected config: {', '.join(unknown)}")
-    for name, field in schema.items():
-        if name in given:
-            values[name] = apply_schema(field, given[name])
-        elif not _can_be_left_out(field):
-            raise ValueError(f"Missing config: {name}")
-        elif not (
-            isinstance(field, Field)
-            and field.is_required is False
-            and field.default is _REQUIRED
-        ):
-            values[name] = apply_schema(field)
-    return values
-
-
-def config_from_files(config_files: Sequence[str]) -> dict[str, Any]:
-    """YAML files, named by patterns, merged in order."""
-    merged: dict[str, Any] = {}
-    for pattern in config_files:
-        paths = glob.glob(pattern)
-        if not paths:
-            raise FileNotFoundError(pattern)
-        for path in paths:
-            merged = _merge(
-                merged, yaml.safe_load(Path(path).read_text(encoding="utf-8")) or {}
-            )
-    return merged
-
-
-def _merge(base: Any, over: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(over, dict)):
-        return over
+def run_config() -> dict[str, Any]:
+    """The config that the run was started with. A section that it lacks comes from the job or schedule."""
+    with current.defining():
+        defaults = [supply() or {} for supply in current.step().run_configs]
+    layers = [
+        *(plain_config(each() if callable(each) else each) for each in defaults),
+        current.conf(),
+    ]
+    # Dagster once called ops solids.
+    sections = {"solids": "ops", "ops": "ops", "resources": "resources"}
     return {
-        **base,
-        **{key: _merge(base.get(key), value) for key, value in over.items()},
+        name: layer[key]
+        for layer in layers
+        for key, name in sections.items()
+        if layer.get(key)
     }
+
+
+def step_entry() -> Mapping[str, Any]:
+    entry = run_config()
+    for node in current.step().name.split("."):
+        entry = entry.get("ops", {}).get(node) or {}
+    return entry
+
+
+def given_config() -> Any:
+    """The step's entry in the run config, and the DAG's params that stand for its fields."""
+    if (configured := current.step().config) is not None:
+        return plain_config(configured())
+    entry = step_entry()
+    params = {
+        key: current.step().context["params"].get(param)
+        for key, param in current.step().params.items()
+    }
+    params = {key: value for key, value in params.items() if value is not None}
+    if not params:
+        return entry.get("config")
+    # A requested run brings its own config, which the params' defaults must not replace.
+    given = entry.get("config") or {}
+    return {**params, **given} if "ops" in current.conf() else {**given, **params}
+
+
+def read_config(cls: type[C]) -> C:
+    current.step().config_schema = lambda: cls
+    return cls(**field_values(cls, given_config() or {}))

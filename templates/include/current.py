@@ -1,25 +1,23 @@
 """What the running task knows about itself. These work anywhere in the task, in helpers and threads too."""
 
-import inspect
 import logging
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import Any, NamedTuple
 
 from airflow.sdk import Asset, get_current_context
 
-from include.config import Config, apply_schema, field_values, plain_config
 from include.keys import AssetKey
-from include.resources import Provider, Resources
 from include.runs import find_key, run_key
-from include.unfinished import working
 
 log = logging.getLogger("airflow.task")
 
-C = TypeVar("C", bound=Config)
+
+class Deferred:
+    """A value that is only settled when a task runs, and is not validated before."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class Step:
     outputs: Sequence[Out] = ()
     checks: Sequence[Check] = ()
     partitions: Any = None
-    providers: Sequence[Provider] = ()
+    defined_resources: Any = None
     run_configs: Sequence[Callable[[], Any]] = ()
     config_schema: Callable[[], Any] = lambda: None
     config: Callable[[], Any] | None = None
@@ -62,10 +60,9 @@ class Step:
     error: BaseException | None = None
     metadata: dict[str, dict[str, Any]] = field(default_factory=dict)
     inputs: dict[str, Any] = field(default_factory=dict)
+    resources: Any = ()
+    is_defining: bool = False
     context: Any = field(default_factory=get_current_context)
-
-    def __post_init__(self) -> None:
-        self.resources = Resources(self.providers, run_config)
 
     @cached_property
     def key(self) -> str | None:
@@ -97,10 +94,28 @@ _steps: list[Step] = []
 def running(started: Step) -> Iterator[None]:
     _steps.append(started)
     try:
-        with working(True), started.resources:
+        with (
+            started.defined_resources.open()
+            if started.defined_resources
+            else nullcontext(()) as started.resources
+        ):
             yield
     finally:
         _steps.pop()
+
+
+@contextmanager
+def defining() -> Iterator[None]:
+    """The code inside only sets up definitions, as an import does, and does none of the task's work."""
+    before, step().is_defining = step().is_defining, True
+    try:
+        yield
+    finally:
+        step().is_defining = before
+
+
+def is_working() -> bool:
+    return bool(_steps) and not step().is_defining
 
 
 def step() -> Step:
@@ -253,7 +268,7 @@ def add_asset_metadata(
 
 
 def input_key(input_name: str) -> AssetKey:
-    return step().inputs[input_name].asset_key
+    return step().inputs[input_name].key
 
 
 def input_partition_key(input_name: str) -> str:
@@ -268,100 +283,11 @@ def input_window(input_name: str = "result") -> Any:
     return step().inputs[input_name].asset_partitions_time_window
 
 
-def resources() -> Resources:
+def resources() -> Any:
     return step().resources
 
 
 def resource(key: str) -> Any:
+    if key not in resources():
+        raise LookupError(f"No resource is defined as {key!r}")
     return resources()[key]
-
-
-def run_config() -> dict[str, Any]:
-    """The config that the run was started with. A section that it lacks comes from the job or schedule."""
-    with working(False):
-        defaults = [supply() or {} for supply in step().run_configs]
-    layers = [
-        *(plain_config(each() if callable(each) else each) for each in defaults),
-        conf(),
-    ]
-    # Dagster once called ops solids.
-    sections = {"solids": "ops", "ops": "ops", "resources": "resources"}
-    return {
-        name: layer[key]
-        for layer in layers
-        for key, name in sections.items()
-        if layer.get(key)
-    }
-
-
-def config_by_window(*args: Any, **kwargs: Any) -> Callable[..., Any]:
-    """Marks a function that gives the run config from the start and end of the run's window."""
-    return lambda function: lambda: function(*partition_window())
-
-
-def config_by_key(*args: Any, **kwargs: Any) -> Callable[..., Any]:
-    """Marks a function that gives the run config from the run's key."""
-    return lambda function: lambda: function(partition_key())
-
-
-def _entry() -> Mapping[str, Any]:
-    entry = run_config()
-    for node in step().name.split("."):
-        entry = entry.get("ops", {}).get(node) or {}
-    return entry
-
-
-def given_inputs(*names: str) -> dict[str, Any]:
-    """Those of these inputs that the run config has. No other step feeds them."""
-
-    def value_of(given: Any) -> Any:
-        return (
-            given["value"]
-            if isinstance(given, dict) and list(given) == ["value"]
-            else given
-        )
-
-    return {
-        key: value_of(given)
-        for key, given in _entry().get("inputs", {}).items()
-        if key in names
-    }
-
-
-def input_value(input_name: str, *default: Any) -> Any:
-    given = given_inputs(input_name)
-    return given.get(input_name, *default) if default else given[input_name]
-
-
-def _given_config() -> Any:
-    """The step's entry in the run config, and the DAG's params that stand for its fields."""
-    if (configured := step().config) is not None:
-        return plain_config(configured())
-    entry = _entry()
-    params = {
-        key: step().context["params"].get(param) for key, param in step().params.items()
-    }
-    params = {key: value for key, value in params.items() if value is not None}
-    if not params:
-        return entry.get("config")
-    # A requested run brings its own config, which the params' defaults must not replace.
-    given = entry.get("config") or {}
-    return {**params, **given} if "ops" in conf() else {**given, **params}
-
-
-def config(cls: type[C]) -> C:
-    step().config_schema = lambda: cls
-    return cls(**field_values(cls, _given_config() or {}))
-
-
-def config_of(function: Callable[..., Any]) -> Any:
-    """By the class with which a function's `config` parameter is annotated."""
-    return config(get_type_hints(inspect.unwrap(function))["config"])
-
-
-def config_values() -> Any:
-    """The step's config as plain data, with its defaults."""
-    schema = step().config_schema()
-    if isinstance(schema, type) and issubclass(schema, Config):
-        return config(schema).model_dump(by_alias=True)
-    return apply_schema(schema, _given_config())

@@ -7,15 +7,15 @@ from typing import Any
 
 from include import current
 from include.keys import AssetKey
-from include.unfinished import Partly, working
 
 
 @dataclass(eq=False)
-class Named(Partly):
+class Named:
     function: Callable[..., Any]
     name: str
     key: AssetKey | None
     config_schema: Any
+    metadata: Any
 
     def __post_init__(self) -> None:
         self.__name__ = self.name
@@ -23,6 +23,12 @@ class Named(Partly):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
+
+    def with_hooks(self, *args: Any, **kwargs: Any) -> "Named":
+        """What these once set is on the task now."""
+        return self
+
+    with_attributes = with_resources = with_retry_policy = map_asset_specs = with_hooks
 
 
 _made: list[Named] = []
@@ -34,7 +40,14 @@ def _naming(
     def named(body: Any = None, /, **options: Any) -> Any:
         def decorate(function: Callable[..., Any]) -> Named:
             identity = identify(options.get("name") or function.__name__, options)
-            _made.append(Named(function, *identity, options.get("config_schema")))
+            _made.append(
+                Named(
+                    function,
+                    *identity,
+                    options.get("config_schema"),
+                    options.get("metadata"),
+                )
+            )
             return _made[-1]
 
         return decorate(body) if callable(body) else decorate
@@ -71,7 +84,7 @@ def _exhaust(made: Any) -> None:
 def made_by(factory: Callable[[], Any], name: str) -> Named:
     """Runs a factory, and gives the function of this name that it made."""
     before = len(_made)
-    with working(False):
+    with current.defining():
         _exhaust(factory())
     made = next((each for each in reversed(_made[before:]) if each.name == name), None)
     if made is None:
@@ -79,10 +92,3 @@ def made_by(factory: Callable[[], Any], name: str) -> Named:
     if made.config_schema is not None:
         current.step().config_schema = lambda: made.config_schema
     return made
-
-
-class Job(Partly):
-    """The name by which a sensor or schedule asks for a DAG's run."""
-
-    def __init__(self, name: str, **_: Any) -> None:
-        self.name = name

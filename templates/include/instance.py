@@ -7,7 +7,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from include import current, history
-from include.materializations import _inlet, _record
+from include.config import run_config
+from include.materializations import inlet, record_of
 
 _ADDED_TAGS = "added_run_tags"
 
@@ -27,7 +28,7 @@ def run(run_id: str) -> SimpleNamespace:
         run_id=run_id,
         job_name=current.job_name(),
         tags=tags,
-        run_config=current.run_config(),
+        run_config=run_config(),
     )
 
 
@@ -63,7 +64,7 @@ def event_records(
     event_records_filter: EventFilter, limit: int | None = None, ascending: bool = False
 ) -> list[Any]:
     """Events of one of the task's inlets. Finding none is an error, since Dagster's events are not in Airflow."""
-    asset = _inlet(event_records_filter.asset_key)
+    asset = inlet(event_records_filter.asset_key)
     keys = event_records_filter.asset_partitions
     events = [
         event
@@ -75,6 +76,6 @@ def event_records(
             f"Airflow has no event for {asset.name} {keys or ''}: run its producer here first"
         )
     return [
-        _record(asset, event)
+        record_of(asset, event)
         for event in (events if ascending else events[::-1])[:limit]
     ]

@@ -1,22 +1,20 @@
-"""IO managers decide where values are kept. The default one pickles them in the layout of Dagster's."""
+"""Bases for the project's own IO managers, which decide where values are kept."""
 
-import os
-import pickle
-from collections.abc import Callable, Mapping, Sequence
+import inspect
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, get_args, get_origin
 
-from airflow.configuration import AIRFLOW_HOME
-from airflow.sdk import ObjectStoragePath
 from upath import UPath
 
 from include import current
-from include.config import Field
 from include.keys import AssetKey
-from include.resources import Resource, ResourceFunction, Setup
+from include.resource_functions import ResourceFunction
+from include.resources import Resource, Setup
 from include.results import MappedResult, Result
+from include.schemas import Field
+from include.storage import Pickles, Place, partition_path, read_partitions, relative
 
 
 class _Entry:
@@ -43,17 +41,9 @@ def _as_entry(value: Any) -> Any:
 
 
 @dataclass
-class Slot:
-    """Names the value that an IO manager is to store or load."""
+class Slot(Place):
+    """What an IO manager is told of the value that it is to store or load."""
 
-    name: str
-    step_key: str | None = None
-    mapping_key: str | None = None
-    key: AssetKey | None = None
-    partitions: Any = None
-    keys: Sequence[str] | None = None
-    defined_with: Callable[[], Mapping[str, Any] | None] = dict
-    annotation: Callable[[], Any] = lambda: Any
     added_metadata: dict[str, Any] = field(default_factory=dict)
     upstream_output: "Slot | None" = None
 
@@ -98,26 +88,10 @@ class Slot:
         return self.keys is not None
 
     @property
-    def asset_partition_keys(self) -> list[str]:
-        if self.keys is None:
-            raise ValueError(f"{self.name} is not partitioned")
-        return [current.typed_key(key, self.partitions) for key in self.keys]
-
-    @property
-    def asset_partition_key(self) -> str:
-        [key] = self.asset_partition_keys
-        return key
-
-    @property
     def asset_partition_key_range(self) -> current.KeyRange:
         return current.KeyRange(
             self.asset_partition_keys[0], self.asset_partition_keys[-1]
         )
-
-    @property
-    def asset_partitions_time_window(self) -> Any:
-        first, last = map(self.partitions.window, self.asset_partition_key_range)
-        return first._replace(end=last.end)
 
     def get_asset_identifier(self) -> list[str]:
         return [
@@ -126,17 +100,7 @@ class Slot:
         ]
 
     def get_identifier(self) -> list[str]:
-        output = self.upstream_output or self
-        return [
-            part
-            for part in (
-                current.run_id(),
-                output.step_key,
-                output.name,
-                output.mapping_key,
-            )
-            if part
-        ]
+        return Place.get_identifier(self.upstream_output or self)
 
     def add_output_metadata(self, metadata: Mapping[str, Any]) -> None:
         self.added_metadata.update(metadata)
@@ -156,6 +120,18 @@ class IOManager:
 
     def load_input(self, context: Slot) -> Any:
         raise NotImplementedError
+
+    def save_at(self, place: Place, value: Any, metadata: dict[str, Any]) -> None:
+        handled = self.handle_output(
+            OutputSlot(**vars(place), added_metadata=metadata), value
+        )
+        for added in handled if inspect.isgenerator(handled) else [handled]:
+            metadata.update(added if isinstance(added, Mapping) else {})
+
+    def load_from(self, place: Place, reader: Place) -> Any:
+        return self.load_input(
+            InputSlot(**vars(reader), upstream_output=OutputSlot(**vars(place)))
+        )
 
 
 class ConfigurableIOManager(Resource, IOManager):
@@ -178,10 +154,6 @@ class IOManagerFactory(Resource):
 
     def create_resource(self, context: Setup) -> IOManager:
         return self.create_io_manager(context)
-
-
-def _relative(path: str) -> str:
-    return "%2F" + path[1:] if path.startswith("/") else path
 
 
 class PathIOManager(IOManager):
@@ -217,7 +189,7 @@ class PathIOManager(IOManager):
         return UPath(*context.get_identifier())
 
     def get_path_for_partition(self, context: Slot, path: Any, partition: str) -> Any:
-        return path / _relative(partition)
+        return path / relative(partition)
 
     def _with_extension(self, path: Any) -> Any:
         return (
@@ -225,12 +197,12 @@ class PathIOManager(IOManager):
         )
 
     def _get_path_without_extension(self, context: Slot) -> Any:
-        relative = (
+        locate = (
             self.get_asset_relative_path
             if context.has_asset_key
             else self.get_op_output_relative_path
         )
-        return self._base_path / _relative(relative(context).as_posix())
+        return self._base_path / relative(locate(context).as_posix())
 
     def _get_path(self, context: Slot) -> Any:
         return self._with_extension(self._get_path_without_extension(context))
@@ -239,10 +211,8 @@ class PathIOManager(IOManager):
         folder = self._get_path_without_extension(context)
         paths = {}
         for key in context.asset_partition_keys:
-            dimensions = getattr(key, "keys_by_dimension", {"": key})
-            partition = "/".join(dimensions[name] for name in sorted(dimensions))
             paths[key] = self._with_extension(
-                self.get_path_for_partition(context, folder, partition)
+                self.get_path_for_partition(context, folder, partition_path(key))
             )
         return paths
 
@@ -256,69 +226,26 @@ class PathIOManager(IOManager):
         context.add_output_metadata(self.get_metadata(context=context, obj=obj))
 
     def load_input(self, context: Slot) -> Any:
-        """One partition gives its value, several a dict by key, and none None."""
         if not context.has_asset_partitions:
             return self.load_from_path(context=context, path=self._get_path(context))
-        return self.load_partitions(context) if context.asset_partition_keys else None
+        return self.load_partitions(context)
 
     def load_partitions(self, context: Slot) -> Any:
-        paths = self._get_paths_for_partitions(context)
-        values = {
-            key: self._load_partition(context, path) for key, path in paths.items()
-        }
-        if len(values) == 1:
-            return next(iter(values.values()))
-        return {key: value for key, value in values.items() if value is not None}
-
-    def _load_partition(self, context: Slot, path: Any) -> Any:
-        try:
-            return self.load_from_path(context=context, path=path)
-        except FileNotFoundError:
-            if not context.definition_metadata.get("allow_missing_partitions"):
-                raise
-            return None
-
-
-class PickleFiles(PathIOManager):
-    """Under ASSET_STORAGE, which can be a URL such as `s3://conn_id@bucket/prefix`, or else in Airflow's home."""
-
-    def __init__(self, base_dir: str | None = None) -> None:
-        root = (
-            base_dir
-            or os.environ.get("ASSET_STORAGE")
-            or os.path.join(AIRFLOW_HOME, "storage")
+        return read_partitions(
+            context,
+            self._get_paths_for_partitions(context),
+            lambda path: self.load_from_path(context=context, path=path),
         )
-        super().__init__(ObjectStoragePath(root) if "://" in root else Path(root))
-
-    def get_path_for_partition(self, context: Slot, path: Any, partition: str) -> Any:
-        """A key must not lead out of the folder."""
-        return path / "/".join(
-            "%2E%2E" if part == ".." else part
-            for part in _relative(partition).split("/")
-        )
-
-    def dump_to_path(self, context: Slot, obj: Any, path: Any) -> None:
-        data = pickle.dumps(obj, protocol=4)
-        if not isinstance(self._base_path, Path):
-            path.write_bytes(data)
-            return
-        # A task that dies half-way leaves the last value as it was.
-        draft = path.with_name(f".{current.run_id()}-{os.getpid()}")
-        draft.write_bytes(data)
-        draft.replace(path)
-
-    def load_from_path(self, context: Slot, path: Any) -> Any:
-        return pickle.loads(path.read_bytes())
 
 
 class FileStorage(IOManagerFactory):
     base_dir: str | None = None
 
-    def create_io_manager(self, context: Setup) -> IOManager:
-        return PickleFiles(self.base_dir)
+    def create_io_manager(self, context: Setup) -> Pickles:
+        return Pickles(self.base_dir)
 
 
 file_storage = ResourceFunction(
-    lambda setup: PickleFiles(setup.resource_config.get("base_dir")),
+    lambda setup: Pickles(setup.resource_config.get("base_dir")),
     {"base_dir": Field(str, is_required=False)},
 )

@@ -1,11 +1,9 @@
 """Asset keys, for code that builds paths and table names from them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
-
-from include.unfinished import Partly
 
 
 @dataclass(frozen=True, order=True, init=False, repr=False)
@@ -50,20 +48,3 @@ class AssetKey:
 
     def with_prefix(self, prefix: str | Sequence[str]) -> "AssetKey":
         return AssetKey(AssetKey(prefix).parts + self.parts)
-
-
-class AssetSpec(Partly):
-    """What is known of an asset, for code that loops over several."""
-
-    def __init__(
-        self,
-        key: Any,
-        description: str | None = None,
-        metadata: Mapping[str, Any] | None = None,
-        group_name: str | None = None,
-        **_: Any,
-    ) -> None:
-        self.key = AssetKey.from_coercible(key)
-        self.description = description
-        self.metadata = metadata or {}
-        self.group_name = group_name

@@ -1,21 +1,14 @@
 """Resources: objects that are set up when a task first needs them, and torn down when it ends."""
 
-import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from pydantic import SkipValidation
 
-from include.config import (
-    Config,
-    Deferred,
-    apply_schema,
-    field_values,
-    read_environment,
-)
-from include.unfinished import Unfinished, working
+from include import current
+from include.config import Config, EnvVar, field_values, read_environment, run_config
 
 T = TypeVar("T")
 
@@ -30,10 +23,10 @@ class Setup:
     """What a resource is told as it is set up."""
 
     resource_config: Any
-    resources: "Resources"
+    resources: "OpenResources"
 
 
-class Resource(Config, Deferred):
+class Resource(Config, current.Deferred):
     __hash__ = object.__hash__  # for methods under `functools.cache`
 
     def setup_for_execution(self, context: Setup) -> None:
@@ -61,152 +54,103 @@ class Resource(Config, Deferred):
     def configure_at_launch(cls, **values: Any) -> "Partial":
         return Partial(cls, values)
 
+    def start_resource(
+        self, resources: "OpenResources", given: Any
+    ) -> AbstractContextManager[Any]:
+        # A default of None is left out again: it need not be of the field's type.
+        values = {
+            name: value
+            for name, value in self
+            if name in self.model_fields_set or value is not None
+        }
+        return Partial(type(self), values).start_resource(resources, given)
+
 
 @dataclass(frozen=True, eq=False)
-class Partial(Deferred):
+class Partial(current.Deferred):
     """A resource whose other fields come from the run's config."""
 
     cls: type[Resource]
     values: Mapping[str, Any]
 
-
-@dataclass(frozen=True, eq=False)
-class ResourceFunction(Deferred):
-    make: Callable[..., Any]
-    config_schema: Any = None
-    settle: Callable[[Any], Any] = lambda given: given
-
-    def configured(
-        self,
-        config_or_config_fn: Any,
-        config_schema: Any = None,
-        description: Any = None,
-    ) -> Any:
-        def settle(given: Any) -> Any:
-            if not callable(config_or_config_fn):
-                return self.settle(config_or_config_fn)
-            return self.settle(config_or_config_fn(apply_schema(config_schema, given)))
-
-        return replace(self, settle=settle)
-
-
-def resource(config_schema: Any = None, **_: Any) -> Any:
-    """Marks a function that returns a resource, or yields it and then tears it down."""
-    if inspect.isfunction(config_schema):
-        return ResourceFunction(config_schema)
-    return lambda make: ResourceFunction(make, config_schema)
+    def start_resource(
+        self, resources: "OpenResources", given: Any
+    ) -> AbstractContextManager[Any]:
+        values = read_environment(
+            {**self.values, **field_values(self.cls, given or {})}
+        )
+        built = self.cls(**values)
+        nested = {
+            name: resources._opened(value)
+            for name, value in values.items()
+            if isinstance(value, current.Deferred)
+        }
+        built.__dict__.update(nested)
+        config = {name: value for name, value in built if name not in nested}
+        return built.yield_for_execution(Setup(config, resources))
 
 
 class Resources:
-    """The resources of one task, as attributes."""
+    """The functions that give a task's resources by key. A later one wins."""
 
-    def __init__(
-        self, providers: Iterable[Provider], run_config: Callable[[], Mapping[str, Any]]
-    ) -> None:
-        self._providers = providers
-        self._run_config = run_config
-        self._definitions: dict[str, Any] | None = None
+    def __init__(self, *providers: Provider) -> None:
+        self.providers = providers
+
+    @contextmanager
+    def open(self) -> Iterator["OpenResources"]:
+        with current.defining():
+            definitions = {
+                key: value
+                for provide in self.providers
+                for key, value in (provide() or {}).items()
+            }
+        teardown = ExitStack()
+        try:
+            yield OpenResources(definitions, teardown)
+        finally:
+            # A resource is not told of the task's error, so the code after its `yield` always runs.
+            teardown.close()
+
+
+class OpenResources:
+    def __init__(self, definitions: Mapping[str, Any], teardown: ExitStack) -> None:
+        self._definitions = definitions
+        self._teardown = teardown
         self._open: dict[int, Any] = {}
-        self._teardown = ExitStack()
-
-    def __enter__(self) -> "Resources":
-        return self
-
-    def __exit__(self, *error: Any) -> None:
-        # A resource is not told of the task's error, so the code after its `yield` always runs.
-        self._open.clear()
-        self._teardown.close()
 
     def __contains__(self, key: str) -> bool:
-        return key in self._defined()
+        return key in self._definitions
 
     def __getitem__(self, key: str) -> Any:
-        if key not in self:
-            raise LookupError(f"No resource is defined as {key!r}")
-        return self._opened(self._defined()[key])
+        return self._opened(self._definitions[key])
 
     def __getattr__(self, key: str) -> Any:
         """As an attribute, a resource that only makes a client is that client."""
         if key.startswith("__") or key not in self:
             raise AttributeError(f"No resource is defined as {key!r}")
         opened = self[key]
-        if isinstance(opened, Resource):
-            opened = opened.get_object_to_set_on_execution_context()
-        return opened
-
-    def _defined(self) -> dict[str, Any]:
-        if self._definitions is None:
-            with working(False):
-                provided = [provide() or {} for provide in self._providers]
-            self._definitions = {
-                key: value for each in provided for key, value in each.items()
-            }
-        return self._definitions
+        return (
+            opened.get_object_to_set_on_execution_context()
+            if isinstance(opened, Resource)
+            else opened
+        )
 
     def _opened(self, definition: Any) -> Any:
-        if isinstance(definition, Unfinished):
-            with working(True):
-                definition()
-        if not isinstance(definition, Resource | Partial | ResourceFunction):
+        if isinstance(definition, EnvVar):
+            return read_environment(definition)
+        if not isinstance(definition, current.Deferred):
             return definition
         if id(definition) not in self._open:
-            configs = self._run_config().get("resources", {})
+            configs = run_config().get("resources", {})
             entry = next(
                 (
                     configs[key]
                     for key in configs
-                    if self._defined().get(key) is definition
+                    if self._definitions.get(key) is definition
                 ),
                 {},
             )
-            start = (
-                self._call if isinstance(definition, ResourceFunction) else self._build
+            self._open[id(definition)] = self._teardown.enter_context(
+                definition.start_resource(self, entry.get("config"))
             )
-            self._open[id(definition)] = start(definition, entry.get("config"))
         return self._open[id(definition)]
-
-    def _call(self, definition: ResourceFunction, given: Any) -> Any:
-        config = apply_schema(definition.config_schema, definition.settle(given))
-        arguments = (
-            [Setup(config, self)]
-            if inspect.signature(definition.make).parameters
-            else []
-        )
-        made = definition.make(*arguments)
-        if inspect.isgenerator(made):
-            return self._teardown.enter_context(contextmanager(lambda: made)())
-        is_managed = inspect.isgeneratorfunction(inspect.unwrap(definition.make))
-        return (
-            self._teardown.enter_context(made)
-            if is_managed and isinstance(made, AbstractContextManager)
-            else made
-        )
-
-    def _build(
-        self, definition: Resource | Partial, given: Mapping[str, Any] | None
-    ) -> Any:
-        cls, values = (
-            (definition.cls, definition.values)
-            if isinstance(definition, Partial)
-            else _parts(definition)
-        )
-        values = read_environment({**values, **field_values(cls, given or {})})
-        built = cls(**values)
-        nested = {
-            name: self._opened(value)
-            for name, value in values.items()
-            if isinstance(value, Deferred)
-        }
-        built.__dict__.update(nested)
-        config = {name: value for name, value in built if name not in nested}
-        return self._teardown.enter_context(
-            built.yield_for_execution(Setup(config, self))
-        )
-
-
-def _parts(definition: Resource) -> tuple[type[Resource], dict[str, Any]]:
-    """A default of None is left out again: it need not be of the field's type."""
-    given = definition.model_fields_set
-    return type(definition), {
-        name: value for name, value in definition if name in given or value is not None
-    }

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from include.config import Field, Permissive
-from include.resources import Resource, ResourceFunction, Setup
+from include.resource_functions import ResourceFunction
+from include.resources import Resource, Setup
+from include.schemas import Field, Permissive
 
 
 def _settings(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -12,7 +12,6 @@ from include import current, storage
 from include.current import Check, Out, Step, log
 from include.exceptions import AirflowFailException, AirflowSkipException
 from include.keys import AssetKey
-from include.resources import Provider
 from include.results import (
     NO_VALUE,
     CheckResult,
@@ -32,12 +31,16 @@ def step(
     *outputs: Asset | Out,
     name: str | None = None,
     checks: Sequence[Check] = (),
-    resources: Sequence[Provider] = (),
+    resources: Any = None,
     requires: Sequence[str] = (),
     mapped_over: storage.Source | None = None,
+    fused: Callable[[], Sequence[Callable[[], Any]]] = list,
     **settings: Any,
 ) -> Callable[[Callable[[], Any]], Callable[[], Any]]:
-    """`name` is the step's name in run config, if it is not the task's id. `settings` are fields of `Step`."""
+    """`name` is the step's name in run config, if it is not the task's id.
+
+    `fused` gives the steps that run first, in the same task. `settings` are fields of `Step`.
+    """
     outs = [out if isinstance(out, Out) else Out(out) for out in outputs] or (
         [] if checks else [Out()]
     )
@@ -45,7 +48,11 @@ def step(
     def decorate(body: Callable[[], Any]) -> Callable[[], Any]:
         @functools.wraps(body)
         def run() -> dict[str, Any]:
-            this = Step(name or "", outs, checks, providers=resources, **settings)
+            for earlier in fused():
+                earlier()
+            this = Step(
+                name or "", outs, checks, defined_resources=resources, **settings
+            )
             this.name = name or this.context["ti"].task_id
             _last[:] = [this]
             try:
@@ -64,14 +71,14 @@ def step(
 
 
 def using(
-    resources: Sequence[Provider] = (),
+    resources: Any = None,
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Gives a function that is not a step, such as a sensor's, the use of resources while it runs."""
 
     def decorate(body: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(body)
         def run(*args: Any, **kwargs: Any) -> Any:
-            with current.running(Step(body.__name__, providers=resources)):
+            with current.running(Step(body.__name__, defined_resources=resources)):
                 result = body(*args, **kwargs)
                 # A generator must finish before its resources are torn down.
                 items = list(_drain(result)) if inspect.isgenerator(result) else None

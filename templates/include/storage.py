@@ -1,27 +1,144 @@
 """Values between tasks. XCom only says which outputs exist: it would turn the values themselves into JSON."""
 
-import inspect
+import os
+import pickle
+import uuid
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from airflow.sdk import Asset, task
+from airflow.configuration import AIRFLOW_HOME
+from airflow.sdk import Asset, ObjectStoragePath, task
 from airflow.sdk import get_current_context as airflow_context
 
 from include import current
 from include.exceptions import AirflowSkipException
-from include.io_managers import InputSlot, OutputSlot, PickleFiles, Slot
-from include.unfinished import unfinished
+from include.keys import AssetKey
+
+
+@dataclass
+class Place:
+    """Names a stored value: an asset and its partitions, or an output of a step of this run."""
+
+    name: str
+    step_key: str | None = None
+    mapping_key: str | None = None
+    key: AssetKey | None = None
+    partitions: Any = None
+    keys: Sequence[str] | None = None
+    defined_with: Callable[[], Mapping[str, Any] | None] = dict
+    annotation: Callable[[], Any] = lambda: Any
+
+    @property
+    def asset_partition_keys(self) -> list[str]:
+        if self.keys is None:
+            raise ValueError(f"{self.name} is not partitioned")
+        return [current.typed_key(key, self.partitions) for key in self.keys]
+
+    @property
+    def asset_partition_key(self) -> str:
+        [key] = self.asset_partition_keys
+        return key
+
+    @property
+    def asset_partitions_time_window(self) -> Any:
+        first, last = (
+            self.partitions.window(self.asset_partition_keys[at]) for at in (0, -1)
+        )
+        return first._replace(end=last.end)
+
+    def get_identifier(self) -> list[str]:
+        return [
+            part
+            for part in (current.run_id(), self.step_key, self.name, self.mapping_key)
+            if part
+        ]
+
+
+def relative(path: str) -> str:
+    return "%2F" + path[1:] if path.startswith("/") else path
+
+
+def partition_path(key: str) -> str:
+    dimensions = getattr(key, "keys_by_dimension", {"": key})
+    return "/".join(dimensions[name] for name in sorted(dimensions))
+
+
+def read_partitions(
+    reader: Place, paths: Mapping[str, Any], read: Callable[[Any], Any]
+) -> Any:
+    """One partition gives its value, several give a dict by key, and none give None."""
+    values = {}
+    for key, path in paths.items():
+        try:
+            values[key] = read(path)
+        except FileNotFoundError:
+            if not (reader.defined_with() or {}).get("allow_missing_partitions"):
+                raise
+    if len(paths) <= 1:
+        return next(iter(values.values()), None)
+    return {key: value for key, value in values.items() if value is not None}
+
+
+class Pickles:
+    """At `<asset key>/<partition key>`, or `<run>/<step>/<output>`, as Dagster's default IO manager keeps them.
+
+    The root is ASSET_STORAGE, which can be a URL such as `s3://conn_id@bucket/prefix`, or else in Airflow's home.
+    """
+
+    def __init__(self, base_dir: str | None = None) -> None:
+        root = (
+            base_dir
+            or os.environ.get("ASSET_STORAGE")
+            or os.path.join(AIRFLOW_HOME, "storage")
+        )
+        self.root = ObjectStoragePath(root) if "://" in root else Path(root)
+
+    def _path(self, place: Place, key: str | None = None) -> Any:
+        path = self.root / relative(
+            "/".join(place.key.path if place.key else place.get_identifier())
+        )
+        if key is None:
+            return path
+        # A key must not lead out of the folder.
+        parts = relative(partition_path(key)).split("/")
+        return path / "/".join("%2E%2E" if part == ".." else part for part in parts)
+
+    def save_at(self, place: Place, value: Any, metadata: dict[str, Any]) -> None:
+        path = self._path(
+            place, None if place.keys is None else place.asset_partition_key
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # A task that dies half-way leaves the last value as it was. An upload is all or nothing anyway.
+        draft = (
+            path.with_name(f".{uuid.uuid4()}") if isinstance(self.root, Path) else path
+        )
+        draft.write_bytes(pickle.dumps(value, protocol=4))
+        if draft is not path:
+            draft.replace(path)
+
+    def load_from(self, place: Place, reader: Place) -> Any:
+        def read(path: Any) -> Any:
+            return pickle.loads(path.read_bytes())
+
+        if place.keys is None:
+            return read(self._path(place))
+        return read_partitions(
+            reader,
+            {key: self._path(place, key) for key in place.asset_partition_keys},
+            read,
+        )
 
 
 def _manager(key: str | None) -> Any:
     if key is None and "io_manager" not in current.resources():
-        return PickleFiles()
+        return Pickles()
     return current.resource(key or "io_manager")
 
 
-def _slot(out: current.Out, step_key: str, mapping_key: str | None) -> Slot:
-    slot = OutputSlot(
+def _place(out: current.Out, step_key: str, mapping_key: str | None) -> Place:
+    place = Place(
         out.name,
         step_key,
         mapping_key,
@@ -29,14 +146,14 @@ def _slot(out: current.Out, step_key: str, mapping_key: str | None) -> Slot:
         annotation=out.annotation,
     )
     if out.asset is None:
-        return slot
+        return place
     keys = (
         current.partition_keys()
         if out.partitioned and current.partitions() is not None
         else None
     )
     return replace(
-        slot, key=current.key_of(out.asset), partitions=current.partitions(), keys=keys
+        place, key=current.key_of(out.asset), partitions=current.partitions(), keys=keys
     )
 
 
@@ -47,27 +164,15 @@ def save(
     mapping_key: str | None = None,
 ) -> None:
     """The IO manager may add to `metadata`."""
-    slot = replace(_slot(out, current.step_key(), mapping_key), added_metadata=metadata)
-    handled = _manager(out.io_manager).handle_output(slot, value)
-    for added in handled if inspect.isgenerator(handled) else [handled]:
-        metadata.update(added if isinstance(added, Mapping) else {})
+    _manager(out.io_manager).save_at(
+        _place(out, current.step_key(), mapping_key), value, metadata
+    )
 
 
-def _read(
-    output: Slot,
-    io_manager: str | None,
-    name: str | None,
-    metadata: Mapping[str, Any] | None = None,
-    annotation: Callable[[], Any] | None = None,
-) -> Any:
-    own = {
-        "name": name or output.name,
-        "defined_with": lambda: metadata,
-        "upstream_output": output,
-        "annotation": annotation or output.annotation,
-    }
-    slot = current.step().inputs[own["name"]] = InputSlot(**{**vars(output), **own})
-    return _manager(io_manager).load_input(slot)
+def _read(place: Place, io_manager: str | None, **as_input: Any) -> Any:
+    reader = replace(place, **{"defined_with": dict, **as_input})
+    current.step().inputs[reader.name] = reader
+    return _manager(io_manager).load_from(place, reader)
 
 
 def load(
@@ -80,12 +185,12 @@ def load(
     step: str | None = None,
     output: str = "result",
     metadata: Mapping[str, Any] | None = None,
-    annotation: Callable[[], Any] | None = None,
+    annotation: Callable[[], Any] = lambda: Any,
     asset_metadata: Callable[[], Mapping[str, Any] | None] = dict,
 ) -> Any:
     """The value of an asset, or of some of its partitions. The keywords are for the project's own IO managers."""
     key = current.key_of(asset)
-    stored = OutputSlot(
+    stored = Place(
         output,
         step or key.to_python_identifier(),
         key=key,
@@ -93,7 +198,13 @@ def load(
         keys=[keys] if isinstance(keys, str) else keys,
         defined_with=asset_metadata,
     )
-    return _read(stored, io_manager, name or key.path[-1], metadata, annotation)
+    return _read(
+        stored,
+        io_manager,
+        name=name or key.path[-1],
+        defined_with=lambda: metadata,
+        annotation=annotation,
+    )
 
 
 class Source(NamedTuple):
@@ -102,6 +213,10 @@ class Source(NamedTuple):
     task_id: str
     output: str = "result"
     io_manager: str | None = None
+    input_name: str | None = None
+
+    def read(self, place: Place) -> Any:
+        return _read(place, self.io_manager, name=self.input_name or place.name)
 
 
 def _report(task_id: str, map_index: int | None = None) -> Any:
@@ -115,7 +230,11 @@ def _report(task_id: str, map_index: int | None = None) -> Any:
     return None
 
 
-def _slots(source: Source, map_index: int | None = None) -> list[Slot]:
+def _unknown_type() -> Any:
+    raise NotImplementedError("The type of a value between ops is not translated")
+
+
+def _places(source: Source, map_index: int | None = None) -> list[Place]:
     report = _report(source.task_id, map_index)
     entry = report and report["outputs"].get(source.output)
     if not entry:
@@ -125,11 +244,9 @@ def _slots(source: Source, map_index: int | None = None) -> list[Slot]:
     )
     out = replace(
         out,
-        annotation=lambda: unfinished(
-            "The type of a value between ops is not translated"
-        ),
+        annotation=_unknown_type,
     )
-    return [_slot(out, report["step"], mapping_key) for mapping_key in entry["keys"]]
+    return [_place(out, report["step"], mapping_key) for mapping_key in entry["keys"]]
 
 
 def _skip(sources: Sequence[Source]) -> AirflowSkipException:
@@ -150,20 +267,16 @@ def require(*sources: Source) -> None:
         raise _skip(sources)
 
 
-def fetch(task_id: str, output: str = "result", io_manager: str | None = None) -> Any:
+def fetch(task_id: str, output: str = "result", **reading: str) -> Any:
     """The value of an output. The task is skipped if there is none."""
-    [value] = gather(Source(task_id, output, io_manager))
+    [value] = gather(Source(task_id, output, **reading))
     return value
 
 
 def gather(*sources: Source) -> list[Any]:
     """The values of those outputs that were produced."""
     require(*sources)
-    return [
-        _read(slot, source.io_manager, None)
-        for source in sources
-        for slot in _slots(source)
-    ]
+    return [source.read(place) for source in sources for place in _places(source)]
 
 
 @task
@@ -174,22 +287,16 @@ def mapping_keys(task_id: str, output: str = "result") -> list[str]:
 
 
 def mapping_key(source: Source) -> str | None:
-    return _slots(source)[airflow_context()["ti"].map_index].mapping_key
+    return _places(source)[airflow_context()["ti"].map_index].mapping_key
 
 
 def fetch_mapped(source: Source) -> Any:
     """This task instance's share of a dynamic output."""
-    return _read(
-        _slots(source)[airflow_context()["ti"].map_index], source.io_manager, None
-    )
+    return source.read(_places(source)[airflow_context()["ti"].map_index])
 
 
 def collect(source: Source, over: Source | None = None) -> list[Any]:
     """Every value of a dynamic output, or every result of a task that was mapped `over` one."""
     require(over or source)
-    indexes = range(len(_slots(over))) if over else [-1]
-    return [
-        _read(slot, source.io_manager, None)
-        for index in indexes
-        for slot in _slots(source, index)
-    ]
+    indexes = range(len(_places(over))) if over else [-1]
+    return [source.read(place) for index in indexes for place in _places(source, index)]

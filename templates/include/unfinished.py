@@ -2,10 +2,9 @@
 
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NoReturn
 
-_working = False
+from include import current
 
 
 def unfinished(message: str) -> NoReturn:
@@ -13,37 +12,15 @@ def unfinished(message: str) -> NoReturn:
     raise NotImplementedError(message)
 
 
-@contextmanager
-def working(is_working: bool) -> Iterator[None]:
-    """Says whether the code inside does a task's work, or only sets up definitions as an import does."""
-    global _working
-    before, _working = _working, is_working
-    try:
-        yield
-    finally:
-        _working = before
-
-
 def _at_work() -> bool:
     """A task that imports a module is not at work until the import has ended."""
     frames = (frame for frame, _ in traceback.walk_stack(None))
-    return _working and not any(
+    return current.is_working() and not any(
         "importlib._bootstrap" in frame.f_code.co_filename for frame in frames
     )
 
 
-class Partly:
-    """For a class that has only some of the attributes of the one that it replaces."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return Unfinished(
-            f"{type(self).__name__}.{name} is not translated", derived=True
-        )
-
-
-class Unfinished:
+class Unfinished(current.Deferred):
     """Stands for an object that was left behind. Definitions may pass it around; a task that uses it fails."""
 
     def __init__(self, message: str, *, derived: bool = False) -> None:
@@ -88,6 +65,10 @@ class Unfinished:
         __enter__
     ) = __exit__ = __fail
     __reduce_ex__ = __fail
+
+    def start_resource(self, resources: Any, given: Any) -> NoReturn:
+        """As a resource."""
+        self.__fail()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Unfinished":
         return self

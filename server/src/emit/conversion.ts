@@ -16,7 +16,7 @@ import { IssueFinder } from "./project/issues";
 import { Kept } from "./project/kept";
 import { moduleText } from "./project/moduleFile";
 import { isImport, type Module, Modules } from "./project/modules";
-import type { Piece } from "./project/pieces";
+import { type Piece, StatementPiece } from "./project/pieces";
 import { Sources } from "./project/sources";
 import { findContexts, NO_CONTEXTS } from "./rewrite/contexts";
 import type { Surroundings } from "./rewrite/rewriter";
@@ -59,7 +59,7 @@ export class Conversion {
     }
 
     // Which code is needed does not depend on where the contexts are, so a first pass finds where to look for them.
-    const blind = { contexts: NO_CONTEXTS, factoryCalls: sources.factoryCalls };
+    const blind = { contexts: NO_CONTEXTS, factoryCalls: sources.factoryCalls, metadataCalls: sources.metadataCalls };
     const roots = this.drafts.flatMap((draft) => [...draft.pieces, ...this.plainStatements(draft.home, blind)]);
     const globals = this.drafts.flatMap(({ pendings }) => pendings.filter((entry) => entry.kind === "global"));
     const reached = new Kept(sources, blind, roots, globals).pieces;
@@ -93,7 +93,7 @@ export class Conversion {
     ];
     return {
       path: draft.dags.map(pathOf)[0] ?? "",
-      content: renderDagFile(draft, placement, this.surroundings),
+      content: renderDagFile(draft, placement, this.surroundings, (piece) => this.codeOf(piece)),
       sources: [...new Set(paths)].sort(),
     };
   }
@@ -112,7 +112,7 @@ export class Conversion {
       { path: this.assets.path, content: this.assets.text, sources: [] },
       ...kept.map(([module, part]) => ({
         path: module.outputPath,
-        content: moduleText(module, part, this.surroundings),
+        content: moduleText(module, part, (piece) => this.codeOf(piece)),
         sources: module.path.endsWith(".py") ? [module.path] : [],
       })),
       ...this.dataFiles.files(kept.flatMap(([, { pieces }]) => [...pieces])),
@@ -128,6 +128,14 @@ export class Conversion {
       }
     }
     return [...found.values()];
+  }
+
+  private codeOf(piece: Piece): string {
+    const [issue] =
+      piece instanceof StatementPiece && piece.mayRaiseAtImport(this.surroundings) ? this.issues.find(piece) : [];
+    return issue && piece instanceof StatementPiece
+      ? piece.contained(this.surroundings, issue)
+      : piece.rewritten(this.surroundings).code;
   }
 
   private placementOf(draft: Draft): Placement {

@@ -22,6 +22,8 @@ create_run = dagrun.get_or_create_dagrun
 def perform(run):
     dag = bag.dags[run["job"]]
     conf = {**run.get("config", {}), **run.get("params", {})}
+    if "select" in run:
+        conf["asset_selection"] = run["select"]
     is_keyed = type(dag.timetable).__name__ == "CronPartitionTimetable"
 
     # `dag.test()` has no way to give a run a key, as the scheduler does.

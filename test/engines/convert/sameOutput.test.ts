@@ -90,3 +90,9 @@ sameOnBoth("assets", (results) => {
     assert.deepEqual(results.airflow.runs[5].extras.found, { length: 9, checks: { is_text: false } });
   });
 });
+
+sameOnBoth("managers", (results) => {
+  it("runs only the part of a multi-asset that the run selects", () => {
+    assert.deepEqual(results.airflow.runs[5].updated, [["seam", ""]]);
+  });
+});

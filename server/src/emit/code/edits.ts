@@ -14,15 +14,13 @@ export class Edits {
 
   constructor(private readonly source: string) {}
 
+  get count(): number {
+    return this.edits.length;
+  }
+
   replace(where: Span | Stretch, text: string): void {
     const { start, end } = "unit" in where ? locate(where) : where;
     this.edits.push({ start, end, text });
-  }
-
-  /** Whether what was at this place is gone. */
-  covers(span: Span): boolean {
-    const { start, end } = locate(span);
-    return this.edits.some((edit) => edit.start <= start && end <= edit.end);
   }
 
   /** The edited text of a stretch of the file. */

@@ -225,7 +225,7 @@ class Assembler {
   /** Gives the name of the step's function. */
   private define(node: StepNode, { task, main, fused }: StepExpansion, outermost?: string): string {
     const report = this.draft.report(this.dag, main.work ? task.id : node.id);
-    const define = (each: StepNode, { work }: Steps, lead: string[], keywords?: Keywords): string => {
+    const define = (each: StepNode, { work }: Steps, earlier: string[], keywords?: Keywords): string => {
       const resources = new ResourceScope(this.dag, work?.computation.resources);
       const { draft, file, dag } = this;
       const setting = {
@@ -242,11 +242,12 @@ class Assembler {
       return stepFunction(setting, {
         task: keywords,
         above,
-        lead: [...this.requirements(each, work), ...lead],
+        fused: earlier,
+        lead: this.requirements(each, work),
         params: this.params.of(each),
       }).name;
     };
-    const first = fused.flatMap((steps) => steps.nodes.map((each) => `${define(each, steps, [])}()`));
+    const first = fused.flatMap((steps) => steps.nodes.map((each) => define(each, steps, [])));
     const names = new Set(
       Array.from(node.assets.values(), ({ key }) => this.file.analysis.plan.airflowAsset(key).name),
     );

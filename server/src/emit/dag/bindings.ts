@@ -3,7 +3,8 @@ import type { Job, Resource, Schedule } from "../../dagster/model";
 import type { PlannedDag } from "../../plan/types";
 import type { Span } from "../../python/syntax/span";
 import type { Value } from "../../python/values";
-import { pyDict, pyList, pyString } from "../python/literals";
+import { support } from "../code/symbols";
+import { pyCall, pyDict, pyList, pyString } from "../python/literals";
 import type { Draft, TaskReport } from "./draft";
 import { valueCode } from "./values";
 
@@ -83,9 +84,13 @@ export class ResourceScope {
           report.block(owner, `no definition of the resource ${key} was found`);
         continue;
       }
-      if (keys.has(key)) report.subjects.push(...subjectsOf(resource));
+      if (keys.has(key))
+        report.subjects.push(
+          ...subjectsOf(resource),
+          ...[draft.sources.expression(resource.span, `${key}_resource`) ?? []].flat(),
+        );
       if (resource.argument !== resource.span && draft.sources.expression(resource.argument, "resources")) continue;
-      const single = supplier(draft, resource, key, report);
+      const single = supplier(draft, resource, `${key}_resource`, report);
       if (single)
         codes.push(
           `lambda: ${pyDict([[pyString(key), single.startsWith("lambda: ") ? single.slice(8) : `${single}()`]])}`,
@@ -93,7 +98,7 @@ export class ResourceScope {
       else if (keys.has(key))
         report.block(resource.span, `the resource ${key} is built from values that Dagster supplies`);
     }
-    return codes.length > 0 ? pyList(codes) : undefined;
+    return codes.length > 0 ? pyCall(support("resources", "Resources"), codes) : undefined;
   }
 }
 

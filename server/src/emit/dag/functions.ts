@@ -67,11 +67,11 @@ export function inlineFunction(
   fn: FunctionDef,
   surroundings: Surroundings,
 ): string {
-  const { edits } = piece.rewritten(surroundings).rewriter;
+  const { edits, read } = piece.rewritten(surroundings).rewriter;
   const { text } = piece.module;
   const body = bodyOf(fn);
   const isRead = (name: string): boolean =>
-    referencesTo(name, body).some((use) => use.ctx !== "Store" && !edits.covers(use));
+    referencesTo(name, body).some((use) => use.ctx !== "Store" && read.has(use));
   const context = contextName(plan);
   const prologue = [
     ...leadOf(plan),

@@ -5,7 +5,7 @@ import type { PlannedDag } from "../../plan/types";
 import { bodyTextOf } from "../../python/syntax/body";
 import { Unknown } from "../../python/values";
 import { current, storage, support } from "../code/symbols";
-import { pyCall, pyString } from "../python/literals";
+import { type Keywords, pyCall, pyString } from "../python/literals";
 import { mappingExpression, partitionsName } from "../triggers/index";
 import type { DagFile } from "../triggers/types";
 import { type ResourceScope, supplier } from "./bindings";
@@ -47,15 +47,21 @@ export function managerKeyOf({ node, output }: OutputOf): string | undefined {
 }
 
 export function metadataOf(asset: Asset, { draft, report }: StepSetting): string | undefined {
-  if (asset.metadata === undefined || asset.metadata === null) return undefined;
-  const given = { value: asset.metadata, span: asset.origin.arguments.get("metadata")?.span };
-  const code = supplier(draft, given, `${asset.path.at(-1)}_metadata`, report);
+  const { metadata, origin, computation } = asset;
+  if (metadata === undefined || metadata === null) return undefined;
+  const argument = origin.arguments.get("metadata");
+  const span = argument?.value === metadata ? argument.span : undefined;
+  const name = `${asset.path.at(-1)}_metadata`;
+  const op = span && origin.api === "asset" && !draft.sources.expression(span, name) ? computation?.body : undefined;
+  const source = op?.kind === "op" ? draft.sources.find(op.fn, op) : undefined;
+  if (source && "product" in source) {
+    draft.sources.keepMetadataOf(origin);
+    return `lambda: ${draft.expressionFor(source)}.metadata`;
+  }
   // It fails only if something reads it.
-  const message = draft.sources.modules.message(
-    given.span ?? asset.origin.name,
-    "the metadata cannot be read from source",
-  );
-  return code ?? `lambda: ${pyCall(support("unfinished", "unfinished"), [pyString(message)])}`;
+  const message = draft.sources.modules.message(span ?? origin.name, "the metadata cannot be read from source");
+  const refusal = `lambda: ${pyCall(support("unfinished", "unfinished"), [pyString(message)])}`;
+  return supplier(draft, { value: metadata, span }, name, report) ?? refusal;
 }
 
 /** For an IO manager that chooses by the annotation of a parameter, or of "return". */
@@ -70,13 +76,12 @@ export function annotationOf(name: string, { draft, node }: StepSetting): string
   return piece ? draft.reference(piece) : undefined;
 }
 
-function sourceArguments({ node, output }: OutputOf, manager?: string): string[] {
-  const named = manager !== undefined || output !== "result";
-  return [pyString(node.id), ...(named ? [pyString(output)] : []), ...(manager ? [manager] : [])];
+function sourceCall(callee: string, { node, output }: OutputOf, reading?: Keywords): string {
+  return pyCall(storage(callee), [node.id, ...(output === "result" ? [] : [output])].map(pyString), reading);
 }
 
-export function sourceCode(output: OutputOf, manager?: string): string {
-  return pyCall(storage("Source"), sourceArguments(output, manager));
+export function sourceCode(output: OutputOf, reading?: Keywords): string {
+  return sourceCall("Source", output, reading);
 }
 
 export function requireCode(outputs: readonly OutputOf[]): string {
@@ -87,8 +92,13 @@ export function requireCode(outputs: readonly OutputOf[]): string {
 }
 
 export function inputCode(input: OpInput, flow: Flow, setting: StepSetting): string {
-  const manager = (output: OutputOf): string | undefined =>
-    ioManager(input.ioManagerKey ?? managerKeyOf(output), setting);
+  const manager = (output: OutputOf): Keywords => {
+    const key = input.ioManagerKey ?? managerKeyOf(output);
+    return {
+      io_manager: ioManager(key, setting),
+      input_name: isOwnManager(key, setting) ? pyString(input.name) : undefined,
+    };
+  };
   switch (flow.kind) {
     case "asset":
       return assetCode(input, flow.key, setting);
@@ -110,7 +120,7 @@ export function inputCode(input: OpInput, flow: Flow, setting: StepSetting): str
         });
       }
       if (isDynamic(flow)) return pyCall(storage("fetch_mapped"), [sourceCode(flow, manager(flow))]);
-      return pyCall(storage("fetch"), sourceArguments(flow, manager(flow)));
+      return sourceCall("fetch", flow, manager(flow));
     }
   }
 }

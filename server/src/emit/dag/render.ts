@@ -10,7 +10,12 @@ import { type Draft, functionExpression, type Pending } from "./draft";
 import { callingFunction, type FunctionPlan, inlineFunction } from "./functions";
 import type { Placement } from "./placement";
 
-export function renderDagFile(draft: Draft, placement: Placement, surroundings: Surroundings): string {
+export function renderDagFile(
+  draft: Draft,
+  placement: Placement,
+  surroundings: Surroundings,
+  codeOf: (piece: Piece) => string,
+): string {
   const { local } = placement;
   const whole = new Set([...local].filter((piece) => piece instanceof StatementPiece).map(({ top }) => top));
   const isSuperseded = (piece: Piece): boolean => piece instanceof FunctionPiece && whole.has(piece.top);
@@ -47,7 +52,7 @@ export function renderDagFile(draft: Draft, placement: Placement, surroundings: 
   const pieceText = (piece: Piece): string => {
     const plan = inline.get(piece);
     const isInlined = plan && piece instanceof FunctionPiece && piece.fn.kind === "FunctionDef";
-    return isInlined ? inlineFunction(plan, piece, piece.fn, surroundings) : piece.rewritten(surroundings).code;
+    return isInlined ? inlineFunction(plan, piece, piece.fn, surroundings) : codeOf(piece);
   };
   const ranks = new Map(
     [...new Set(Array.from(local, ({ module }) => module))].map((module, index) => [module, index]),

@@ -31,6 +31,8 @@ export interface StepPlace {
   readonly task?: Keywords;
   /** A decorator above `@task`. */
   readonly above?: string;
+  /** The functions of the steps that run first, in the same task. */
+  readonly fused: readonly string[];
   /** Statements that come first. */
   readonly lead: readonly string[];
   readonly params: string | undefined;
@@ -65,7 +67,7 @@ export function stepFunction(setting: StepSetting, place: StepPlace): TaskFuncti
       else
         values.set(
           input.name,
-          pyCall(current("input_value"), [pyString(input.name), ...(fallback ? [textOf(fallback)] : [])]),
+          pyCall(support("schemas", "input_value"), [pyString(input.name), ...(fallback ? [textOf(fallback)] : [])]),
         );
     }
   }
@@ -76,7 +78,7 @@ export function stepFunction(setting: StepSetting, place: StepPlace): TaskFuncti
     source,
     parameters: node.op.parameters,
     values,
-    rest: optional.length > 0 ? pyCall(current("given_inputs"), optional.map(pyString)) : undefined,
+    rest: optional.length > 0 ? pyCall(support("schemas", "given_inputs"), optional.map(pyString)) : undefined,
     lead,
     report,
     decorators: (name) => {
@@ -99,9 +101,11 @@ function configCode({ draft, node, report }: StepSetting, source: FunctionSource
   const cls = configClassOf(node);
   if (cls) report.subjects.push({ value: cls, span: node.op.origin.name });
   const named = cls?.definition && draft.definition(cls.definition.node);
-  if (named) return pyCall(current("config"), [named]);
+  if (named) return pyCall(support("config", "read_config"), [named]);
   // A class that a factory defines can only be had from the function that the factory made.
-  return cls && source ? pyCall(current("config_of"), [draft.expressionFor(source)]) : `${current("config_values")}()`;
+  return cls && source
+    ? pyCall(support("schemas", "config_of"), [draft.expressionFor(source)])
+    : `${support("schemas", "config_values")}()`;
 }
 
 function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionSource | undefined): string {
@@ -127,6 +131,7 @@ function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionS
     checks: checks.length > 0 ? pyList(checks) : undefined,
     partitions: partitionsCode(setting),
     mapped_over: node.mappedOver && sourceCode(node.mappedOver),
+    fused: place.fused.length > 0 ? `lambda: ${pyList(place.fused)}` : undefined,
     resources,
     requires: requires.length > 0 ? pyLiteral(requires) : undefined,
     run_configs: runConfigArgument(draft, dag, report),

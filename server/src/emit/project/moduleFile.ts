@@ -4,7 +4,6 @@ import { resolveSymbols } from "../code/symbols";
 import { Names } from "../python/identifiers";
 import { Imports } from "../python/imports";
 import { spellImports } from "../rewrite/imports";
-import type { Surroundings } from "../rewrite/rewriter";
 import type { KeptImport, KeptModule } from "./kept";
 import { LiftedPiece } from "./lift";
 import { isDocstring, isImport, type Module } from "./modules";
@@ -29,7 +28,7 @@ export function inSourceOrder(pieces: Iterable<Piece>): Piece[] {
   return [...pieces].sort((a, b) => place(a) - place(b));
 }
 
-export function moduleText(module: Module, kept: KeptModule, surroundings: Surroundings): string {
+export function moduleText(module: Module, kept: KeptModule, codeOf: (piece: Piece) => string): string {
   // A function that other code refers to keeps its name and key, so that form serves its task as well.
   const whole = new Set([...kept.pieces].filter((piece) => piece instanceof StatementPiece).map(({ top }) => top));
   const pieces = inSourceOrder(kept.pieces).filter(
@@ -44,10 +43,7 @@ export function moduleText(module: Module, kept: KeptModule, surroundings: Surro
   if (pieces.length > 0) keepFutureImports(module, imports);
   // An import that follows other code stays there: it may depend on that code, or break a cycle.
   const firstCode = pieces[0] ? module.indexOf(pieces[0].top) : Infinity;
-  const sections = pieces.map((piece): [number, string] => [
-    module.indexOf(piece.top),
-    piece.rewritten(surroundings).code,
-  ]);
+  const sections = pieces.map((piece): [number, string] => [module.indexOf(piece.top), codeOf(piece)]);
   for (const line of lines) {
     const index = module.indexOf(line.statement);
     const isExport = !kept.used.has(line.local.split(".")[0]) && line.member !== "*";
@@ -61,5 +57,8 @@ export function moduleText(module: Module, kept: KeptModule, surroundings: Surro
 }
 
 function spell(line: KeptImport, isExport: boolean): string {
-  return `${spellImports([line]).join("")}${isExport ? "  # noqa: F401" : ""}`;
+  const statement = spellImports([line]).join("");
+  if (!isExport) return statement;
+  // Both spellings tell a linter that the name is there for other modules.
+  return line.member === line.local ? `${statement} as ${line.local}` : `${statement}  # noqa: F401`;
 }

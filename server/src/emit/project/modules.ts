@@ -1,5 +1,5 @@
 /** The project's modules as the rewriter sees them: top-level statements, and the names that each binds. */
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { displayPath, isWithin } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
 import type { Alias, Expression, Import, ImportFrom, Node, Statement } from "../../python/syntax/ast";
@@ -69,6 +69,7 @@ export class Module {
   readonly starImports: readonly ImportFrom[];
   /** The names of the functions that are added to it. */
   readonly names: Names;
+  private readonly inner = new Map<Node, { nodes: readonly Node[]; starts: readonly number[] }>();
   private readonly starts: readonly number[];
 
   constructor(
@@ -112,11 +113,15 @@ export class Module {
   /** The nodes that hold a span, from its top-level statement inwards. */
   ancestry(span: Span): Node[] {
     const { start, end } = locate(span);
-    const holds = (node: Node): boolean => locate(node).start <= start && end <= locate(node).end;
     const path: Node[] = [];
-    const top = this.statements[this.indexOf(span)];
-    for (let node: Node | undefined = top && holds(top) ? top : undefined; node; node = children(node).find(holds))
+    let node: Node | undefined = this.statements[this.indexOf(span)];
+    while (node && end <= locate(node).end) {
       path.push(node);
+      const nodes: readonly Node[] = this.inner.get(node)?.nodes ?? children(node);
+      const starts: readonly number[] = this.inner.get(node)?.starts ?? nodes.map((each) => locate(each).start);
+      this.inner.set(node, { nodes, starts });
+      node = nodes[countUpTo(starts, start) - 1];
+    }
     return path;
   }
 
@@ -139,20 +144,47 @@ export class Module {
 
 const PACKAGE = "include.project";
 
-/** Modules keep their paths under include/project, so no two clash and paths built from `__file__` still hold. */
+/** A path that is built from `__file__` and may lead out of its package. */
+const CLIMBS = /\.parent\.parent|\.parents\b|["'/]\.\.["'/]|dirname\(\s*[\w.]*dirname/;
+
+/** The top-level packages and modules that can go by their own names: none other has the name, or depends on the path. */
+function shortenable({ files, program }: Analysis): Set<string> {
+  const byName = new Map<string, Set<string>>();
+  const pinned = new Set<string>();
+  for (const path of files) {
+    let top = stemOf(path);
+    for (let depth = program.moduleName(path).split(".").length; depth > 1; depth--) top = dirname(top);
+    byName.set(basename(top), (byName.get(basename(top)) ?? new Set<string>()).add(top));
+    const text = program.source(path)?.text ?? "";
+    if (text.includes("__file__") && (path === `${top}.py` || CLIMBS.test(text))) pinned.add(top);
+  }
+  return new Set(
+    [...byName.values()].flatMap((tops) => (tops.size === 1 ? [...tops] : [])).filter((top) => !pinned.has(top)),
+  );
+}
+
+function stemOf(path: string): string {
+  return path.replace(/([\\/]__init__)?\.py$/, "");
+}
+
+/** Modules go under include/project by their names or, where that would not do, by their paths in the project. */
 export class Modules {
   private readonly byPath = new Map<string, Module>();
   private readonly outputNames = new Map<string, string>();
   private readonly siblings = new Map<string, Names>();
 
-  constructor(readonly analysis: Analysis) {}
+  private readonly tops: ReadonlySet<string>;
+
+  constructor(readonly analysis: Analysis) {
+    this.tops = shortenable(analysis);
+  }
 
   at(path: string): Module {
     let module = this.byPath.get(path);
     if (!module) {
       const source = path.endsWith(".py") ? this.analysis.program.source(path) : undefined;
-      const stem = path.replace(/([\\/]__init__)?\.py$/, "");
-      const name = this.outputName(stem);
+      const stem = stemOf(path);
+      const name = this.outputName(stem, path === `${stem}.py`);
       module = new Module(path, source?.text ?? "", source?.statements ?? [], name, path !== `${stem}.py`);
       this.byPath.set(path, module);
     }
@@ -179,7 +211,8 @@ export class Modules {
   /** The package that Python imports before it. */
   parent(module: Module): Module | undefined {
     if (module.name === PACKAGE) return undefined;
-    const folder = dirname(module.path.replace(/[\\/]__init__\.py$/, ""));
+    const stem = stemOf(module.path);
+    const folder = this.tops.has(stem) ? this.analysis.root : dirname(stem);
     const init = join(folder, "__init__.py");
     return this.at(this.analysis.program.source(init) ? init : folder);
   }
@@ -194,16 +227,17 @@ export class Modules {
     return `${displayPath(this.analysis.root, span.unit.file.path)}:${lineOf(span)}: ${reason}`;
   }
 
-  private outputName(stem: string): string {
+  /** A file and a folder may have one name. */
+  private outputName(stem: string, isFile = false): string {
     const folder = dirname(stem);
     if (folder === stem || isWithin(stem, this.analysis.root)) return PACKAGE;
-    let name = this.outputNames.get(stem);
+    let name = this.outputNames.get(`${isFile} ${stem}`);
     if (name === undefined) {
-      const parent = this.outputName(folder);
+      const parent = this.tops.has(stem) ? PACKAGE : this.outputName(folder);
       const names = this.siblings.get(parent) ?? new Names();
       this.siblings.set(parent, names);
       name = `${parent}.${names.claim(displayPath(folder, stem))}`;
-      this.outputNames.set(stem, name);
+      this.outputNames.set(`${isFile} ${stem}`, name);
     }
     return name;
   }

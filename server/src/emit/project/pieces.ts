@@ -1,11 +1,13 @@
 /** The units in which the user's code is brought along. */
 import type { FunctionDef, Lambda, Node, Statement } from "../../python/syntax/ast";
-import { aliasBinding } from "../../python/syntax/scopes";
+import { aliasBinding, boundNames } from "../../python/syntax/scopes";
 import { locate } from "../../python/syntax/span";
 import { walk } from "../../python/syntax/walk";
+import { support } from "../code/symbols";
+import { pyCall, pyString } from "../python/literals";
 import { type Need, translateImport } from "../rewrite/imports";
 import { type Issue, Rewriter, type Surroundings } from "../rewrite/rewriter";
-import { isImport, type Module } from "./modules";
+import { changedNames, isDefinition, isImport, type Module } from "./modules";
 import type { Resolver } from "./resolver";
 
 export interface Rewritten {
@@ -83,6 +85,27 @@ export class StatementPiece extends Piece {
   protected write(rewriter: Rewriter): string {
     rewriter.visit(this.top);
     return this.withComments(rewriter);
+  }
+
+  /** Whether it computes anything as its module is imported, other than one placeholder. */
+  mayRaiseAtImport(surroundings: Surroundings): boolean {
+    const { top } = this;
+    const [issue] = this.rewritten(surroundings).issues;
+    const isPlaceholder = (top.kind === "Assign" || top.kind === "AnnAssign") && issue?.span === top.value;
+    return !isDefinition(top) && top.kind !== "Invalid" && !isPlaceholder;
+  }
+
+  /** The statement, such that only what depends on it fails if it stumbles over something unfinished. */
+  contained(surroundings: Surroundings, { span, reason }: Issue): string {
+    const { before, after } = this.module.commentsAround(this.top);
+    const statement = this.rewritten(surroundings).rewriter.edits.renderAt(this.top, "    ");
+    const placeholder = pyCall(support("unfinished", "Unfinished"), [
+      pyString(this.resolver.modules.message(span, reason)),
+    ]);
+    const changed = [...changedNames(this.top)].filter((name) => this.module.binders.get(name)?.includes(this.top));
+    const names = new Set([...boundNames(this.top), ...changed]);
+    if (names.size === 0) return this.rewritten(surroundings).code;
+    return `${before}try:\n${statement}${after}\nexcept Exception:\n    ${[...names, placeholder].join(" = ")}`;
   }
 }
 

@@ -24,6 +24,8 @@ function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
 }
 
 export class Sources {
+  /** The decorators whose `metadata` a task reads. */
+  readonly metadataCalls = new Set<Node>();
   readonly factoryCalls = new Set<Node>();
   /** The functions whose context is a sensor's or a schedule's. */
   readonly dialects = new Map<FunctionDef | Lambda, Dialect>();
@@ -44,6 +46,11 @@ export class Sources {
   function(fn: FunctionDef | Lambda): FunctionPiece | undefined {
     const resolver = this.resolverAt(fn);
     return resolver && cached(this.functions, fn, () => new FunctionPiece(resolver, fn));
+  }
+
+  keepMetadataOf({ call }: Origin): void {
+    const node = this.modules.of(call).ancestry(call).at(-1);
+    if (node) this.metadataCalls.add(node);
   }
 
   /** Whether any code of the project may ask an IO manager's context for the type of a value. */
@@ -79,6 +86,7 @@ export class Sources {
     if (piece?.name && piece.module.binders.get(piece.name)?.at(-1) === top) return { how: "name", piece, fn };
     const sites = made && site ? [site, ...made.origin.callers.toReversed().map((span) => this.siteOf(span))] : [];
     for (const [index, ancestry] of sites.entries()) {
+      if (!/^(Call|FunctionDef)$/.test(ancestry.at(-1)?.kind ?? "")) break;
       const factory = this.lift(ancestry, "factory", factoryName(ancestry));
       if (factory && made) {
         for (const node of sites.slice(0, index).flat()) this.factoryCalls.add(node);

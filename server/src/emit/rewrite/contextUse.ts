@@ -32,6 +32,8 @@ function linksOf(expression: Expression, { held }: Contexts): [ReadonlySet<Membe
 function respell(kinds: Iterable<Members>, links: readonly Link[]): Respelling | undefined {
   const [first, ...rest] = links;
   if (!first) return undefined;
+  // Dagster gives the reading step here, not the one that wrote the value.
+  if (first.name === "upstream_output" && rest[0]?.name === "step_context") return respell(kinds, rest);
   if (DETOURS.has(first.name))
     return respell([membersOf("step")], rest) ?? { node: first.node, code: airflowContext() };
   for (let length = links.length; length > 0; length--) {

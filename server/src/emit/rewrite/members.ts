@@ -48,8 +48,6 @@ function step(): [string, string][] {
       asset_keys: "selected_asset_keys",
       metadata_by_key: "assets_def.metadata_by_key",
       selected_output_names: "selected_output_names",
-      config_values: "op_config",
-      run_config: "run_config run.run_config dagster_run.run_config",
       run_tags: "run_tags run.tags dagster_run.tags",
       retry_number: "retry_number",
       name: "op.name op_handle.name",
@@ -85,6 +83,11 @@ function step(): [string, string][] {
     ["instance.get_run_stats", support("instance", "run_stats")],
     ["instance.add_run_tags", support("instance", "add_run_tags")],
     ["instance.get_event_records", support("instance", "event_records")],
+    ["op_config", `${support("schemas", "config_values")}()`],
+    ...["", "run.", "dagster_run."].map((run): [string, string] => [
+      `${run}run_config`,
+      `${support("config", "run_config")}()`,
+    ]),
     // A run fills one key, never a range.
     ["has_partition_key_range", "False"],
     ...dynamic.split(" ").map((name): [string, string] => [`instance.${name}`, support("partitions", name)]),

@@ -1,9 +1,10 @@
 /** Takes Dagster out of a piece of the user's code by editing its text, so that its layout and comments stay. */
-import type { Call, ClassDef, Expression, FunctionDef, Import, ImportFrom, Node } from "../../python/syntax/ast";
+import type { Call, ClassDef, Expression, FunctionDef, Import, ImportFrom, Name, Node } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
+import { freeReferences, scopeOf } from "../../python/syntax/scopes";
 import { parseExpression } from "../../python/syntax/sourceFile";
 import { locate, outerSpan, type Span } from "../../python/syntax/span";
-import { children } from "../../python/syntax/walk";
+import { children, walk } from "../../python/syntax/walk";
 import { Edits, indentationAt } from "../code/edits";
 import { imported, support } from "../code/symbols";
 import { chainOf, isDagster, type Resolution, type Resolver } from "../project/resolver";
@@ -23,6 +24,7 @@ export interface Surroundings {
   readonly contexts: Contexts;
   /** The calls that lead to a factory's product, and all that holds them. They must still run. */
   readonly factoryCalls: ReadonlySet<Node>;
+  readonly metadataCalls: ReadonlySet<Node>;
 }
 
 /** A step's own code runs only in its task. Any other may also run at import, where it must not raise. */
@@ -50,6 +52,8 @@ export class Rewriter {
   readonly issues: Issue[] = [];
   /** After `visitBare`, how many of `globals` the signature accounts for. */
   firstOfBody = 0;
+  /** The names that are still there afterwards. */
+  readonly read = new Set<Name>();
   private formatted: Expression | undefined;
 
   constructor(
@@ -111,7 +115,7 @@ export class Rewriter {
     this.visitDecorators(fn, last + 1);
     this.visitSignature(fn);
     this.firstOfBody = this.globals.length;
-    this.visitAll(bodyOf(fn), "step");
+    this.visitBody(fn, "step");
   }
 
   private visitFunction(fn: FunctionDef, place: Place): void {
@@ -122,7 +126,27 @@ export class Rewriter {
     if (step > 0) this.removeDecorators(fn, 0, step);
     this.visitDecorators(fn, Math.max(step, 0));
     this.visitSignature(fn);
-    this.visitAll(bodyOf(fn), step >= 0 ? "step" : place);
+    this.visitBody(fn, step >= 0 ? "step" : place);
+  }
+
+  /** A variable that only Dagster's arguments read is marked as unused. What it was given may still matter. */
+  private visitBody(fn: FunctionDef, place: Place): void {
+    const before = this.edits.count;
+    this.visitAll(bodyOf(fn), place);
+    if (this.edits.count === before) return;
+    const { locals } = scopeOf(fn);
+    const uses = freeReferences(bodyOf(fn)).filter(
+      ({ id }) => locals.has(id) && !id.startsWith("_") && !locals.has(`_${id}`),
+    );
+    const loads = uses.filter(({ ctx }) => ctx !== "Store");
+    const unread = new Set(loads.map(({ id }) => id));
+    for (const use of loads) if (this.read.has(use)) unread.delete(use.id);
+    for (const { name } of fn.params) unread.delete(name);
+    walk(bodyOf(fn), (node) => {
+      if (node.kind === "AugAssign" && node.target.kind === "Name") unread.delete(node.target.id);
+      if (node.kind === "Nonlocal") for (const { name } of node.names) unread.delete(name);
+    });
+    for (const use of uses) if (use.ctx === "Store" && unread.has(use.id)) this.edits.replace(use, `_${use.id}`);
   }
 
   private visitSignature(fn: FunctionDef): void {
@@ -164,7 +188,7 @@ export class Rewriter {
     const given = decorator.kind === "Call" ? decorator.keywords.find(({ arg }) => arg === "name")?.value : undefined;
     if (given) this.visit(given);
     const name = given ? `(${this.edits.render(locate(given))})` : pyString(fn.name);
-    this.edits.replace(fn, `${fn.name} = ${pyCall(support("factories", "Job"), [name])}`);
+    this.edits.replace(fn, `${fn.name} = ${pyCall(support("standins", "Job"), [name])}`);
   }
 
   private visitImport(statement: Import | ImportFrom): void {
@@ -233,12 +257,16 @@ export class Rewriter {
 
   private visitNaming(call: Call, role: Role): void {
     this.edits.replace(call.func, namingFunction(role));
-    this.visitArguments(call, { keeps: NAMING_ARGUMENTS }, "elsewhere", role !== "trigger");
+    const keeps = [...NAMING_ARGUMENTS, ...(this.surroundings.metadataCalls.has(call) ? ["metadata"] : [])];
+    this.visitArguments(call, { keeps }, "elsewhere", role !== "trigger");
   }
 
   private visitArguments(call: Call, { keeps, renames }: Partial<Word>, place: Place, keepsArgs = true): void {
     const all = [...call.args.map(outerSpan), ...call.keywords];
-    const keywords = call.keywords.filter(({ arg }) => arg === null || (keeps?.includes(arg) ?? true));
+    // Dynamic partitions are in a Variable now, so they need no store.
+    const keywords = call.keywords.filter(
+      ({ arg }) => arg === null || (keeps?.includes(arg) ?? arg !== "dynamic_partitions_store"),
+    );
     const args = keepsArgs ? call.args.slice(0, keeps && 1) : [];
     this.visitAll([...args, ...keywords], place);
     for (const { arg, argSpan } of keywords) {
@@ -263,7 +291,13 @@ export class Rewriter {
     const use = contextUse(expression, this.surroundings.contexts);
     if (use && "reason" in use) this.unfinished(use.node, use.reason, "step");
     else if (use?.code) this.edits.replace(use.node, use.code);
+    else if (use) this.visitRootOf(use.node);
     return use !== undefined;
+  }
+
+  private visitRootOf(expression: Expression): void {
+    const [root] = chainOf(expression);
+    if (root?.kind === "Name") this.read.add(root);
   }
 
   private visitChain(expression: Expression, place: Place, isCalled = false): void {
@@ -271,6 +305,7 @@ export class Rewriter {
     const chain = chainOf(expression);
     const [root] = chain;
     if (root?.kind !== "Name") return this.visitAll(children(expression), place);
+    this.read.add(root);
     const resolution = this.resolver.resolve(expression);
     if (!resolution) return;
     const { target, through } = resolution;

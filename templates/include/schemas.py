@@ -1,0 +1,177 @@
+"""Config that is written as dicts, read from files, or computed from a run's partition."""
+
+import glob
+import inspect
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, get_type_hints
+
+import yaml
+
+from include import current
+from include.config import (
+    Config,
+    given_config,
+    names_variable,
+    read_config,
+    read_environment,
+    step_entry,
+)
+
+_REQUIRED: Any = object()
+
+
+class Field:
+    """One entry of a schema that is written as a dict."""
+
+    def __init__(
+        self,
+        config: Any,
+        default_value: Any = _REQUIRED,
+        is_required: bool | None = None,
+        description: str | None = None,
+    ) -> None:
+        self.kind = config
+        self.default = default_value
+        self.is_required = is_required
+
+
+class Noneable:
+    def __init__(self, inner_type: Any) -> None:
+        self.kind = inner_type
+
+
+class Permissive(dict):
+    """A schema that also lets other entries through."""
+
+    def __init__(
+        self, fields: Mapping[str, Any] | None = None, description: str | None = None
+    ) -> None:
+        super().__init__(fields or {})
+
+
+def array(inner_type: Any) -> list[Any]:
+    return [inner_type]
+
+
+def _can_be_left_out(schema: Any) -> bool:
+    if isinstance(schema, Field):
+        if schema.is_required is not None:
+            return not schema.is_required
+        return schema.default is not _REQUIRED or _can_be_left_out(schema.kind)
+    return isinstance(schema, Noneable) or (
+        isinstance(schema, dict) and all(map(_can_be_left_out, schema.values()))
+    )
+
+
+def apply_schema(schema: Any, given: Any = _REQUIRED) -> Any:
+    """The given config with the schema's defaults filled in and its environment variables read."""
+    if isinstance(schema, Field):
+        return apply_schema(
+            schema.kind, schema.default if given is _REQUIRED else given
+        )
+    if isinstance(schema, Noneable):
+        return (
+            None
+            if given is None or given is _REQUIRED
+            else apply_schema(schema.kind, given)
+        )
+    if isinstance(schema, dict):
+        return _apply_fields(
+            schema, {} if given is _REQUIRED or given is None else given
+        )
+    if given is _REQUIRED:
+        return None
+    if isinstance(schema, list):
+        return [apply_schema(schema[0], item) for item in given]
+    if schema in (str, int, bool) and names_variable(given):
+        return schema(os.environ[given["env"]])
+    return float(given) if schema is float else read_environment(given)
+
+
+def _apply_fields(schema: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    values = read_environment(dict(given))
+    unknown = [] if isinstance(schema, Permissive) else sorted(set(given) - set(schema))
+    if unknown:
+        raise ValueError(f"Unexpected config: {', '.join(unknown)}")
+    for name, field in schema.items():
+        if name in given:
+            values[name] = apply_schema(field, given[name])
+        elif not _can_be_left_out(field):
+            raise ValueError(f"Missing config: {name}")
+        elif not (
+            isinstance(field, Field)
+            and field.is_required is False
+            and field.default is _REQUIRED
+        ):
+            values[name] = apply_schema(field)
+    return values
+
+
+def config_from_files(config_files: Sequence[str]) -> dict[str, Any]:
+    """YAML files, named by patterns, merged in order."""
+    merged: dict[str, Any] = {}
+    for pattern in config_files:
+        paths = glob.glob(pattern)
+        if not paths:
+            raise FileNotFoundError(pattern)
+        for path in paths:
+            merged = _merge(
+                merged, yaml.safe_load(Path(path).read_text(encoding="utf-8")) or {}
+            )
+    return merged
+
+
+def _merge(base: Any, over: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(over, dict)):
+        return over
+    return {
+        **base,
+        **{key: _merge(base.get(key), value) for key, value in over.items()},
+    }
+
+
+def config_values() -> Any:
+    """The step's config as plain data, with its defaults."""
+    schema = current.step().config_schema()
+    if isinstance(schema, type) and issubclass(schema, Config):
+        return read_config(schema).model_dump(by_alias=True)
+    return apply_schema(schema, given_config())
+
+
+def config_by_window(*args: Any, **kwargs: Any) -> Callable[..., Any]:
+    """Marks a function that gives the run config from the start and end of the run's window."""
+    return lambda function: lambda: function(*current.partition_window())
+
+
+def config_by_key(*args: Any, **kwargs: Any) -> Callable[..., Any]:
+    """Marks a function that gives the run config from the run's key."""
+    return lambda function: lambda: function(current.partition_key())
+
+
+def given_inputs(*names: str) -> dict[str, Any]:
+    """Those of these inputs that the run config has. No other step feeds them."""
+
+    def value_of(given: Any) -> Any:
+        return (
+            given["value"]
+            if isinstance(given, dict) and list(given) == ["value"]
+            else given
+        )
+
+    return {
+        key: value_of(given)
+        for key, given in step_entry().get("inputs", {}).items()
+        if key in names
+    }
+
+
+def input_value(input_name: str, *default: Any) -> Any:
+    given = given_inputs(input_name)
+    return given.get(input_name, *default) if default else given[input_name]
+
+
+def config_of(function: Callable[..., Any]) -> Any:
+    """By the class with which a function's `config` parameter is annotated."""
+    return read_config(get_type_hints(inspect.unwrap(function))["config"])

@@ -1,0 +1,50 @@
+"""The little that is left of Dagster's definitions, for code that still handles them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from include.keys import AssetKey
+from include.unfinished import Unfinished
+
+
+class Partly:
+    """For a class that has only some of the attributes of the one that it replaces."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return Unfinished(
+            f"{type(self).__name__}.{name} is not translated", derived=True
+        )
+
+
+class AssetSpec(Partly):
+    """What is known of an asset, for code that loops over several."""
+
+    def __init__(
+        self,
+        key: Any,
+        description: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        group_name: str | None = None,
+        **_: Any,
+    ) -> None:
+        self.key = AssetKey.from_coercible(key)
+        self.description = description
+        self.metadata = metadata or {}
+        self.group_name = group_name
+
+
+class Component:
+    """A base of classes whose methods make steps. It does nothing itself."""
+
+
+class Resolvable:
+    """Likewise."""
+
+
+class Job(Partly):
+    """The name by which a sensor or schedule asks for a DAG's run."""
+
+    def __init__(self, name: str, **_: Any) -> None:
+        self.name = name
