@@ -6,6 +6,7 @@ import {
   type ShowDocumentParams,
 } from "vscode-languageclient/node";
 import type { Commands, InitializationOptions, Notifications, Requests } from "../../server/src/lsp/protocol";
+import { applyEdit, rangeOf } from "./applyEdit";
 
 /** The panel waits for a pause in typing, so that it never delays a diagnostic. */
 const CHANGE_PAUSE_MS = 300;
@@ -22,9 +23,7 @@ async function showDocument({ uri, selection, takeFocus }: ShowDocumentParams): 
     viewColumn: showing?.viewColumn ?? (takeFocus ? vscode.ViewColumn.Beside : sourceColumn),
     preserveFocus: !takeFocus,
     preview: !takeFocus,
-    selection:
-      selection &&
-      new vscode.Range(selection.start.line, selection.start.character, selection.end.line, selection.end.character),
+    selection: selection && rangeOf(selection),
   });
   return { success: true };
 }
@@ -43,6 +42,7 @@ export class Server implements vscode.Disposable {
       initializationOptions: { panel: true } satisfies InitializationOptions,
       middleware: {
         window: { showDocument },
+        workspace: { handleApplyEdit: applyEdit },
         provideCodeLenses: (document, token, next) =>
           vscode.workspace.getConfiguration("dagshift").get("codeLens") ? next(document, token) : [],
       },

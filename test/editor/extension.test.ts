@@ -33,7 +33,6 @@ describe("the packaged extension in VS Code", () => {
 
     await window.editor("rebalancing_plan.py").locator(".view-line").first().click();
     await window.page.keyboard.press("Control+z");
-    await window.page.getByRole("button", { name: /^(Undo in \d+ Files|Yes)$/ }).click();
     await row.getByRole("img", { name: "not translated" }).waitFor();
     await eventually(async () => assert.equal(await squiggles.count(), before));
     assert.deepEqual([dag, join(root, "airflow_project/include/assets.py")].filter(existsSync), []);

@@ -48,6 +48,7 @@ async function applyRewrite(
     out,
     writes.filter(({ content }) => typeof content !== "string"),
   );
+  context.session.diskChanged(writes.map(({ path }) => ({ path: join(out, path), createdOrDeleted: true })));
   const kept = writes.filter(({ action }) => action === "kept-edited").map(({ path }) => path);
   if (kept.length > 0)
     context.tell(
