@@ -87,6 +87,7 @@ export function translationLane(group: readonly Trigger[], analysis: Analysis): 
 export function naiveLane(group: readonly Trigger[], translation: Lane, analysis: Analysis): Lane {
   const dags = new Map(translation.dags.map((dag) => [dag.id, dag]));
   const probes = new Map<Trigger, Probe>();
+  const mainDags = new Set(group.map(({ row }) => row.dag));
   for (const trigger of group) {
     const { dag, naive } = trigger.row;
     if (!dag || !naive) continue;
@@ -102,7 +103,8 @@ export function naiveLane(group: readonly Trigger[], translation: Lane, analysis
     };
     dags.set(dag.id, describePlanned(lookAlike, analysis));
     // The look-alike is one DAG, where the translation may need several.
-    if (trigger.kind === "condition") for (const { id } of trigger.row.companions) dags.delete(id);
+    const extras = trigger.kind === "condition" ? trigger.row.companions : [];
+    for (const extra of extras) if (!mainDags.has(extra)) dags.delete(extra.id);
     probes.set(trigger, plannedProbe(trigger));
   }
   return { dags: [...dags.values()], probes };

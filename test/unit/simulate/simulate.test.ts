@@ -108,6 +108,16 @@ describe("simulating", () => {
     assert.deepEqual(naive, ["14 00:10 missing", "15 00:10 missing"]);
   });
 
+  it("fills a missing key once, however often its upstream is filled again", async () => {
+    const analysis = await project({
+      events: onCron("0 6,18 * * *", "partitions_def=daily"),
+      archive: "automation_condition=C.on_missing(), deps=[events], partitions_def=daily",
+    });
+    const { dagster, airflow } = lanesOf(analysis, "archive");
+    assert.deepEqual(dagster, ["14 06:05 2027-01-13", "15 06:05 2027-01-14"]);
+    assert.deepEqual(airflow, dagster);
+  });
+
   it("shows the wrong key, and at unpausing the storm of catchup", async () => {
     const analysis = await project({ events: "partitions_def=daily" }, SCHEDULED);
     const running = lanesOf(analysis, "load_schedule");
