@@ -5,8 +5,8 @@ import { Heap } from "./heap";
 export const Phase = { work: 0, decide: 1 } as const;
 type Phase = (typeof Phase)[keyof typeof Phase];
 
-/** For one lane of one group of connected triggers. A year of a per-minute cron with a consumer takes about half. */
-export const MAX_EVENTS = 8_000_000;
+/** For one lane of one group of connected triggers. */
+const MAX_EVENTS = 8_000_000;
 
 export class TooMuchToSimulateError extends UserError {
   constructor() {

@@ -38,7 +38,7 @@ export function connectedGroups(wanted: readonly Trigger[], all: readonly Trigge
 }
 
 /** Every cron that bears on a trigger, those of its partitions included. */
-export function cadencesOf(trigger: Trigger): CronSchedule[] {
+function cadencesOf(trigger: Trigger): CronSchedule[] {
   const own = trigger.kind === "condition" ? cronsOf(trigger.condition) : [];
   const windows = trigger.watches.flatMap(({ space }) => space.time ?? []);
   const schedules = [...own, ...windows].map(({ cron, timezone }) => ({ crons: [cron], timezone }));

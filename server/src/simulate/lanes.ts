@@ -34,7 +34,7 @@ function startsOf({ work }: PlannedTask, dag: PlannedDag): string[] {
   return work.kind === "requests" && work.trigger === dag.trigger ? [...work.targets.values()] : [];
 }
 
-export function describePlanned(dag: PlannedDag, { plan, settings }: Analysis): DagDescription {
+function describePlanned(dag: PlannedDag, { plan, settings }: Analysis): DagDescription {
   const tasks = new Map<string, TaskDescription>();
   for (const task of dag.tasks) {
     const { work } = task;

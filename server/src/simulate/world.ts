@@ -6,7 +6,7 @@ import type { AssetNode } from "./graph";
 import type { PartitionKey } from "./keySpace";
 import type { Disturbance, Scenario } from "./types";
 
-export const DEFAULT_RUN_MINUTES = 5;
+const DEFAULT_RUN_MINUTES = 5;
 const DEFAULT_MINUTES = { late: 120, twice: 30, fail: 0 };
 
 /** An update that no simulated run makes. */
