@@ -5,6 +5,7 @@ import type { Drafts, Surroundings } from "./drafts";
 import { expressionOf } from "./expressions";
 import { formOf, formsOf } from "./sensors";
 import type { Alternative, AssetExpression, DagSchedule, Row } from "./types";
+import { quoted } from "./words";
 
 const ALTERNATIVES = {
   fail: {
@@ -48,10 +49,14 @@ export function alternativesOf(row: Row, drafts: Drafts): Alternative[] {
     .map((id) => ({ id, ...ALTERNATIVES[id] }));
 }
 
-/** The delta of the alternative that is in force, if one is. */
+/** What the choice in the settings changes, if the row has one. */
 export function chosenDelta(row: Row, drafts: Drafts): string | undefined {
-  const id = offered(row, drafts).find((each) => each === row.facts.choice);
-  return id && ALTERNATIVES[id].delta;
+  const { choice } = row.facts;
+  if (choice === undefined) return undefined;
+  const id = offered(row, drafts).find((each) => each === choice);
+  return id
+    ? ALTERNATIVES[id].delta
+    : `The settings choose ${quoted(choice)}, which is not an alternative here and changes nothing.`;
 }
 
 function offered({ subject, facts, location, dag }: Row, drafts: Drafts): Id[] {

@@ -1,22 +1,18 @@
-import { dataVersionUse } from "../dagster/bodies/dataVersions";
-import { paddingOf } from "../dagster/bodies/padding";
-import { scheduleRequestsOf, sensorBodyOf } from "../dagster/bodies/sensor";
+import { BodyWatch } from "../dagster/bodies/watch";
 import type { CodeLocation, DagsterProject, Key } from "../dagster/model";
-import { textOf } from "../python/syntax/span";
 import type { Settings } from "../settings/settings";
 import { draftLocation, type DraftedLocation } from "./draftLocation";
 import { Drafts, type Surroundings } from "./drafts";
 import { eventPartitions } from "./events";
 import { assetsAwaitedBy } from "./expressions";
 import { assetNamer } from "./names";
-import { addTo, inDependencyOrder } from "./order";
+import { addTo, groupBy, inDependencyOrder } from "./order";
 import { rowsOf } from "./rows";
 import type { LocationPlan, Plan, PlannedDag } from "./types";
 import { wire, type Events } from "./wiring";
 
 interface Work extends DraftedLocation {
-  /** What the location's function bodies were found to do. Editing a body leaves the location as it is. */
-  readonly bodies: string;
+  readonly bodies: BodyWatch;
   wired?: { readonly plan: LocationPlan; readonly foreignEvents: ReadonlyMap<Key, Events> };
 }
 
@@ -24,13 +20,17 @@ interface Work extends DraftedLocation {
 export class Planner {
   private readonly around: Surroundings;
   private readonly work = new WeakMap<CodeLocation, Work>();
-  private last?: Plan;
+  private last?: { readonly project: DagsterProject; readonly plan: Plan };
 
   constructor(settings: Settings, now: number) {
     this.around = { settings, now, version: settings.airflowVersion, airflowAsset: assetNamer(settings) };
   }
 
   plan(project: DagsterProject): Plan {
+    const { last } = this;
+    const isUntouched = (location: CodeLocation): boolean => this.work.get(location)?.bodies.holds() ?? false;
+    if (last?.project === project && project.locations.every(isUntouched)) return last.plan;
+
     const takenIds = new Set<string>();
     const drafted = project.locations.map((location) => {
       const work = this.draft(project, location, takenIds);
@@ -38,17 +38,20 @@ export class Planner {
       return work;
     });
     const locations = drafted.map((work) => this.wire(project, work));
-    const { last } = this;
-    if (last?.locations.length === locations.length && locations.every((each, index) => each === last.locations[index]))
-      return last;
-    return (this.last = planOf(locations, this.around));
+    const isSame =
+      last?.plan.locations.length === locations.length &&
+      locations.every((each, index) => each === last.plan.locations[index]);
+    this.last = { project, plan: isSame ? last.plan : planOf(locations, this.around) };
+    return this.last.plan;
   }
 
   private draft(project: DagsterProject, location: CodeLocation, takenIds: ReadonlySet<string>): Work {
-    const bodies = bodyFacts(location);
     const known = this.work.get(location);
-    if (known?.bodies === bodies && known.drafts.holdsIn(project, takenIds)) return known;
-    const work = { ...draftLocation(new Drafts(location, this.around, project, takenIds)), bodies };
+    if (known?.bodies.holds() && known.drafts.holdsIn(project, takenIds)) return known;
+    const work = {
+      ...draftLocation(new Drafts(location, this.around, project, takenIds)),
+      bodies: new BodyWatch(location),
+    };
     this.work.set(location, work);
     return work;
   }
@@ -66,11 +69,13 @@ export class Planner {
       return found;
     };
     const dags = new Map(drafts.dags.map((draft) => [draft, wire({ drafts, producers, eventsOf }, draft)]));
+    const rows = rowsOf(drafts, dags);
     const plan = {
       location: drafts.location,
       scene: drafts.scene,
       dags: [...dags.values()].flatMap(({ dag, relays }) => [...relays, dag]),
-      rows: rowsOf(drafts, dags),
+      rows,
+      rowsByKind: groupBy(rows, ({ subject }) => subject.kind),
     };
     const foreignEvents = new Map(
       [...events].filter(([key]) => drafts.location.assets.get(key)?.kind !== "materializable"),
@@ -103,18 +108,6 @@ export class Planner {
 function sameEvents(a: Events, b: Events): boolean {
   const sameKeys = a.keyed.length === b.keyed.length && a.keyed.every((each, index) => each === b.keyed[index]);
   return sameKeys && a.unkeyed === b.unkeyed && a.stampedBy === b.stampedBy;
-}
-
-/** All that planning reads from function bodies, without the places. */
-function bodyFacts(location: CodeLocation): string {
-  const assets = [...location.assets.values()];
-  const facts = [
-    location.sensors.map((sensor) => sensorBodyOf(sensor, location)),
-    location.schedules.map((schedule) => scheduleRequestsOf(schedule, location)),
-    assets.flatMap(paddingOf).map(textOf),
-    assets.filter(dataVersionUse).map(({ key }) => key),
-  ];
-  return JSON.stringify(facts, (_name, value: unknown) => (value instanceof Object && "unit" in value ? true : value));
 }
 
 function planOf(locations: readonly LocationPlan[], { airflowAsset }: Surroundings): Plan {

@@ -248,6 +248,7 @@ export interface LocationPlan {
   readonly location: CodeLocation;
   readonly dags: readonly PlannedDag[];
   readonly rows: readonly Row[];
+  readonly rowsByKind: ReadonlyMap<RowSubject["kind"], readonly Row[]>;
 }
 
 export interface Plan {

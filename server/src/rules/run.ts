@@ -1,12 +1,13 @@
 /** Runs every rule, and applies what the project says about their findings. */
 import type { Analysis } from "../plan/analysis";
-import { definitionOf } from "../plan/definitions";
 import { addTo, groupBy } from "../plan/order";
 import type { Row } from "../plan/types";
 import { listOf } from "../plan/words";
-import { locate, type Span, type Text } from "../python/syntax/span";
-import { UNUSED_ACCEPT, WHOLE_ROW } from "./accept";
-import { acceptCommentsOf, type AcceptComment } from "./acceptComments";
+import type { Program } from "../python/program";
+import { locate } from "../python/syntax/span";
+import { UNUSED_ACCEPT } from "./accept";
+import { acceptCommentsIn, acceptedRows, isAccepted, type Acceptance } from "./acceptance";
+import type { AcceptComment } from "./acceptComments";
 import { RULES } from "./registry";
 import type { Diagnostic, Finding, Rule } from "./types";
 import { unusedAcceptFinding } from "./unusedAccept";
@@ -18,38 +19,122 @@ export interface Findings {
   readonly accepted: ReadonlyMap<string, { rule: string; reason: string }[]>;
 }
 
+/** One rule's findings, and what became of them. */
+interface Outcome {
+  readonly findings: readonly Finding[];
+  readonly diagnostics: readonly Diagnostic[];
+  readonly acceptances: readonly Acceptance[];
+}
+
+interface Run {
+  readonly analysis: Analysis;
+  readonly comments: readonly AcceptComment[];
+  readonly outcomes: ReadonlyMap<Rule, Outcome>;
+  readonly result: Findings;
+}
+
+/** Most edits change no finding, and then the last run's objects are returned as they are. */
+const lastRuns = new WeakMap<Program, Run>();
+
 export function runRules(
   analysis: Analysis,
   onRuleError: (rule: string, error: unknown) => void,
   rules: readonly Rule[] = RULES,
 ): Findings {
-  const { severity } = analysis.settings;
-  const acceptances = new Acceptances(analysis);
-  const diagnostics: Diagnostic[] = [];
-  const silent = new Set([...severity].filter(([, level]) => level === "off").map(([name]) => name));
-  const report = (rule: string, finding: Finding): void => {
-    const level = severity.get(rule) ?? finding.severity;
-    if (level !== "off") diagnostics.push({ ...finding, rule, severity: level });
-  };
-
+  const { settings, program, comparison, plan } = analysis;
+  const comments = acceptCommentsIn(analysis);
+  const last = lastRuns.get(program);
+  const isAlike =
+    last?.analysis.settings === settings &&
+    last.analysis.comparison === comparison &&
+    sameItems(last.comments, comments);
+  const outcomes = new Map<Rule, Outcome>();
   for (const rule of rules) {
-    if (silent.has(rule.name)) continue;
+    if (settings.severity.get(rule.name) === "off") continue;
     try {
-      const open = [...rule.check(analysis)].filter(
-        (finding) =>
-          !acceptances.accept(rule.name, finding) && !(rule.side === "dagster" && isTranslated(analysis, finding)),
+      const findings = [...rule.check(analysis)];
+      const known = isAlike ? last.outcomes.get(rule) : undefined;
+      outcomes.set(
+        rule,
+        known && sameItems(known.findings, findings) ? known : outcomeOf(rule, findings, analysis, comments),
       );
-      for (const finding of onePerPlace(open)) report(rule.name, finding);
     } catch (error) {
-      silent.add(rule.name);
       onRuleError(rule.name, error);
     }
   }
-  const known = new Set(rules.map(({ name }) => name));
-  for (const comment of acceptances.settleRows()) {
-    if (!silent.has(comment.rule)) report(UNUSED_ACCEPT, unusedAcceptFinding(comment, known.has(comment.rule)));
+  const isUnchanged =
+    isAlike && last.analysis.plan === plan && sameItems([...last.outcomes.values()], [...outcomes.values()]);
+  const result = isUnchanged ? last.result : resultOf(analysis, comments, rules, outcomes);
+  lastRuns.set(program, { analysis, comments, outcomes, result });
+  return result;
+}
+
+function outcomeOf(
+  rule: Rule,
+  findings: readonly Finding[],
+  analysis: Analysis,
+  comments: readonly AcceptComment[],
+): Outcome {
+  const acceptances: Acceptance[] = [];
+  const mayBeAccepted = comments.some((comment) => comment.rule === rule.name);
+  const mayBeTranslated = rule.side === "dagster" && analysis.airflow.dags.length > 0;
+  const open = findings.filter(
+    (finding) =>
+      !(mayBeAccepted && isAccepted(rule.name, finding, acceptances)) &&
+      !(mayBeTranslated && isTranslated(analysis, finding)),
+  );
+  return {
+    findings,
+    acceptances,
+    diagnostics: onePerPlace(open).map((finding) => diagnosticOf(rule.name, finding, analysis)),
+  };
+}
+
+const diagnostics = new WeakMap<Finding, Diagnostic>();
+
+function diagnosticOf(rule: string, finding: Finding, { settings }: Analysis): Diagnostic {
+  const setting = settings.severity.get(rule);
+  const severity = setting && setting !== "off" ? setting : finding.severity;
+  let diagnostic = diagnostics.get(finding);
+  if (diagnostic?.severity !== severity) diagnostics.set(finding, (diagnostic = { ...finding, rule, severity }));
+  return diagnostic;
+}
+
+function resultOf(
+  analysis: Analysis,
+  comments: readonly AcceptComment[],
+  rules: readonly Rule[],
+  outcomes: Run["outcomes"],
+): Findings {
+  const acceptances = [
+    ...[...outcomes.values()].flatMap((each) => each.acceptances),
+    ...acceptedRows(analysis, comments),
+  ];
+  const accepted = new Map<string, { rule: string; reason: string }[]>();
+  for (const {
+    row,
+    comment: { rule, reason },
+  } of acceptances) {
+    if (row && !accepted.get(row.id)?.some((each) => each.rule === rule)) addTo(accepted, row.id, { rule, reason });
   }
-  return { diagnostics: inOrder(diagnostics), accepted: acceptances.byRow };
+
+  // A rule that is off, or that failed, may be what a comment is for.
+  const silent = new Set(rules.filter((rule) => !outcomes.has(rule)).map(({ name }) => name));
+  const used = new Set(acceptances.map(({ comment }) => comment));
+  const unused = (silent.has(UNUSED_ACCEPT) ? [] : comments)
+    .filter((comment) => !used.has(comment) && !silent.has(comment.rule))
+    .map((comment) =>
+      unusedAcceptFinding(
+        comment,
+        rules.some(({ name }) => name === comment.rule),
+      ),
+    )
+    .map((finding) => diagnosticOf(UNUSED_ACCEPT, finding, analysis));
+  return { accepted, diagnostics: inOrder([...[...outcomes.values()].flatMap((each) => each.diagnostics), ...unused]) };
+}
+
+function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
+  return a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
 }
 
 function isTranslated({ comparison }: Analysis, { rows = [] }: Finding): boolean {
@@ -62,11 +147,14 @@ function isTranslated({ comparison }: Analysis, { rows = [] }: Finding): boolean
 
 /** A factory, or a definition that many share, gets one finding for all of them. */
 function onePerPlace(findings: readonly Finding[]): Finding[] {
-  const places = groupBy(findings, ({ span, severity }) => {
-    const { path, start, end } = locate(span);
-    return `${start} ${end} ${severity} ${path}`;
-  });
-  return [...places.values()].flatMap(([first, ...rest]) => {
+  const placeOf = ({ span, severity }: Finding): string => {
+    const { start, end } = locate(span);
+    return `${start} ${end} ${severity}`;
+  };
+  const places = [...groupBy(findings, ({ span }) => span.unit.file.path).values()].flatMap((inFile) =>
+    inFile.length === 1 ? [inFile] : [...groupBy(inFile, placeOf).values()],
+  );
+  return places.flatMap(([first, ...rest]) => {
     if (!first || rest.length === 0) return first ?? [];
     const named = new Set(first.subjects);
     const isAboutOthers = ({ subjects }: Finding): boolean => subjects.some((subject) => !named.has(subject));
@@ -82,63 +170,9 @@ function onePerPlace(findings: readonly Finding[]): Finding[] {
   });
 }
 
-function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  return diagnostics
+function inOrder(unsorted: readonly Diagnostic[]): Diagnostic[] {
+  return unsorted
     .map((diagnostic) => ({ diagnostic, ...locate(diagnostic.span) }))
     .sort((a, b) => (a.path === b.path ? a.start - b.start : a.path < b.path ? -1 : 1))
     .map(({ diagnostic }) => diagnostic);
-}
-
-class Acceptances {
-  readonly byRow = new Map<string, { rule: string; reason: string }[]>();
-  private readonly used = new Set<AcceptComment>();
-
-  constructor(private readonly analysis: Analysis) {}
-
-  /** Whether a comment at the finding, or at a definition that it is about, accepts it. */
-  accept(rule: string, { span, rows = [] }: Finding): boolean {
-    const matches = (comment: AcceptComment): boolean => comment.rule === rule;
-    const atFinding = covering([span]).find(matches);
-    const comments = rows.map((row) => atFinding ?? covering(placesOf(row)).find(matches));
-    rows.forEach((row, index) => this.record(row, comments[index]));
-    if (atFinding) this.used.add(atFinding);
-    return atFinding !== undefined || (rows.length > 0 && comments.every(Boolean));
-  }
-
-  /** Lets comments accept rows that have no finding, and returns the comments that accept nothing. */
-  settleRows(): AcceptComment[] {
-    const { files, program, plan } = this.analysis;
-    const texts = new Set<Text>(files.flatMap((path) => program.source(path) ?? []));
-    for (const row of plan.rows) {
-      texts.add(row.span.unit.file);
-      for (const comment of covering([row.span])) {
-        if (comment.rule === WHOLE_ROW || row.deltas.some(({ rule }) => rule === comment.rule))
-          this.record(row, comment);
-      }
-    }
-    const byPath = new Map([...texts].map((text) => [text.path, text]));
-    return [...byPath.values()].flatMap(acceptCommentsOf).filter((comment) => !this.used.has(comment));
-  }
-
-  private record(row: Row, comment: AcceptComment | undefined): void {
-    if (!comment) return;
-    this.used.add(comment);
-    const { rule, reason } = comment;
-    if (!this.byRow.get(row.id)?.some((each) => each.rule === rule)) addTo(this.byRow, row.id, { rule, reason });
-  }
-}
-
-/** Where a row is defined, and where its factory is called. */
-function placesOf(row: Row): Span[] {
-  const { name, call, callers } = definitionOf(row.subject).origin;
-  return [row.span, name, call, ...callers];
-}
-
-function covering(spans: readonly Span[]): AcceptComment[] {
-  return spans.flatMap((span) => {
-    const comments = acceptCommentsOf(span.unit.file);
-    if (comments.length === 0) return [];
-    const { start } = locate(span);
-    return comments.filter(({ from, to }) => from <= start && start <= to);
-  });
 }

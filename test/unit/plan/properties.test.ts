@@ -115,7 +115,7 @@ describe("any plan", () => {
         }
       },
     );
-    await fc.assert(property, { seed: 5, numRuns: 120 });
+    await fc.assert(property, { seed: 5, numRuns: 200 });
     assert.ok(reached > 100);
   });
 

@@ -1,29 +1,21 @@
-import { bodyTextOf } from "../../python/syntax/body";
-import type { Span, Text } from "../../python/syntax/span";
+import { bodySpanOf, bodyTextOf } from "../../python/syntax/body";
+import { locate, spanAt, type Span } from "../../python/syntax/span";
 import { FunctionValue } from "../../python/values";
 import type { Asset } from "../model";
 import { opsIn } from "./ops";
-import { argumentOf, scanOf } from "./scan";
 
-const ARGUMENT = "data_version";
-const mentioning = new WeakMap<Text, { text: string; mentions: boolean }>();
+/** The keyword of a call. It is sought in the text, since parsing the body would slow every keystroke in it. */
+const KEYWORD = /data_version(?<=(?:[(,] ?|\n[ \t]*)data_version)=(?!None\b|=)/;
 
-/** Asked of every asset after every edit, so most files are ruled out by a cached search. */
-function mayUse(file: Text): boolean {
-  let known = mentioning.get(file);
-  if (known?.text !== file.text)
-    mentioning.set(file, (known = { text: file.text, mentions: file.text.includes(ARGUMENT) }));
-  return known.mentions;
-}
-
-/** Where an asset's function reports a data version. That of an observation is translated. */
+/** Where an asset's function reports a data version, until its file is next edited. An observation's is translated. */
 export function dataVersionUse({ kind, computation }: Asset): Span | undefined {
   if (kind !== "materializable") return undefined;
   for (const { fn } of opsIn(computation?.body)) {
-    if (!(fn instanceof FunctionValue) || fn.node.kind === "Lambda" || !mayUse(fn.node.unit.file)) continue;
-    const calls = bodyTextOf(fn.node).includes(ARGUMENT) ? scanOf(fn.node).calls : [];
-    const use = calls.map((call) => argumentOf(call, ARGUMENT)).find(Boolean);
-    if (use) return use;
+    if (!(fn instanceof FunctionValue) || fn.node.kind === "Lambda") continue;
+    const match = KEYWORD.exec(bodyTextOf(fn.node));
+    if (!match) continue;
+    const start = locate(bodySpanOf(fn.node)).start + match.index;
+    return spanAt(fn.node.unit.file, start, start + "data_version".length);
   }
   return undefined;
 }

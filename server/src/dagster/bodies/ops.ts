@@ -6,6 +6,7 @@ export function nodesIn(body: Computation["body"] | undefined): GraphNode[] {
 }
 
 export function opsIn(body: Computation["body"] | undefined): Op[] {
+  if (body?.kind !== "graph") return body?.kind === "op" ? [body] : [];
   const definitions = [body, ...nodesIn(body).map(({ definition }) => definition)];
   return [...new Set(definitions.filter((definition) => definition?.kind === "op"))];
 }

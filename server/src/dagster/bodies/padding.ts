@@ -7,25 +7,26 @@ import { opsIn } from "./ops";
 import { ancestors, calleeName, ingredients, scanOf, type Scan } from "./scan";
 
 const WINDOW = /partitions?_time_window|time_window_for_partition_key/;
-const MAX_HELPER_DEPTH = 3;
+const GIVEN_CONTEXT = /(?<![.\w])(\w+)\(\s*(?:\w+=)?context\s*[,)]/g;
+const MAX_FUNCTIONS = 40;
 const paddingByScan = new WeakMap<Scan, readonly Expression[]>();
 
 /** Where an asset's function, or a helper that it hands its context to, shifts the ends of its partition's window. */
-export function paddingOf({ partitions, computation }: Asset): Expression[] {
-  if (!timePartitionsOf(partitions?.value) || !computation) return [];
-  return opsIn(computation.body).flatMap(({ fn }) => (fn instanceof FunctionValue ? windowPadding(fn) : []));
+export function paddingOf(asset: Asset): Expression[] {
+  return windowReaders(asset).flatMap((node) => (WINDOW.test(bodyTextOf(node)) ? ownPadding(node) : []));
 }
 
-function windowPadding(fn: FunctionValue, depth = 0): Expression[] {
-  if (fn.node.kind === "Lambda" || depth > MAX_HELPER_DEPTH) return [];
-  const text = bodyTextOf(fn.node);
-  const found = WINDOW.test(text) ? [...ownPadding(fn.node)] : [];
-  const callees = [...text.matchAll(/(?<![.\w])(\w+)\(\s*(?:\w+=)?context\s*[,)]/g)].map(([, name = ""]) => name);
-  for (const name of new Set(callees)) {
-    const helper = fn.scope.lookup(name);
-    if (helper instanceof FunctionValue && helper !== fn) found.push(...windowPadding(helper, depth + 1));
+/** The functions that could read an asset's window. They are found in the text, so that no body is parsed for it. */
+export function windowReaders({ partitions, computation }: Asset): FunctionDef[] {
+  if (!computation || !timePartitionsOf(partitions?.value)) return [];
+  const readers: FunctionDef[] = [];
+  const pending = new Set<unknown>(opsIn(computation.body).map(({ fn }) => fn));
+  for (const fn of pending) {
+    if (!(fn instanceof FunctionValue) || fn.node.kind === "Lambda" || readers.length === MAX_FUNCTIONS) continue;
+    readers.push(fn.node);
+    for (const [, name = ""] of bodyTextOf(fn.node).matchAll(GIVEN_CONTEXT)) pending.add(fn.scope.lookup(name));
   }
-  return found;
+  return readers;
 }
 
 function ownPadding(node: FunctionDef): readonly Expression[] {

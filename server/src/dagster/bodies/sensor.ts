@@ -39,6 +39,12 @@ function cached<Trigger extends Sensor | Schedule, T>(
   return known.facts;
 }
 
+/** The functions that were read for a trigger's facts. */
+export function functionsBehind(trigger: Sensor | Schedule): FunctionValue[] {
+  const known = "form" in trigger ? scheduleBodies.get(trigger) : sensorBodies.get(trigger);
+  return known?.reach.functions.map(({ fn }) => fn) ?? [];
+}
+
 /** Undefined for a schedule without a function. */
 export function scheduleRequestsOf(schedule: Schedule, location: CodeLocation): Requests | undefined {
   return cached(scheduleBodies, schedule, location, (reach) => requestsOf(reach, true));

@@ -31,12 +31,14 @@ export function catchupNotes(row: Row, { now, settings }: Scene): Note[] {
   } as const;
   const runs = countCatchupRuns(ticks, now, { startDate: partitions.start, endDate: partitions.end });
   const start = day(partitions.start, partitions.timezone);
-  const [command] = backfillCommands(filler, partitions, { now, version: settings.airflowVersion });
   return [
     {
       rule: "catchup-run-storm",
       class: "MECH",
-      text: `catchup=False, since Dagster never fills missed partitions either.${command ? ` To fill a gap, change the dates in: ${command}` : ""}`,
+      get text() {
+        const [command] = backfillCommands(filler, partitions, { now, version: settings.airflowVersion });
+        return `catchup=False, since Dagster never fills missed partitions either.${command ? ` To fill a gap, change the dates in: ${command}` : ""}`;
+      },
       span: runs > STORM_RUNS ? row.span : undefined,
       warning:
         `Use catchup=False for ${row.name}, since Dagster never fills missed partitions. ` +

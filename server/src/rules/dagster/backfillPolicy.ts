@@ -19,5 +19,5 @@ refuses a backfill, and there is no backfill across DAGs. Run one key twice firs
 
     @dg.asset(partitions_def=daily, backfill_policy=dg.BackfillPolicy.single_run())
     def orders(): ...`),
-  check: eachRow(reporting("information", backfillNotes)),
+  check: eachRow(["asset"], reporting("information", backfillNotes)),
 };

@@ -21,5 +21,5 @@ the same, unless the consumer's condition has \`all_deps_blocking_checks_passed(
     @dg.asset_check(asset=rates, blocking=True)
     def not_empty():
         return dg.AssetCheckResult(passed=True)`),
-  check: eachRow(reporting("information", blockingNotes)),
+  check: eachRow(["check"], reporting("information", blockingNotes)),
 };

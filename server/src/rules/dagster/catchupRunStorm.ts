@@ -26,5 +26,5 @@ The choice \`catchup\` gives \`catchup=True\` from the \`cutover\` date.`,
 
     sales = dg.define_asset_job("sales", selection=[orders])
     nightly = dg.build_schedule_from_partitioned_job(sales)`),
-  check: eachRow(reporting("warning", catchupNotes)),
+  check: eachRow(["schedule"], reporting("warning", catchupNotes)),
 };

@@ -26,5 +26,5 @@ date. Before cutover, compare the configs of a few ticks on both engines.`,
     def nightly(context):
         day = context.scheduled_execution_time.strftime("%Y-%m-%d")
         return dg.RunRequest(run_config={"ops": {"load": {"config": {"day": day}}}})`),
-  check: eachRow(reporting("information", scheduleFunctionNotes)),
+  check: eachRow(["schedule"], reporting("information", scheduleFunctionNotes)),
 };

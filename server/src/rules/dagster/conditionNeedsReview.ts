@@ -28,5 +28,5 @@ at the latest window. If nothing in a condition can start a run in Airflow, the 
 
     @dg.asset(automation_condition=changed | dg.AutomationCondition.on_cron("0 6 * * *"))
     def rates(): ...`),
-  check: eachRow(reporting("information", reviewNotes)),
+  check: eachRow(["condition"], reporting("information", reviewNotes)),
 };

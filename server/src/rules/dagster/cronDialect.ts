@@ -23,5 +23,5 @@ writes a spelling that both read alike.`,
         load()
 
     often = dg.ScheduleDefinition(job=ingest, cron_schedule=["0 6 * * 1-5", "0 9 * * 0,6"])`),
-  check: eachRow(reporting("warning", dialectNotes)),
+  check: eachRow(["schedule", "sensor", "condition"], reporting("warning", dialectNotes)),
 };

@@ -5,10 +5,12 @@ import { isWithin } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
 import { definitionOf } from "../../plan/definitions";
 import { bodyOfRow } from "../../plan/deltas/assets";
-import type { Row } from "../../plan/types";
+import type { Plan, Row } from "../../plan/types";
+import type { StringConstant } from "../../python/syntax/ast";
 import { locate, type Span } from "../../python/syntax/span";
 import { FunctionValue } from "../../python/values";
 import { exampleOf } from "../examples";
+import { sourcesOf } from "../sources";
 import type { Finding, Rule } from "../types";
 
 export const dagsterCloudEnv: Rule = {
@@ -51,18 +53,25 @@ function definitionsAround(read: Span, rows: readonly Row[]): string[] {
     .map(({ name }) => name);
 }
 
-function cloudReads({ files, program, dagster, root, settings, plan }: Analysis): Finding[] {
-  if (dagster.locations.length === 0) return [];
-  const output = resolve(root, settings.output);
-  return files.flatMap((path) => {
-    const file = program.source(path);
-    const reads = file ? cloudVariableReads(file) : [];
-    if (!file || reads.length === 0 || isWithin(output, path) || isScript(file.text)) return [];
-    return reads.map((read) => ({
-      severity: "warning",
-      span: read,
-      message: `${read.value} belongs to Dagster+, so it will be unset in Airflow. Read a variable of your own here.`,
-      subjects: definitionsAround(read, plan.rows),
-    }));
-  });
+const reported = new WeakMap<StringConstant, { readonly plan: Plan; readonly findings: Finding[] }>();
+
+function cloudReads(analysis: Analysis): Finding[] {
+  const { plan, root, settings } = analysis;
+  const findings: Finding[] = [];
+  for (const file of plan.locations.length > 0 ? sourcesOf(analysis) : []) {
+    for (const read of cloudVariableReads(file)) {
+      let known = reported.get(read);
+      if (known?.plan !== plan) {
+        const isMoving = !isWithin(resolve(root, settings.output), file.path) && !isScript(file.text);
+        reported.set(read, (known = { plan, findings: isMoving ? [findingAt(read, plan)] : [] }));
+      }
+      findings.push(...known.findings);
+    }
+  }
+  return findings;
+}
+
+function findingAt(read: StringConstant, plan: Plan): Finding {
+  const message = `${read.value} belongs to Dagster+, so it will be unset in Airflow. Read a variable of your own here.`;
+  return { severity: "warning", span: read, message, subjects: definitionsAround(read, plan.rows) };
 }

@@ -24,5 +24,5 @@ direction, schedule the Cosmos DAG on the Python asset.`,
 
     @dg.asset(deps=[models])
     def forecast(): ...`),
-  check: eachRow(reporting("information", dbtNotes)),
+  check: eachRow(["asset"], reporting("information", dbtNotes)),
 };

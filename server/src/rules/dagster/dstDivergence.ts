@@ -24,5 +24,5 @@ only moves is left as it is, and stated in the table.`,
         load()
 
     nightly = dg.ScheduleDefinition(job=ingest, cron_schedule="30 2 * * *", execution_timezone="America/New_York")`),
-  check: eachRow(reporting("warning", clockChangeNotes)),
+  check: eachRow(["schedule", "sensor", "condition"], reporting("warning", clockChangeNotes)),
 };

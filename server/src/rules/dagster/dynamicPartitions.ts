@@ -1,7 +1,7 @@
 import { dynamicNotes } from "../../plan/deltas/partitions";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRowAfresh, reporting } from "./rows";
+import { eachBody, reporting } from "./rows";
 
 export const dynamicPartitions: Rule = {
   name: "dynamic-partitions",
@@ -20,5 +20,5 @@ only from an event. So whatever adds a key must also request its run. If a key s
 
     @dg.asset(partitions_def=customers)
     def invoices(): ...`),
-  check: eachRowAfresh(reporting("information", dynamicNotes)),
+  check: eachBody(["schedule", "sensor", "asset", "job"], reporting("information", dynamicNotes)),
 };

@@ -31,5 +31,5 @@ the asset from running twice when one dep is itself eager on another.`,
 
     @dg.asset(deps=[orders, rates], automation_condition=dg.AutomationCondition.eager())
     def summary(): ...`),
-  check: eachRow(reporting("warning", eagerNotes)),
+  check: eachRow(["condition"], reporting("warning", eagerNotes)),
 };

@@ -18,5 +18,5 @@ An observable source keeps its function, as a task that emits an event only when
     vendor_feed = dg.AssetSpec("vendor_feed")
 
     defs = dg.Definitions(assets=[vendor_feed])`),
-  check: eachRow(reporting("information", externalNotes)),
+  check: eachRow(["asset"], reporting("information", externalNotes)),
 };

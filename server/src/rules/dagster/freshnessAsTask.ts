@@ -25,5 +25,5 @@ with or without a cron), the three \`build_*_freshness_checks\` builders, and \`
   example: exampleOf(`
     @dg.asset(freshness_policy=dg.FreshnessPolicy.time_window(fail_window=timedelta(hours=26)))
     def rates(): ...`),
-  check: eachRow(reporting("warning", freshnessNotes)),
+  check: eachRow(["freshness", "condition", "sensor"], reporting("warning", freshnessNotes)),
 };

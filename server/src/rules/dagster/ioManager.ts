@@ -25,5 +25,5 @@ be carried over, the task raises and says so.`,
         return [0.9]
 
     defs = dg.Definitions(assets=[rates], resources={"io_manager": Warehouse()})`),
-  check: eachRow(reporting("information", ioManagerNotes)),
+  check: eachRow(["asset", "job"], reporting("information", ioManagerNotes)),
 };

@@ -22,5 +22,5 @@ With no deps, these conditions hold each time a new partition appears. That is a
 
     @dg.asset(partitions_def=daily, deps=[orders], automation_condition=dg.AutomationCondition.eager())
     def revenue(): ...`),
-  check: eachRow(reporting("warning", latestWindowNotes)),
+  check: eachRow(["condition"], reporting("warning", latestWindowNotes)),
 };

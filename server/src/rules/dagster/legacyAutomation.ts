@@ -20,5 +20,5 @@ The old schedule decorators are read as the cron that they stand for.`,
 
     @dg.asset(deps=[rates], auto_materialize_policy=dg.AutoMaterializePolicy.eager())
     def report(): ...`),
-  check: eachRow(reporting("information", legacyNotes)),
+  check: eachRow(["schedule", "condition"], reporting("information", legacyNotes)),
 };

@@ -1,7 +1,7 @@
 import { dataVersionNotes, lostNotes } from "../../plan/deltas/lost";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, eachRowAfresh, reporting } from "./rows";
+import { eachRow, eachBody, reporting } from "./rows";
 
 export const lostInAirflow: Rule = {
   name: "lost-in-airflow",
@@ -21,5 +21,5 @@ for Dagster's catalog is named there too, without a hint.`,
   check: (analysis) => [...lostArguments(analysis), ...dataVersions(analysis)],
 };
 
-const lostArguments = eachRow(reporting("hint", lostNotes));
-const dataVersions = eachRowAfresh(reporting("hint", dataVersionNotes));
+const lostArguments = eachRow(["schedule", "sensor", "asset", "job", "check"], reporting("hint", lostNotes));
+const dataVersions = eachBody(["asset"], reporting("hint", dataVersionNotes));

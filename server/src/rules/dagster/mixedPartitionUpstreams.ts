@@ -26,5 +26,5 @@ plain event. For a partitioned consumer, an unkeyed update becomes an event for 
 
     @dg.asset(deps=[orders, rates], automation_condition=dg.AutomationCondition.eager())
     def summary(): ...`),
-  check: eachRow(reporting("warning", mixedUpstreamNotes)),
+  check: eachRow(["sensor", "condition"], reporting("warning", mixedUpstreamNotes)),
 };

@@ -22,5 +22,5 @@ windows. Dagshift chooses neither for a schedule.`,
 
     @dg.asset(partitions_def=by_region)
     def sales(): ...`),
-  check: eachRow(reporting("warning", multiNotes)),
+  check: eachRow(["asset", "job"], reporting("warning", multiNotes)),
 };

@@ -31,5 +31,8 @@ If you can, raise \`airflow-version\` before you migrate.`,
     nightly = dg.build_schedule_from_partitioned_job(sales)`,
     'airflow-version = "3.1"',
   ),
-  check: eachRow(reporting("warning", (row, scene) => [...versionNotes(row, scene), ...runtimeKeyNotes(row, scene)])),
+  check: eachRow(
+    ["schedule", "sensor", "condition", "asset", "job"],
+    reporting("warning", (row, scene) => [...versionNotes(row, scene), ...runtimeKeyNotes(row, scene)]),
+  ),
 };

@@ -34,5 +34,5 @@ With no dep left after \`ignore\`, \`allow\` and \`without\`, \`on_cron\` is a p
 
     @dg.asset(deps=[rates], automation_condition=dg.AutomationCondition.on_cron("0 6 * * *"))
     def report(): ...`),
-  check: eachRow(reporting("warning", onCronNotes)),
+  check: eachRow(["condition"], reporting("warning", onCronNotes)),
 };

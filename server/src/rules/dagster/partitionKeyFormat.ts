@@ -20,5 +20,5 @@ its DAG never runs.`,
 
     @dg.asset(partitions_def=daily)
     def orders(): ...`),
-  check: eachRow(reporting("hint", keyFormatNotes)),
+  check: eachRow(["asset", "job"], reporting("hint", keyFormatNotes)),
 };

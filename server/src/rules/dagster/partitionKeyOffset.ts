@@ -24,5 +24,5 @@ generated timetable.`,
 
     sales = dg.define_asset_job("sales", selection=[orders])
     nightly = dg.build_schedule_from_partitioned_job(sales, hour_of_day=3)`),
-  check: eachRow(reporting("hint", keyOffsetNotes)),
+  check: eachRow(["schedule", "condition"], reporting("hint", keyOffsetNotes)),
 };

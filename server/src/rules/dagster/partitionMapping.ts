@@ -34,5 +34,5 @@ Dagster, so it is never introduced.`,
 
     @dg.asset(partitions_def=daily, deps=[clicks])
     def visits(): ...`),
-  check: eachRow(reporting("information", mappingNotes)),
+  check: eachRow(["asset"], reporting("information", mappingNotes)),
 };

@@ -27,5 +27,5 @@ consumer follows that with \`max_active_runs=1\`, so events that arrive during a
 
     @dg.asset(deps=[orders], automation_condition=dg.AutomationCondition.eager())
     def summary(): ...`),
-  check: eachRow(reporting("warning", keyedUpstreamNotes)),
+  check: eachRow(["sensor", "condition"], reporting("warning", keyedUpstreamNotes)),
 };

@@ -28,5 +28,5 @@ between repeats the requests that have no run key.`,
     def new_files():
         for name in os.listdir("inbox"):
             yield dg.RunRequest(run_key=name)`),
-  check: eachRow(reporting("information", pollingNotes)),
+  check: eachRow(["sensor"], reporting("information", pollingNotes)),
 };

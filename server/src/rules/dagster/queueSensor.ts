@@ -30,5 +30,5 @@ the choice \`watcher\` is there for when the job reads the message itself. For R
         reply = boto3.client("sqs").receive_message(QueueUrl="https://sqs.eu-west-1.amazonaws.com/123456789012/uploads")
         for message in reply.get("Messages", []):
             yield dg.RunRequest(run_key=message["MessageId"])`),
-  check: eachRow(reporting("hint", queueSensorNotes)),
+  check: eachRow(["sensor"], reporting("hint", queueSensorNotes)),
 };

@@ -22,5 +22,5 @@ rerun explicitly.`,
 
     sales = dg.define_asset_job("sales", selection=[orders])
     nightly = dg.build_schedule_from_partitioned_job(sales)`),
-  check: eachRow(reporting("information", repeatedKeyNotes)),
+  check: eachRow(["schedule", "condition"], reporting("information", repeatedKeyNotes)),
 };

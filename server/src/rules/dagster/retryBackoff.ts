@@ -20,5 +20,5 @@ Airflow has no linear backoff, and no jitter without backoff. The number of retr
   example: exampleOf(`
     @dg.asset(retry_policy=dg.RetryPolicy(max_retries=3, delay=10, backoff=dg.Backoff.EXPONENTIAL))
     def rates(): ...`),
-  check: eachRow(reporting("information", retryNotes)),
+  check: eachRow(["asset", "job", "check"], reporting("information", retryNotes)),
 };

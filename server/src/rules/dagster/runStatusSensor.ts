@@ -26,5 +26,5 @@ no callback for a run that starts or is cancelled.`,
     @dg.run_failure_sensor
     def report_failure(context):
         context.log.error(context.failure_event.message)`),
-  check: eachRow(reporting("information", runStatusNotes)),
+  check: eachRow(["sensor", "asset", "job"], reporting("information", runStatusNotes)),
 };

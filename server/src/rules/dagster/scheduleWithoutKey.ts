@@ -22,5 +22,5 @@ take the choice \`keyed\`, and each run fills the latest.`,
 
     sales = dg.define_asset_job("sales", selection=[orders])
     nightly = dg.ScheduleDefinition(job=sales, cron_schedule="0 3 * * *")`),
-  check: eachRow(reporting("warning", keylessNotes)),
+  check: eachRow(["schedule"], reporting("warning", keylessNotes)),
 };

@@ -21,5 +21,5 @@ done.`,
 
     @dg.asset(partitions_def=daily, deps=[dg.AssetDep("balance", partition_mapping=yesterday)])
     def balance(): ...`),
-  check: eachRow(reporting("warning", selfDependencyNotes)),
+  check: eachRow(["asset"], reporting("warning", selfDependencyNotes)),
 };

@@ -29,5 +29,5 @@ the function at each event, and the parts that query Dagster's event log have to
     @dg.asset_sensor(asset_key=dg.AssetKey("rates"), job=ingest)
     def on_rates(context, event):
         yield dg.RunRequest(run_key=context.cursor)`),
-  check: eachRow(reporting("information", assetSensorNotes)),
+  check: eachRow(["sensor"], reporting("information", assetSensorNotes)),
 };

@@ -27,5 +27,5 @@ choice \`polling\` keeps the function in either case.`,
         now = datetime.now()
         if now.weekday() == 0 and now.hour == 6:
             yield dg.RunRequest(run_key=now.strftime("%Y-%m-%d"))`),
-  check: eachRow(reporting("information", clockSensorNotes)),
+  check: eachRow(["sensor"], reporting("information", clockSensorNotes)),
 };

@@ -19,5 +19,5 @@ To run a single key by hand, trigger the DAG with \`partition_key\` in its conf.
 
     @dg.asset(partitions_def=regions)
     def sales(): ...`),
-  check: eachRow(reporting("information", staticNotes)),
+  check: eachRow(["asset", "job"], reporting("information", staticNotes)),
 };

@@ -19,5 +19,5 @@ one task for each asset.`,
     def tables(context):
         for key in context.selected_asset_keys:
             yield dg.MaterializeResult(asset_key=key)`),
-  check: eachRow(reporting("warning", subsetNotes)),
+  check: eachRow(["asset"], reporting("warning", subsetNotes)),
 };

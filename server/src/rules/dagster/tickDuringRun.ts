@@ -18,5 +18,5 @@ not, Dagster drops that tick, while Airflow runs the latest missed tick as soon 
 
     @dg.asset(automation_condition=hourly & ~dg.AutomationCondition.in_progress())
     def rates(): ...`),
-  check: eachRow(reporting("information", tickDuringRunNotes)),
+  check: eachRow(["condition"], reporting("information", tickDuringRunNotes)),
 };

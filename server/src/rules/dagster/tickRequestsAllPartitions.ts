@@ -18,5 +18,5 @@ If old partitions do need rebuilding, schedule a backfill.`,
 
     @dg.asset(partitions_def=daily, automation_condition=dg.AutomationCondition.cron_tick_passed("0 6 * * *"))
     def orders(): ...`),
-  check: eachRow(reporting("warning", allPartitionsNotes)),
+  check: eachRow(["condition"], reporting("warning", allPartitionsNotes)),
 };

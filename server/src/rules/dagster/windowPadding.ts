@@ -1,7 +1,7 @@
 import { paddingNotes } from "../../plan/deltas/partitions";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRowAfresh, reporting } from "./rows";
+import { eachBody, reporting } from "./rows";
 
 export const windowPadding: Rule = {
   name: "window-padding",
@@ -19,5 +19,5 @@ as Dagster did, and names the shift in the table.`,
     def orders(context):
         start, end = context.partition_time_window
         return {"since": start - timedelta(hours=3), "until": end}`),
-  check: eachRowAfresh(reporting("information", paddingNotes)),
+  check: eachBody(["asset"], reporting("information", paddingNotes)),
 };
