@@ -54,11 +54,13 @@ class Step:
     config_schema: Callable[[], Any] = lambda: None
     config: Callable[[], Any] | None = None
     params: Mapping[str, str] = field(default_factory=dict)
+    tags: Mapping[str, str] = field(default_factory=dict)
     job_name: str | None = None
     definition: str | None = None
     mapping_key: str | None = None
     error: BaseException | None = None
     metadata: dict[str, dict[str, Any]] = field(default_factory=dict)
+    events: list[Any] = field(default_factory=list)
     inputs: dict[str, Any] = field(default_factory=dict)
     resources: Any = ()
     is_defining: bool = False
@@ -163,6 +165,7 @@ def run_id() -> str:
 
 def run_tags() -> dict[str, str]:
     return {
+        **step().tags,
         **conf().get("tags", {}),
         **({"dagster/partition": step().key} if step().key else {}),
     }
@@ -265,6 +268,11 @@ def add_asset_metadata(
     metadata: Mapping[str, Any], asset_key: Any = None, partition_key: str | None = None
 ) -> None:
     add_metadata(metadata, step().output(asset_key=asset_key).name)
+
+
+def log_event(event: Any) -> None:
+    """The same as yielding it."""
+    step().events.append(event)
 
 
 def input_key(input_name: str) -> AssetKey:

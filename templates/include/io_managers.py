@@ -46,6 +46,7 @@ class Slot(Place):
 
     added_metadata: dict[str, Any] = field(default_factory=dict)
     upstream_output: "Slot | None" = None
+    log = current.log
 
     @property
     def definition_metadata(self) -> Mapping[str, Any]:

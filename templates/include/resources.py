@@ -24,6 +24,7 @@ class Setup:
 
     resource_config: Any
     resources: "OpenResources"
+    log = current.log
 
 
 class Resource(Config, current.Deferred):
@@ -38,6 +39,9 @@ class Resource(Config, current.Deferred):
     def create_resource(self, context: Setup) -> Any:
         """What the task is given."""
         return self
+
+    def get_resource_context(self) -> Setup:
+        return Setup(dict(self), current.resources())
 
     def get_object_to_set_on_execution_context(self) -> Any:
         return self

@@ -67,13 +67,17 @@ class Expectation:
 
 @dataclass
 class Event:
-    """A note about an asset."""
+    """Says that an asset was updated."""
 
     asset_key: Any
     description: str | None = None
     metadata: Mapping[str, Any] | None = field(default_factory=dict)
     partition: str | None = None
     tags: Mapping[str, str] | None = None
+
+
+class Observation(Event):
+    """A note about an asset. From a step it is only logged."""
 
 
 class Failure(Exception):

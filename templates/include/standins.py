@@ -43,6 +43,10 @@ class Resolvable:
     """Likewise."""
 
 
+class AttachesObject:
+    """A base of resources that define `get_object_to_set_on_execution_context`."""
+
+
 class Job(Partly):
     """The name by which a sensor or schedule asks for a DAG's run."""
 

@@ -6,18 +6,21 @@ import inspect
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from airflow.sdk import Asset
+from airflow.sdk import Asset, AssetAlias
 
 from include import current, storage
+from include.assets import asset_for
 from include.current import Check, Out, Step, log
 from include.exceptions import AirflowFailException, AirflowSkipException
 from include.keys import AssetKey
 from include.results import (
     NO_VALUE,
     CheckResult,
+    Event,
     Expectation,
     Failure,
     MappedResult,
+    Observation,
     Result,
     Severity,
     as_json,
@@ -126,6 +129,8 @@ class _Run:
                 current.resource(key)
             for item in self.items(body()):
                 self.take(item)
+            for item in self.step.events:
+                self.take(item)
             self.verify(wanted, checks)
         else:
             log.info("%s is not in this run's asset_selection", self.step.name)
@@ -172,8 +177,10 @@ class _Run:
     def take(self, item: Any) -> None:
         if isinstance(item, CheckResult):
             self.take_check(item)
-        elif isinstance(item, Expectation):
+        elif isinstance(item, Expectation | Observation):
             log.info("%s", item)
+        elif isinstance(item, Event):
+            self.take_event(item)
         elif isinstance(item, MappedResult):
             self.store(self.step.output(item.output_name), item, item.mapping_key)
         elif isinstance(item, Result):
@@ -203,6 +210,24 @@ class _Run:
             metadata["data_version"] = version.value
         if out.stored and result.value is not NO_VALUE:
             storage.save(out, result.value, metadata, mapping_key)
+
+    def take_event(self, event: Event) -> None:
+        context = self.step.context
+        aliases = [
+            each for each in context["ti"].task.outlets if isinstance(each, AssetAlias)
+        ]
+        if not aliases:
+            raise NotImplementedError(
+                f"Add an AssetAlias to this task's outlets, so that it can report {event}"
+            )
+        extra = as_json(
+            {
+                **(event.metadata or {}),
+                **({"partition_key": event.partition} if event.partition else {}),
+            }
+        )
+        asset = asset_for(*AssetKey.from_coercible(event.asset_key).path)
+        context["outlet_events"][aliases[0]].add(asset, extra)
 
     def take_check(self, result: CheckResult) -> None:
         key = (
@@ -250,16 +275,16 @@ class _Run:
     def announce(self) -> None:
         """Airflow updates every outlet of a task that succeeds, so those that were not produced are taken off."""
         task = self.step.context["ti"].task
+        outlets = {getattr(outlet, "uri", None) for outlet in task.outlets}
+        withheld = set()
         for out in self.step.outputs:
             extra = as_json(self.step.metadata.get(out.name, {}))
             if extra:
                 log.info("Metadata of %s: %s", out.name, extra)
-            if out.asset not in task.outlets:
+            if out.asset is None or out.asset.uri not in outlets:
                 continue
-            if out.name not in self.produced:
-                task.outlets = [
-                    outlet for outlet in task.outlets if outlet != out.asset
-                ]
+            if out.name not in self.produced or not current.is_selected(out.asset):
+                withheld.add(out.asset.uri)
                 continue
             checks = {
                 check.name: bool(each.passed)
@@ -271,6 +296,9 @@ class _Run:
             )
             if out.partitioned and self.step.partitions is not None:
                 record_key(out.asset)
+        task.outlets = [
+            each for each in task.outlets if getattr(each, "uri", None) not in withheld
+        ]
 
     def report(self, wanted: Sequence[Out]) -> dict[str, Any]:
         """For later tasks. An asset that the run did not select holds nobody back."""

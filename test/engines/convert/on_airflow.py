@@ -39,7 +39,7 @@ def perform(run):
         events = session.query(AssetEvent).filter_by(source_dag_id=dag.dag_id, source_run_id=ended.run_id).all()
         return {
             "succeeded": ended.state == "success",
-            "updated": sorted([event.asset.name, event.partition_key or ""] for event in events),
+            "updated": sorted([event.asset.name, event.partition_key or event.extra.get("partition_key", "")] for event in events),
             "extras": {event.asset.name: event.extra for event in events},
         }
 

@@ -96,6 +96,28 @@ describe("a converted project", () => {
     assertHas(code, `def resources(): return BY_STAGE[os.getenv("STAGE", "dev")]`, `{"config": os.getenv("A")}`);
   });
 
+  it("writes out a value that only a factory's call gave, unless the environment may change it", async () => {
+    const project = (bucket: string) => `
+      import os
+
+      @dg.op(config_schema={"bucket": dg.Noneable(str)})
+      def copy(context): ...
+
+      @dg.graph
+      def copying():
+          copy()
+
+      def job_for(bucket):
+          return copying.to_job(name="copying", config={"ops": {"copy": {"config": {"bucket": bucket}}}})
+
+      defs = dg.Definitions(jobs=[job_for(${bucket})])
+    `;
+    assertHas((await convert(project('"fixed"'))).code, `{"bucket": "fixed"}`);
+    assert.deepEqual((await convert(project('os.getenv("B")'))).unfinished, [
+      "copy 12: the run config cannot be read from source",
+    ]);
+  });
+
   it("gives a factory the value that a global had when it was called", async () => {
     const { code } = await convert(`
       def make(name):

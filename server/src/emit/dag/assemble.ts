@@ -8,7 +8,7 @@ import { dagArguments, dagBody, triggerTask } from "../triggers/index";
 import type { DagFile } from "../triggers/types";
 import { ResourceScope, runConfigsOf } from "./bindings";
 import type { Draft } from "./draft";
-import { requireCode } from "./inputs";
+import { bodyMentions, requireCode } from "./inputs";
 import { nodesOfComputation, nodesOfJob, type OutputOf, type StepNode, upstreamOf, type Work } from "./nodes";
 import { Params } from "./params";
 import { standaloneAsset } from "./standalone";
@@ -146,8 +146,9 @@ class Assembler {
     return { task, call: `${this.draft.define(plan).name}()` };
   }
 
-  private assetList(assets: readonly AirflowAsset[]): string | undefined {
-    return assets.length > 0 ? pyList(assets.map((asset) => this.file.asset(asset))) : undefined;
+  private assetList(assets: readonly AirflowAsset[], aliases: readonly string[] = []): string | undefined {
+    const all = [...assets.map((asset) => this.file.asset(asset)), ...aliases];
+    return all.length > 0 ? pyList(all) : undefined;
   }
 
   private add(id: string, call: string, after: Iterable<Vertex>, into = this.vertices): Vertex {
@@ -253,7 +254,14 @@ class Assembler {
     );
     const outlets = task.outlets.filter(({ name }) => main.nodes.length === 1 || names.has(name));
     const readsAssets = upstreamOf(node).length === 0 || [...node.inputs.values()].some(({ kind }) => kind === "asset");
-    const lineage = { inlets: this.assetList(readsAssets ? task.inlets : []), outlets: this.assetList(outlets) };
+    // Which assets an op reports on is known only as it runs.
+    const reports = bodyMentions(node, /\bAssetMaterialization\b/)
+      ? [pyCall(imported("airflow.sdk", "AssetAlias"), [pyString(`${this.dag.id}/${node.id}`)])]
+      : [];
+    const lineage = {
+      inlets: this.assetList(readsAssets ? task.inlets : []),
+      outlets: this.assetList(outlets, reports),
+    };
     return define(node, main, first, outermost ? { ...lineage, outlets: undefined } : lineage);
   }
 

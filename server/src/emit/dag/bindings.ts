@@ -8,19 +8,30 @@ import { pyCall, pyDict, pyList, pyString } from "../python/literals";
 import type { Draft, TaskReport } from "./draft";
 import { valueCode } from "./values";
 
-/** A function that gives an argument's value: the user's expression if it can stand alone, or else what it came to. */
+/** An argument of a call to Dagster. */
+export interface Given {
+  readonly value: Value;
+  readonly span?: Span;
+  /** The calls of the project's that led there. */
+  readonly callers?: readonly Span[];
+}
+
+/**
+ * A function that gives an argument's value: the user's expression if it can stand alone, or else what it came to,
+ * unless that may depend on the environment or the date.
+ */
 export function supplier(
   draft: Draft,
-  given: { span?: Span; value: Value },
+  { value, span, callers = [] }: Given,
   name: string,
   report: TaskReport,
 ): string | undefined {
-  const piece = given.span && draft.sources.expression(given.span, name);
+  const piece = span && draft.sources.expression(span, name);
   if (piece) {
     report.subjects.push(piece);
     return draft.reference(piece);
   }
-  const code = valueCode(given.value, draft);
+  const code = draft.sources.mayVary([...(span ? [span] : []), ...callers]) ? undefined : valueCode(value, draft);
   return code && `lambda: ${code}`;
 }
 
@@ -49,7 +60,12 @@ export function runConfigsOf(
 
 export function runConfigArgument(draft: Draft, dag: PlannedDag, report: TaskReport): string | undefined {
   const suppliers = runConfigsOf(dag).flatMap((config) => {
-    const code = supplier(draft, config, `${config.owner.name}_config`, report);
+    const code = supplier(
+      draft,
+      { ...config, callers: config.owner.origin.callers },
+      `${config.owner.name}_config`,
+      report,
+    );
     if (!code) report.block(config.span ?? config.owner.origin.name, "the run config cannot be read from source");
     return code ?? [];
   });
@@ -90,7 +106,7 @@ export class ResourceScope {
           ...[draft.sources.expression(resource.span, `${key}_resource`) ?? []].flat(),
         );
       if (resource.argument !== resource.span && draft.sources.expression(resource.argument, "resources")) continue;
-      const single = supplier(draft, resource, `${key}_resource`, report);
+      const single = supplier(draft, { ...resource, callers: this.dag.job?.origin.callers }, `${key}_resource`, report);
       if (single)
         codes.push(
           `lambda: ${pyDict([[pyString(key), single.startsWith("lambda: ") ? single.slice(8) : `${single}()`]])}`,

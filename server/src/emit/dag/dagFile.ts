@@ -61,7 +61,12 @@ export class DraftDagFile implements DagFile {
   value(value: Value): string | undefined {
     const config = runConfigsOf(this.dag).find((each) => each.value === value);
     if (!config) return valueCode(value, this.draft);
-    const code = supplier(this.draft, config, `${config.owner.name}_config`, this.draft.report(this.dag));
+    const code = supplier(
+      this.draft,
+      { ...config, callers: config.owner.origin.callers },
+      `${config.owner.name}_config`,
+      this.draft.report(this.dag),
+    );
     return code && `(${code})()`;
   }
 

@@ -61,13 +61,13 @@ export function metadataOf(asset: Asset, { draft, report }: StepSetting): string
   // It fails only if something reads it.
   const message = draft.sources.modules.message(span ?? origin.name, "the metadata cannot be read from source");
   const refusal = `lambda: ${pyCall(support("unfinished", "unfinished"), [pyString(message)])}`;
-  return supplier(draft, { value: metadata, span }, name, report) ?? refusal;
+  return supplier(draft, { value: metadata, span, callers: origin.callers }, name, report) ?? refusal;
 }
 
 /** For an IO manager that chooses by the annotation of a parameter, or of "return". */
 export function annotationOf(name: string, { draft, node }: StepSetting): string | undefined {
   const { fn } = node.op;
-  if (fn instanceof Unknown || !draft.sources.readsTypes) return undefined;
+  if (fn instanceof Unknown || !draft.sources.mentions(".dagster_type")) return undefined;
   const definition = draft.sources.definitionOf(fn, node.op.origin);
   if (definition.kind !== "FunctionDef") return undefined;
   const annotation =

@@ -38,6 +38,8 @@ export interface StepNode {
   readonly checks: Map<string, Check>;
   readonly retry?: Attached<Retry | Unknown>;
   readonly hooks: readonly Hook[];
+  /** A graph around it that computes the config of its ops. */
+  readonly configuredBy?: Graph;
   /** The dynamic output for each of whose values it runs. */
   readonly mappedOver?: OutputOf;
 }
@@ -57,9 +59,15 @@ export function isDynamic({ node, output }: OutputOf): boolean {
 
 /** What a graph or job gives to every op inside it. */
 interface Inherited {
+  readonly configuredBy?: Graph;
   readonly path: readonly string[];
   readonly retry?: Attached<Retry | Unknown>;
   readonly hooks: readonly Hook[];
+}
+
+/** A job's own `config` is its run config, which is another matter. */
+function mapsConfig({ origin }: Graph): boolean {
+  return origin.api !== "job" && (origin.arguments.get("config")?.value ?? null) !== null;
 }
 
 class Flattener {
@@ -77,7 +85,11 @@ class Flattener {
       : this.addGraph(definition, inputs, inherited);
   }
 
-  private addOp(op: Op, inputs: ReadonlyMap<string, Flow>, { path, retry, hooks }: Inherited): Map<string, Flow> {
+  private addOp(
+    op: Op,
+    inputs: ReadonlyMap<string, Flow>,
+    { path, retry, hooks, configuredBy }: Inherited,
+  ): Map<string, Flow> {
     const mapped = [...inputs.values()].flatMap(outputsRead).filter(({ collects }) => !collects);
     const node: StepNode = {
       id: this.idFor(path),
@@ -86,6 +98,7 @@ class Flattener {
       inputs,
       assets: new Map(),
       checks: new Map(),
+      configuredBy,
       retry: retry ?? op.retry ?? this.job?.retry,
       hooks: [...new Set([...op.hooks, ...hooks, ...(this.job?.hooks ?? [])])],
       mappedOver: mapped.find(isDynamic) ?? mapped.find((flow) => flow.node.mappedOver)?.node.mappedOver,
@@ -96,6 +109,7 @@ class Flattener {
 
   private addGraph(graph: Graph, inputs: ReadonlyMap<string, Flow>, inherited: Inherited): Map<string, Flow> {
     const outputs = new Map<string, Map<string, Flow>>();
+    const configuredBy = inherited.configuredBy ?? (mapsConfig(graph) ? graph : undefined);
     const resolve = (source: GraphSource): Flow[] => {
       if (source.kind === "fan-in") return [{ kind: "fan-in", flows: source.sources.flatMap(resolve) }];
       if (source.kind === "asset" || source.kind === "value") return [source];
@@ -106,7 +120,7 @@ class Flattener {
     const resolveAll = (sources: ReadonlyMap<string, GraphSource>): Map<string, Flow> =>
       new Map([...sources].flatMap(([name, source]) => resolve(source).map((flow) => [name, flow] as const)));
     for (const { name, definition, inputs: sources, retry, hooks } of graph.nodes) {
-      const inner = { path: [...inherited.path, name], retry, hooks: [...inherited.hooks, ...hooks] };
+      const inner = { configuredBy, path: [...inherited.path, name], retry, hooks: [...inherited.hooks, ...hooks] };
       outputs.set(name, this.add(definition, resolveAll(sources), inner));
     }
     return resolveAll(graph.outputs);

@@ -9,7 +9,7 @@ import { current, imported, support } from "../code/symbols";
 import type { FunctionSource } from "../project/sources";
 import { type Keywords, pyCall, pyList, pyLiteral, pyString, pyTimedelta } from "../python/literals";
 import { partitionsName } from "../triggers/index";
-import { runConfigArgument, supplier } from "./bindings";
+import { type Given, runConfigArgument, scheduleOf, supplier } from "./bindings";
 import type { TaskFunction } from "./functions";
 import {
   annotationOf,
@@ -136,6 +136,7 @@ function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionS
     requires: requires.length > 0 ? pyLiteral(requires) : undefined,
     run_configs: runConfigArgument(draft, dag, report),
     params: place.params,
+    tags: tagsCode(setting),
     ...configArguments(setting, source),
   });
 }
@@ -171,6 +172,15 @@ function outCode({ name, required, dynamic, carriesValue }: OpOutput, setting: S
   return outlet && isPlain ? outlet : pyCall(support("current", "Out"), outlet ? [outlet] : [], keywords);
 }
 
+/** The tags that Dagster would give the run, if any code may look at them. */
+function tagsCode({ draft, dag }: StepSetting): string | undefined {
+  const tags = [...(dag.job?.tags ?? []), ...(scheduleOf(dag)?.tags ?? [])];
+  const isRead =
+    tags.length > 0 &&
+    ["run.tags", "run_tags", "get_tag", "get_run_by_id"].some((text) => draft.sources.mentions(text));
+  return isRead ? pyLiteral(Object.fromEntries(tags)) : undefined;
+}
+
 function partitionsCode({ file, dag, node, assets, report }: StepSetting): string | undefined {
   const ofJob = dag.job?.graph && dag.keys.kind !== "none" ? dag.job.partitions : undefined;
   const partitions = assets.find((asset) => asset.partitions)?.partitions?.value ?? ofJob;
@@ -186,12 +196,13 @@ function configArguments({ draft, node, report }: StepSetting, source: FunctionS
   const { config, origin, name } = node.op;
   const schema = origin.arguments.get("config_schema");
   const cls = configClassOf(node)?.definition?.node;
-  const code = (given: Parameters<typeof supplier>[1], what: string): string | undefined => {
-    const supplied = supplier(draft, given, `${name}_${what}`, report);
+  const code = (given: Given, what: string): string | undefined => {
+    const supplied = supplier(draft, { ...given, callers: origin.callers }, `${name}_${what}`, report);
     if (!supplied) report.block(given.span ?? origin.name, `its ${what} cannot be read from source`);
     return supplied;
   };
   if (config instanceof FunctionValue) report.block(origin.name, "config that a function computes is not translated");
+  if (node.configuredBy) report.block(node.configuredBy.origin.name, "the config of a graph is not translated");
   const ownClass = cls && bodyMentions(node, /\bop_config\b/) ? draft.definition(cls) : undefined;
   return {
     config_schema: schema && source?.how !== "product" ? code(schema, "schema") : ownClass && `lambda: ${ownClass}`,

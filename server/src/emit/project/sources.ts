@@ -10,6 +10,7 @@ import { mentionsDagster } from "./effects";
 import { isDocstring, type Module, type Modules } from "./modules";
 import { FunctionPiece, type Piece, StatementPiece } from "./pieces";
 import { type Resolver, resolverFor } from "./resolver";
+import { mayVary } from "./variability";
 
 /** How generated code reaches a function: by its name, as what a lifted function returns, or as a factory's product. */
 export type FunctionSource =
@@ -31,7 +32,8 @@ export class Sources {
   readonly dialects = new Map<FunctionDef | Lambda, Dialect>();
   /** The functions that give resources. They stay in include/ even while one DAG uses them. */
   readonly providers = new Set<Piece>();
-  private typesAreRead: boolean | undefined;
+  private readonly mentioned = new Map<string, boolean>();
+  private readonly variable = new Map<string, boolean>();
   private readonly statements = new Map<Statement, StatementPiece>();
   private readonly liftedFrom = new Set<Statement>();
   private readonly functions = new Map<Node, FunctionPiece>();
@@ -53,10 +55,15 @@ export class Sources {
     if (node) this.metadataCalls.add(node);
   }
 
-  /** Whether any code of the project may ask an IO manager's context for the type of a value. */
-  get readsTypes(): boolean {
+  /** Whether any file of the project has this text. What no code can ask for need not be written out. */
+  mentions(text: string): boolean {
     const { files, program } = this.modules.analysis;
-    return (this.typesAreRead ??= files.some((path) => program.source(path)?.text.includes(".dagster_type")));
+    return cached(this.mentioned, text, () => files.some((path) => program.source(path)?.text.includes(text)));
+  }
+
+  mayVary(spans: readonly Span[]): boolean {
+    const key = spans.map((span) => `${this.modules.of(span).name} ${this.modules.of(span).indexOf(span)}`).join();
+    return cached(this.variable, key, () => mayVary(this, spans));
   }
 
   /** The function as it is written under Dagster's decorator, whatever other decorators make of it. */
@@ -135,7 +142,7 @@ export class Sources {
     return node.decoratorList.some((decorator) => decoratorRole(resolver, decorator) === "declaration");
   }
 
-  private resolverAt(span: Span): Resolver | undefined {
+  resolverAt(span: Span): Resolver | undefined {
     const module = this.modules.of(span);
     const top = module.statements[module.indexOf(span)];
     return top && resolverFor(this.modules, module, top);

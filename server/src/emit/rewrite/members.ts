@@ -69,6 +69,7 @@ function step(): [string, string][] {
         add_metadata: "add_output_metadata",
         add_asset_metadata: "add_asset_metadata",
         mapping_key: "get_mapping_key",
+        log_event: "log_event",
         run_tag: "get_tag",
       },
       "",
