@@ -1,6 +1,7 @@
 /** `# dagshift: translates NAME` and `# dagshift: external`. */
 import { commentsOf } from "../python/syntax/comments";
 import { countUpTo, locate, positionAt, type Span, type Text } from "../python/syntax/span";
+import { noteRead, perText } from "./memo";
 import type { AirflowDag } from "./model";
 
 interface Directive {
@@ -21,14 +22,20 @@ function directives(file: Text, word: string): Directive[] {
   });
 }
 
+const mayTranslate = perText((text) => text.includes("translates"));
+const externalLines = new WeakMap<object, number[]>();
+
 /** The comment is on one of the span's lines, or alone on the line above. */
 export function isMarkedExternal(span: Span): boolean {
   const { file } = span.unit;
   const { start, end } = locate(span);
   const [first, last] = [positionAt(file, start).line, positionAt(file, end).line];
-  return directives(file, "external").some(
-    ({ line, isAlone }) => line <= last && line >= (isAlone ? first - 1 : first),
-  );
+  noteRead(file);
+  const comments = commentsOf(file);
+  const lines =
+    externalLines.get(comments) ?? directives(file, "external").map(({ line, isAlone }) => (isAlone ? line + 1 : line));
+  externalLines.set(comments, lines);
+  return countUpTo(lines, last) > countUpTo(lines, first - 1);
 }
 
 /**
@@ -41,7 +48,7 @@ export function translatedNames(dags: readonly AirflowDag[]): Map<AirflowDag, st
     const { call, callers } = dag.origin;
     for (const span of [dag.fn?.node ?? call, ...callers]) {
       const { file } = span.unit;
-      if (!file.text.includes("translates")) continue;
+      if (!mayTranslate(file)) continue;
       const places = byFile.get(file) ?? [];
       byFile.set(file, places);
       places.push({ dag, lastLine: positionAt(file, locate(span).end).line });

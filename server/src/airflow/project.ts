@@ -34,6 +34,7 @@ const IMPORTS_AIRFLOW = /^[ \t]*(?:from|import)[ \t]+airflow\b/m;
 export class AirflowReader {
   private readonly glances = new Map<string, Glance>();
   private readonly readings = new WeakMap<Evaluation, Reading>();
+  private seen?: { readonly files: readonly string[]; readonly edition: number; revision: number };
   private last?: { readonly readings: readonly Reading[]; readonly project: AirflowProject };
 
   /** Airflow 3 code whose project pins no release is judged for `target`. */
@@ -44,6 +45,8 @@ export class AirflowReader {
   ) {}
 
   read(files: readonly string[]): AirflowProject {
+    if (this.last && this.isUntouched(files)) return this.last.project;
+    this.seen = { files, edition: this.program.edition, revision: this.program.revision };
     const readings = this.readAll(files);
     const { last } = this;
     if (last?.readings.length === readings.length && last.readings.every((each, index) => each === readings[index])) {
@@ -58,6 +61,21 @@ export class AirflowReader {
     };
     this.last = { readings, project };
     return project;
+  }
+
+  /** Whether every edit since the last reading was inside a function that no import runs, or to a comment. */
+  private isUntouched(files: readonly string[]): boolean {
+    const { seen, program } = this;
+    if (seen?.files !== files || seen.edition !== program.edition) return false;
+    const showsTheSame = (path: string): boolean => {
+      const [before, now] = [this.glances.get(path), this.glance(path)];
+      if (before?.importsAirflow !== now.importsAirflow || before.major !== now.major) return false;
+      return before.mayMakeDags === undefined || before.mayMakeDags === mayMakeDags(now);
+    };
+    if (![...program.changedSince(seen.revision)].every((path) => path.endsWith(".py") && showsTheSame(path)))
+      return false;
+    seen.revision = program.revision;
+    return true;
   }
 
   private readAll(files: readonly string[]): Reading[] {

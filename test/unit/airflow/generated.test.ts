@@ -185,6 +185,28 @@ describe("generated DAGs, read back", () => {
       assert.equal(first.difference, "On 2 Jan 03:00 Dagster fills 2027-01-01; this DAG fills 2027-01-02.");
     });
 
+    it("follow edits to a body and to comments, which leave the model as it is", () => {
+      const [gates, prices] = ["airflow_project/include/gates.py", "airflow_project/dags/prices.py"];
+      const { airflow } = project.analysis();
+      const statuses = (analysis) => {
+        assert.equal(analysis.airflow, airflow);
+        return unsettled(analysis).map(({ name, status }) => `${name}: ${status}`);
+      };
+      assert.deepEqual([...statuses(project.analysis()), ...messages(project.analysis())], []);
+      const dated = files[prices].replace("return prices()", 'return get_current_context()["ds"]');
+      assert.match(edited({ [prices]: dated }, messages).join(), /^missing-logical-date/);
+      const stub = files[prices].replace("return prices()", "raise NotImplementedError");
+      assert.deepEqual(edited({ [prices]: stub }, statuses), [
+        "condition prices: unfinished",
+        "asset prices: unfinished",
+      ]);
+      const claimed = files[prices].replace("@dag(", "# dagshift: translates fx\n@dag(");
+      assert.ok(edited({ [prices]: claimed }, statuses).includes("schedule fx_schedule: differs"));
+      const gutted = files[gates].replaceAll("history.events(", "list(");
+      assert.ok(edited({ [gates]: gutted }, statuses).includes("condition report: differs"));
+      assert.deepEqual([...statuses(project.analysis()), ...messages(project.analysis())], []);
+    });
+
     it("are stale once their source changes, until the header records it", () => {
       const source = { "definitions.py": SOURCE.replace('print("orders")', 'print("all orders")') };
       const updated = edited(source, (analysis) => {

@@ -4,7 +4,7 @@ import { isWithin } from "../../paths";
 import type { Program } from "../../python/program";
 import type { Text } from "../../python/syntax/span";
 import { isKnownZone } from "../../zones";
-import { perText } from "../perText";
+import { perText } from "../memo";
 import { RELEASES, type Release } from "../versions";
 
 /** The options that change what a DAG file means. Absent ones have the release's default. */

@@ -52,9 +52,16 @@ export interface HelperTask {
   argument(name: string): Value | undefined;
 }
 
+const helpers = new WeakMap<FunctionValue, HelperTask | undefined>();
+
 export function helperOf(fn: FunctionValue | undefined): HelperTask | undefined {
-  const module = fn && /(?:^|\.)include\.(\w+)$/.exec(fn.module.name)?.[1];
-  if (!fn || !module) return undefined;
+  if (fn && !helpers.has(fn)) helpers.set(fn, findHelper(fn));
+  return fn && helpers.get(fn);
+}
+
+function findHelper(fn: FunctionValue): HelperTask | undefined {
+  const module = /(?:^|\.)include\.(\w+)$/.exec(fn.module.name)?.[1];
+  if (!module) return undefined;
   const { start } = locate(fn.node);
   const encloses = (value: Value): boolean => {
     if (!(value instanceof FunctionValue) || value === fn || value.module !== fn.module) return false;

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import ignore from "ignore";
 import { displayPath, isWithin } from "../../paths";
 import type { Program } from "../../python/program";
-import { perText } from "../perText";
+import { perText } from "../memo";
 import { atLeast, type Release } from "../versions";
 
 /** Whether an `.airflowignore` above a file names it: by globs in Airflow 3, by regular expressions before. */

@@ -4,6 +4,7 @@ import { bodyOf } from "../../python/syntax/body";
 import { scopeOf } from "../../python/syntax/scopes";
 import { dottedName, type Nodes, walk } from "../../python/syntax/walk";
 import { FunctionValue, type Value } from "../../python/values";
+import { noteRead } from "../memo";
 import type { AirflowTask } from "../model";
 import { functionOf } from "../objects/decorators";
 
@@ -14,6 +15,8 @@ export interface Code {
   readonly parents: ReadonlyMap<Node, Node | null>;
   /** Its parameters, names, attributes, keywords and one-word strings. */
   readonly words: ReadonlySet<string>;
+  /** Of those, the attributes and strings: what may name an entry of something else. */
+  readonly keys: ReadonlySet<string>;
   /** The project's functions that it calls. */
   readonly calls: ReadonlyMap<CallNode, FunctionValue>;
 }
@@ -22,21 +25,24 @@ const codes = new WeakMap<FunctionValue, { body: Nodes; code: Code }>();
 
 export function codeOf(fn: FunctionValue): Code {
   const body = fn.node.kind === "Lambda" ? fn.node.body : bodyOf(fn.node);
+  noteRead(fn.node.unit.file);
   const known = codes.get(fn);
   if (known?.body === body) return known.code;
   const parents = new Map<Node, Node | null>();
   const words = new Set(fn.node.params.map(({ name }) => name));
+  const keys = new Set<string>();
   const calls = new Map<CallNode, FunctionValue>();
   walk(body, (node, parent) => {
     if (parent?.kind === "If" && isRuledOut(fn, parent, node)) return false;
     parents.set(node, parent);
     const word = wordOf(node);
     if (word) words.add(word);
+    if (word && (node.kind === "Attribute" || node.kind === "Constant")) keys.add(word);
     const callee = node.kind === "Call" && calleeOf(fn, node.func);
     if (callee) calls.set(node, callee);
     return true;
   });
-  const code = { fn, nodes: [...parents.keys()], parents, words, calls };
+  const code = { fn, nodes: [...parents.keys()], parents, words, keys, calls };
   codes.set(fn, { body, code });
   return code;
 }

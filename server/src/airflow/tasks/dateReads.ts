@@ -5,12 +5,22 @@ import { type Span, textOf } from "../../python/syntax/span";
 import { dottedName } from "../../python/syntax/walk";
 import type { FunctionValue } from "../../python/values";
 import type { AirflowDag, AirflowSchedule, AirflowTask } from "../model";
-import { ancestorsOf, type Code, entryPoints, taskCode } from "./code";
+import { ancestorsOf, type Code, entryPoints, mentions, taskCode } from "./code";
 import { runsHaveKeys } from "./outletKeys";
 import { type TemplateName, templateNames } from "./templates";
 
-const DATE_NAME =
-  /^(ds|ds_nodash|ts|ts_nodash|ts_nodash_with_tz|logical_date|(prev_)?data_interval_(start|end)(_success)?)$/;
+const DATE_NAMES = [
+  "ds",
+  "ds_nodash",
+  "ts",
+  "ts_nodash",
+  "ts_nodash_with_tz",
+  "logical_date",
+  "data_interval_start",
+  "data_interval_end",
+  "prev_data_interval_start_success",
+  "prev_data_interval_end_success",
+];
 const RUN_DATE = /^(logical_date|data_interval_(start|end))$/;
 
 export type DateRead = {
@@ -35,7 +45,7 @@ export function dateReads(program: Program, dag: AirflowDag, task: AirflowTask):
   const entries = entryPoints(task);
   const inCode = taskCode(task).flatMap((code) => {
     const isEntry = entries.includes(code.fn);
-    if (![...code.words].some((word) => DATE_NAME.test(word))) return [];
+    if (!mentions([code], ...DATE_NAMES)) return [];
     const takesContext = code.fn === task.fn && !task.origin.api.startsWith("asset");
     return [...(takesContext ? parameterReads(code, task) : []), ...expressionReads(code, isEntry)];
   });
@@ -50,7 +60,7 @@ function templateRead(template: TemplateName, isStrict: boolean): DateRead[] {
   const [root = "", member = "", more] = template.path.split(".");
   const { span } = template;
   const isGuarded = template.isGuarded || !isStrict;
-  if (DATE_NAME.test(root)) return [{ form: "template", name: root, span, isGuarded, template }];
+  if (DATE_NAMES.includes(root)) return [{ form: "template", name: root, span, isGuarded, template }];
   const isOfRun = root === "dag_run" && RUN_DATE.test(member);
   return isOfRun ? [{ form: "optional", name: member, span, isGuarded: isGuarded || !more }] : [];
 }
@@ -61,7 +71,7 @@ function parameterReads(code: Code, task: AirflowTask): DateRead[] {
   const keywords = task.arguments.get("op_kwargs");
   if (byPosition || (keywords && task.passed.size === 0)) return [];
   return fn.node.params
-    .filter(({ name }) => DATE_NAME.test(name))
+    .filter(({ name }) => DATE_NAMES.includes(name))
     .map((parameter) => {
       const { name, nameSpan: span } = parameter;
       const uses = code.nodes.filter((node) => node.kind === "Name" && node.id === name);
@@ -89,7 +99,7 @@ function expressionReads(code: Code, isEntry: boolean): DateRead[] {
 }
 
 function dateNameIn(node: Expression | undefined): string | undefined {
-  return node?.kind === "Constant" && node.type === "str" && DATE_NAME.test(node.value) ? node.value : undefined;
+  return node?.kind === "Constant" && node.type === "str" && DATE_NAMES.includes(node.value) ? node.value : undefined;
 }
 
 function optionalName(node: Node, isContext: (node: Expression) => boolean): string | undefined {

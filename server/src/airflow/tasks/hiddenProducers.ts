@@ -4,6 +4,7 @@ import type { Expression } from "../../python/syntax/ast";
 import { type Span, textOf } from "../../python/syntax/span";
 import { walk } from "../../python/syntax/walk";
 import type { Unknown } from "../../python/values";
+import { noteRead } from "../memo";
 import type { AirflowDag, AirflowProject, AirflowTask, AssetTarget } from "../model";
 import { targetOf } from "../read/assets";
 import { taskCode, valueIn } from "./code";
@@ -47,6 +48,7 @@ export class HiddenProducers {
     }
     for (const { path } of this.project.files.values()) {
       const source = this.program.source(path);
+      if (source) noteRead(source);
       // Cosmos names an asset for each dbt model, by the warehouse's URI.
       if (/^[ \t]*(from|import) +cosmos\b/m.test(source?.text ?? "")) patterns.push(["", "://", ""]);
       if (!source?.text.includes("outlets")) continue;

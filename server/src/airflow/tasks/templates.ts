@@ -4,6 +4,7 @@ import { Sequence } from "../../python/containers";
 import type { Program } from "../../python/program";
 import { locate, type Span, spanAt, type Text } from "../../python/syntax/span";
 import { Unknown, type Value } from "../../python/values";
+import { noteRead } from "../memo";
 import type { AirflowDag, AirflowTask, Argument } from "../model";
 import { entriesOf, given, itemsOf, leavesOf } from "../origin";
 
@@ -66,7 +67,10 @@ function templateFile(program: Program, dag: AirflowDag, name: string): Text | u
     .filter((v) => typeof v === "string");
   for (const folder of [".", ...folders]) {
     const file = program.source(resolve(dirname(dag.path), folder, `./${name}`));
-    if (file) return file;
+    if (file) {
+      noteRead(file);
+      return file;
+    }
   }
   return undefined;
 }
@@ -74,6 +78,7 @@ function templateFile(program: Program, dag: AirflowDag, name: string): Text | u
 function namesIn(template: string, written: Span): TemplateName[] {
   if (!/\{[{%]/.test(template)) return [];
   const { file } = written.unit;
+  noteRead(file);
   const guarded = guardedNames(template);
   const names: TemplateName[] = [];
   let cursor = locate(written).start;

@@ -1,11 +1,14 @@
 /** Finds where a task would raise because its code was never finished. */
-import { PyDict, Sequence } from "../../python/containers";
+import { PyDict, PyIterator, Sequence } from "../../python/containers";
 import type { Call, Node } from "../../python/syntax/ast";
+import { parseExpression } from "../../python/syntax/sourceFile";
 import { dottedName, walk } from "../../python/syntax/walk";
-import { ClassValue, FunctionValue, Instance, ModuleValue, type Value } from "../../python/values";
+import { ClassValue, FunctionValue, Instance, ModuleValue, Unknown, type Value } from "../../python/values";
+import { Memo, noteReads, type Reads, recording } from "../memo";
 import type { AirflowDag, AirflowTask } from "../model";
 import { functionOf } from "../objects/decorators";
-import { codeOf, entryPoints, raisedName, valueIn } from "./code";
+import { helperOf } from "../read/generated";
+import { type Code, codeOf, entryPoints, raisedName, reachedFrom, valueIn } from "./code";
 
 const SOURCE_LOCATION = /\.\w+:\d+/;
 
@@ -15,15 +18,15 @@ const SOURCE_LOCATION = /\.\w+:\d+/;
  * sentence. It remembers what it has searched, so make a new one after an edit.
  */
 export class UnfinishedSearch {
-  private readonly finished = new Set<Value>();
-  private readonly dags = new Map<AirflowDag, string | undefined>();
+  /** What was found to be finished, and the files that showed it. */
+  private readonly finished = new Map<Value, Reads>();
+  private readonly dags = new Memo<AirflowDag, string | undefined>();
 
   inDag(dag: AirflowDag): string | undefined {
-    if (!this.dags.has(dag)) {
+    return this.dags.get(dag, () => {
       const callback = this.markAmong(Array.from(dag.origin.arguments.values(), ({ value }) => value));
-      this.dags.set(dag, this.inTasks(dag.tasks) ?? (callback && `A callback of ${dag.id} raises: ${callback}`));
-    }
-    return this.dags.get(dag);
+      return this.inTasks(dag.tasks) ?? (callback && `A callback of ${dag.id} raises: ${callback}`);
+    });
   }
 
   inTasks(tasks: readonly AirflowTask[]): string | undefined {
@@ -41,15 +44,23 @@ export class UnfinishedSearch {
   }
 
   private markAmong(roots: readonly Value[]): string | undefined {
-    const reached = new Set(roots);
-    for (const value of reached) {
-      if (this.finished.has(value)) continue;
-      const mark = markOf(value);
-      if (mark) return mark;
-      for (const next of usedBy(value)) if (next && typeof next === "object") reached.add(next);
-    }
-    for (const value of reached) this.finished.add(value);
-    return undefined;
+    const reached = new Set<Value>(roots.filter((root) => typeof root === "object" && root !== null));
+    const reads: Reads = new Map();
+    const mark = recording(reads, () => {
+      const earlier = new Set<Reads>();
+      for (const value of reached) {
+        const known = this.finished.get(value);
+        const found = known ? undefined : markOf(value);
+        if (found) return found;
+        if (known) earlier.add(known);
+        else for (const next of usedBy(value)) if (next && typeof next === "object") reached.add(next);
+      }
+      earlier.forEach(noteReads);
+      return undefined;
+    });
+    noteReads(reads);
+    if (!mark) for (const value of reached) if (!this.finished.has(value)) this.finished.set(value, reads);
+    return mark;
   }
 }
 
@@ -77,12 +88,63 @@ function mayBeMark(node: Node): boolean {
 }
 
 function usedBy(value: Value): Iterable<Value | undefined> {
-  if (value instanceof FunctionValue) return namedIn(value);
+  if (value instanceof FunctionValue) return usedByStep(value) ?? namedIn(value);
   if (value instanceof Sequence) return value.items;
   if (value instanceof PyDict) return value.values();
   if (value instanceof ClassValue) return value.definition ? [...value.attributes.values(), ...value.bases] : [];
   if (value instanceof Instance) return value.cls.definition ? [...value.attributes.values(), value.cls] : [];
+  if (value instanceof Unknown)
+    return [...(value.origin?.call.args ?? []), ...(value.origin?.call.kwargs.values() ?? [])];
   return [functionOf(value)];
+}
+
+/** The wrapper of a generated step is given all of its code location's resources, and opens those that it names. */
+function usedByStep(wrapper: FunctionValue): (Value | undefined)[] | undefined {
+  const made = helperOf(wrapper);
+  const body = made && /^steps\.(step|using)$/.test(made.helper) ? functionOf(made.argument("body")) : undefined;
+  if (!made || !body) return undefined;
+  const products = namedIn(body).flatMap(
+    (value) => (value instanceof Instance && functionOf(value.attributes.get("__wrapped__"))) || [],
+  );
+  const code = reachedFrom([body, ...products]);
+  const items = (name: string): Value[] => {
+    const list = made.argument(name);
+    return list instanceof Sequence ? list.items : [];
+  };
+  const managers = items("outs").map(
+    (out) => (out instanceof Instance && out.attributes.get("io_manager")) || "io_manager",
+  );
+  const required = [...managers, ...items("requires")];
+  const isOpened = (key: Value): boolean =>
+    required.includes(key) || code.some(({ keys }) => typeof key === "string" && keys.has(key));
+  const given = made.argument("resources");
+  const providers = given instanceof Instance ? (given.call?.args ?? []) : [];
+  const resources = providers.flatMap((provider) => {
+    const provided = resultOf(provider);
+    return provided instanceof PyDict
+      ? provided
+          .entries()
+          .filter(([key]) => isOpened(key))
+          .map(([, value]) => value)
+      : [provider];
+  });
+  return [body, made.argument("fused"), ...resources];
+}
+
+const results = new WeakMap<Code, Value | undefined>();
+
+/** What a module's function returns when it is given nothing. */
+function resultOf(fn: Value): Value | undefined {
+  if (!(fn instanceof FunctionValue)) return undefined;
+  const code = codeOf(fn);
+  if (!results.has(code)) results.set(code, evaluateCall(fn, "{}()"));
+  return results.get(code);
+}
+
+/** `{}` in the source stands for the function, which must be known by its name where it is defined. */
+function evaluateCall(fn: FunctionValue, source: string): Value | undefined {
+  const call = fn.scope.lookup(fn.name) === fn && parseExpression(source.replace("{}", fn.name));
+  return call ? fn.scope.evaluate(call) : undefined;
 }
 
 const usedByCode = new WeakMap<object, (Value | undefined)[]>();
@@ -103,11 +165,12 @@ function namedIn(fn: FunctionValue): (Value | undefined)[] {
     return value instanceof ModuleValue && parent?.kind === "Attribute" ? valueIn(fn, parent) : value;
   });
   const used = [...named, ...fn.defaults.values()];
-  usedByCode.set(code, used);
+  // A product changes with its factory, which is other code.
+  if (products.size === 0) usedByCode.set(code, used);
   return used;
 }
 
-const factoryProducts = new WeakMap<FunctionValue, Map<Value | undefined, Value>>();
+const factoryProducts = new WeakMap<Code, Map<Value | undefined, Value>>();
 
 /**
  * The function that `made_by(factory, name)` gives. A factory may pass unfinished objects around without harm, so only
@@ -117,13 +180,13 @@ function productOf(fn: FunctionValue, call: Call, madeBy: FunctionValue): Value 
   const [factory, name] = call.args.map((argument) => valueIn(fn, argument));
   const made = madeBy.module.attributes.get("_made");
   if (!(factory instanceof FunctionValue) || !(made instanceof Sequence)) return undefined;
-  let products = factoryProducts.get(factory);
+  let products = factoryProducts.get(codeOf(factory));
   if (!products) {
     const before = made.items.length;
-    valueIn(fn, call);
+    if (evaluateCall(factory, "{}()") instanceof PyIterator) evaluateCall(factory, "list({}())");
     const fresh = made.items.splice(before).filter((item) => item instanceof Instance);
     products = new Map(fresh.map((item) => [item.attributes.get("name"), item]));
-    factoryProducts.set(factory, products);
+    factoryProducts.set(codeOf(factory), products);
   }
   return products.get(name);
 }

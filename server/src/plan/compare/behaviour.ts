@@ -105,7 +105,11 @@ export function chosenKeys(dag: AirflowDag): RunKeys | undefined {
   const made = dag.tasks.flatMap((task) => helperOf(task.fn) ?? []);
   for (const [helper, kind] of Object.entries(KEY_TASKS)) {
     const partitions = partitionsOf(made.find((each) => each.helper === helper)?.argument("partitions"));
-    if (partitions) return { kind, partitions };
+    const skips = made.some((each) => each.argument("skip_excluded") === true);
+    if (partitions)
+      return kind === "mapped" || kind === "latest-key"
+        ? { kind, partitions, skipsExcluded: skips }
+        : { kind, partitions };
   }
   return undefined;
 }

@@ -1,12 +1,14 @@
+import { Memo } from "../../airflow/memo";
 import type { AirflowDag, WorkspaceAsset } from "../../airflow/model";
 import type { Keying } from "../../airflow/tasks/outletKeys";
 import { UnfinishedSearch } from "../../airflow/tasks/unfinished";
 import type { Settings } from "../../settings/settings";
 import { Planner } from "../planner";
-import type { PlannedDag, Row } from "../types";
-import { addTo } from "../order";
-import { isAboutTrigger, NOT_TRANSLATED, statusOf } from "./status";
-import { provenanceOfDag, Translations } from "./translations";
+import type { Plan, PlannedDag, Row } from "../types";
+import { isSame } from "./helpers";
+import { provenanceOfDag, stalenessOf } from "./staleness";
+import { isAboutTrigger, NOT_TRANSLATED, type Standing, statusOf } from "./status";
+import { Translations } from "./translations";
 import type { Comparison, Match, Sides, Translation } from "./types";
 
 const NOTHING_TO_COMPARE: Comparison = {
@@ -16,8 +18,14 @@ const NOTHING_TO_COMPARE: Comparison = {
   keyingOf: () => "unknown",
 };
 
+const comparers = new WeakMap<Plan, Comparer>();
+
 export function compare(sides: Sides): Comparison {
-  return sides.airflow.dags.length === 0 ? NOTHING_TO_COMPARE : new Comparer(sides);
+  if (sides.airflow.dags.length === 0) return NOTHING_TO_COMPARE;
+  const known = comparers.get(sides.plan);
+  const comparer = known?.serves(sides) ? known : new Comparer(sides);
+  comparers.set(sides.plan, comparer);
+  return comparer;
 }
 
 /** Kept between edits, since a planner reuses its work. */
@@ -40,62 +48,81 @@ interface Followed {
   readonly planned: PlannedDag;
 }
 
+/** The alternatives that generated files record. */
+function recordedChoices({ airflow }: Sides): Map<string, string> {
+  return new Map(airflow.dags.flatMap((dag) => [...(provenanceOfDag(dag)?.choices ?? [])]));
+}
+
 class Comparer implements Comparison {
-  private readonly search = new UnfinishedSearch();
-  private readonly matches = new Map<Row, Match>();
-  private readonly followed = new Map<PlannedDag, Followed>();
+  private readonly edition: number;
+  private readonly choices: ReadonlyMap<string, string>;
+  private readonly standings = new Memo<Row, Standing>();
+  private readonly followed = new Memo<PlannedDag, Followed>();
   private readonly alternatives = new Map<string, Translations>();
-  private recorded?: { readonly choices: ReadonlyMap<string, string>; readonly held: Translations };
-  private all?: readonly Translation[];
-  private rowsByDag?: Map<AirflowDag, Row[]>;
+  private readonly withOwnRows = new WeakMap<Translation, Translation>();
+  private readonly all = new Memo<"all", Translation[]>();
 
-  constructor(private readonly sides: Sides) {}
+  /** The plan with the recorded choices. */
+  private readonly base: Translations;
+  private search = new UnfinishedSearch();
+  private ownRows?: ReadonlyMap<string, Row>;
 
-  /** The plan with the choices that generated files record. */
-  private get base(): NonNullable<Comparer["recorded"]> {
-    if (this.recorded) return this.recorded;
-    const choices = new Map(this.sides.airflow.dags.flatMap((dag) => [...(provenanceOfDag(dag)?.choices ?? [])]));
-    return (this.recorded = { choices, held: new Translations(choosing(this.sides, choices)) });
+  constructor(private readonly sides: Sides) {
+    this.edition = sides.program.edition;
+    this.choices = recordedChoices(sides);
+    this.base = new Translations(choosing(sides, this.choices));
+  }
+
+  /** Whether it can go on answering after an edit. */
+  serves(sides: Sides): boolean {
+    const isSameInput = (["airflow", "settings", "now"] as const).every((part) => sides[part] === this.sides[part]);
+    if (!isSameInput || sides.program.edition !== this.edition) return false;
+    this.search = new UnfinishedSearch();
+    return (
+      isSame(recordedChoices(sides), this.choices) &&
+      [this.base, ...this.alternatives.values()].every((held) => held.isCurrent())
+    );
   }
 
   keyingOf(asset: WorkspaceAsset | undefined): Keying {
-    return this.base.held.keyingOf(asset);
+    return this.base.keyingOf(asset);
   }
 
   matchOf(row: Row): Match {
-    let match = this.matches.get(row);
-    if (!match) {
-      const planned = this.base.held.rowsById.get(row.id)?.dag;
-      const { held } = planned ? this.follow(planned) : this.base;
+    const standing = this.standings.get(row, () => {
+      const planned = this.base.rowsById.get(row.id)?.dag;
+      const held = planned ? this.follow(planned).held : this.base;
       const translationOf = (dag: PlannedDag): Translation =>
-        held === this.base.held ? this.translationOf(dag) : held.of(dag);
-      match = statusOf(held.rowsById.get(row.id) ?? row, {
+        held === this.base ? this.translationOf(dag) : held.of(dag);
+      return statusOf(held.rowsById.get(row.id) ?? row, {
         sides: this.sides,
         held,
         search: this.search,
         translationOf,
       });
-      this.matches.set(row, match);
-    }
-    return match;
+    });
+    const stale = standing.translations?.map(stalenessOf).find(Boolean);
+    return stale ? { ...standing, status: "stale", difference: stale.text } : standing;
   }
 
   rowsOf(dag: AirflowDag): readonly Row[] {
-    if (!this.rowsByDag) {
-      this.rowsByDag = new Map();
-      for (const { dags, rows } of this.translations())
-        for (const each of dags) for (const row of rows) addTo(this.rowsByDag, each, row);
-    }
-    return this.rowsByDag.get(dag) ?? [];
+    return (this.base.standsFor.get(dag) ?? []).flatMap((planned) => this.published(planned).rows);
   }
 
   translations(): readonly Translation[] {
-    if (this.all) return this.all;
-    const own = new Map(this.sides.plan.rows.map((row) => [row.id, row]));
-    return (this.all = Array.from(this.base.held.matches.keys(), (planned) => {
-      const translation = this.translationOf(planned);
-      return { ...translation, rows: translation.rows.flatMap(({ id }) => own.get(id) ?? []) };
-    }));
+    return this.all.get("all", () => Array.from(this.base.matches.keys(), (planned) => this.published(planned)));
+  }
+
+  /** With the rows of the analysis's own plan, whichever plan it was found in. */
+  private published(planned: PlannedDag): Translation {
+    const translation = this.translationOf(planned);
+    let known = this.withOwnRows.get(translation);
+    if (!known) {
+      const own = (this.ownRows ??= new Map(this.sides.plan.rows.map((row) => [row.id, row])));
+      known = { ...translation, rows: translation.rows.flatMap(({ id }) => own.get(id) ?? []) };
+      this.withOwnRows.set(translation, known);
+    }
+    return known;
   }
 
   private translationOf(dag: PlannedDag): Translation {
@@ -104,14 +131,11 @@ class Comparer implements Comparison {
   }
 
   private follow(planned: PlannedDag): Followed {
-    let followed = this.followed.get(planned);
-    if (!followed)
-      this.followed.set(planned, (followed = this.alternativeFor(planned) ?? { held: this.base.held, planned }));
-    return followed;
+    return this.followed.get(planned, () => this.alternativeFor(planned) ?? { held: this.base, planned });
   }
 
   private alternativeFor(planned: PlannedDag): Followed | undefined {
-    const { differences, rows } = this.base.held.of(planned);
+    const { differences, rows } = this.base.of(planned);
     if (!differences.some(isAboutTrigger)) return undefined;
     for (const row of rows.filter(({ dag }) => dag === planned)) {
       for (const { id } of row.alternatives) {
@@ -133,7 +157,7 @@ class Comparer implements Comparison {
     let held = this.alternatives.get(id);
     if (!held) {
       const offering = this.sides.plan.rows.filter(({ alternatives }) => alternatives.some((each) => each.id === id));
-      const choices = new Map([...offering.map(({ choiceKey }) => [choiceKey, id] as const), ...this.base.choices]);
+      const choices = new Map([...offering.map(({ choiceKey }) => [choiceKey, id] as const), ...this.choices]);
       this.alternatives.set(id, (held = new Translations(choosing(this.sides, choices))));
     }
     return held;

@@ -8,6 +8,7 @@ import { producersOf } from "../../airflow/tasks/outletKeys";
 import type { AirflowAsset, Guard, GuardedDep, PlannedDag } from "../types";
 import { assetsOf } from "./behaviour";
 import { generatedGuard, isSame } from "./helpers";
+import { isGenerated } from "./staleness";
 import type { Difference } from "./types";
 import { namesText } from "./wording";
 import { listOf } from "../words";
@@ -18,7 +19,7 @@ interface Leader extends Gate {
 }
 
 export function depsOf(guard: Guard): readonly GuardedDep[] {
-  if (guard.kind === "earlier-keys") return [guard.dep];
+  if ("dep" in guard) return [guard.dep];
   return "deps" in guard ? guard.deps : [];
 }
 
@@ -48,8 +49,8 @@ function heldBy(tasks: readonly AirflowTask[]): Set<AirflowTask> {
 }
 
 export function guardDifferences(project: AirflowProject, planned: PlannedDag, dag: AirflowDag): Difference[] {
-  const isGenerated = (task: AirflowTask): boolean => helperOf(task.fn)?.helper.startsWith("gates.") === true;
-  if (planned.guards.length === 0 && !dag.tasks.some(isGenerated)) return [];
+  const isGuard = (task: AirflowTask): boolean => helperOf(task.fn)?.helper.startsWith("gates.") === true;
+  if (planned.guards.length === 0 && !dag.tasks.some(isGuard)) return [];
   const leaders = leadersOf(project, planned, dag);
   const unplanned = leaders
     .filter(({ guard }) => guard && !planned.guards.some(({ kind }) => kind === guard.kind))
@@ -57,7 +58,11 @@ export function guardDifferences(project: AirflowProject, planned: PlannedDag, d
       const text = `${task.id} holds back runs that Dagster starts.`;
       return { rule: "translation-mismatch", aspect: "guard", dag, span: placeIn(dag, task), text };
     });
-  return [...planned.guards.flatMap((guard) => differenceFor(project, guard, leaders, dag) ?? []), ...unplanned];
+  // A guard that only saves a repeated run is not asked of a hand-written DAG: `a | b` alone is the usual translation.
+  const isOptional = (guard: Guard): boolean =>
+    guard.kind === "not-run-together" && guard.dagIds.every((id) => guard.detours?.includes(id));
+  const needed = isGenerated(dag) ? planned.guards : planned.guards.filter((guard) => !isOptional(guard));
+  return [...needed.flatMap((guard) => differenceFor(project, guard, leaders, dag) ?? []), ...unplanned];
 }
 
 /** Where the DAG's own file makes a task, which may be a call to a helper. */
@@ -102,7 +107,7 @@ function differenceFor(
 function generatedCovers(wanted: Guard, { guard, readsEvents }: Leader, dep: GuardedDep | undefined): boolean {
   const settings = (each: Guard): object => {
     const partitions = each.kind === "latest-window" && { ...each.partitions, kind: "time" };
-    return { ...each, partitions, deps: undefined, dep: undefined, onTimeout: undefined };
+    return { ...each, partitions, deps: undefined, dep: undefined, onTimeout: undefined, detours: undefined };
   };
   if (!guard || !isSame(settings(guard), settings(wanted))) return false;
   return (
@@ -118,7 +123,7 @@ function handWrittenCovers(project: AirflowProject, guard: Guard, gate: Gate, de
   const inlets = assetsOf(project, gate.task.inlets);
   if (!gate.readsEvents || !inlets.some(({ uri }) => uri === dep.asset.uri)) return false;
   if ((gate.passesOnAny && inlets.length > 1) || (dep.keys && !gate.readsKey)) return false;
-  if (guard.kind === "deps-present") return true;
+  if (guard.kind === "deps-present" || guard.kind === "still-missing") return true;
   return gate.waits && (guard.kind === "earlier-keys" || gate.readsRunTime);
 }
 
@@ -139,6 +144,8 @@ function purposeOf(guard: Guard, assets: readonly AirflowAsset[]): string {
       return `does not run while ${namesText(assets, "or")} is missing`;
     case "earlier-keys":
       return `holds each key until the earlier keys of ${namesText(assets)} are there`;
+    case "still-missing":
+      return `runs only while ${namesText(assets)} is missing`;
     case "latest-window":
       return "runs only the latest partition, and ignores updates to older ones";
     case "not-run-together":
@@ -149,7 +156,8 @@ function purposeOf(guard: Guard, assets: readonly AirflowAsset[]): string {
 function shortcomingOf(leader: Leader, guard: Guard): string {
   if (leader.guard) return "is set up for other assets, partitions or ticks";
   if (leader.passesOnAny) return "passes as soon as one of them has";
-  if (guard.kind !== "deps-present" && !leader.waits) return "looks once and does not wait";
+  if ((guard.kind === "updated-since-tick" || guard.kind === "earlier-keys") && !leader.waits)
+    return "looks once and does not wait";
   if (guard.kind === "updated-since-tick" && !leader.readsRunTime) return "does not compare with this run's tick";
   return depsOf(guard).some(({ keys }) => keys) && !leader.readsKey
     ? "ignores partition keys"

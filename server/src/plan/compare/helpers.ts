@@ -119,7 +119,9 @@ function seconds(value: Value | undefined): number | undefined {
 export function generatedGuard(project: AirflowProject, dag: AirflowDag, made: HelperTask): Guard | undefined {
   const { argument } = made;
   const list = argument("deps");
-  const deps = (list instanceof Sequence ? list.items : [argument("dep")]).flatMap((dep) => depOf(project, dag, dep));
+  const deps = (list instanceof Sequence ? list.items : [argument("dep") ?? argument("own")]).flatMap((dep) =>
+    depOf(project, dag, dep),
+  );
   switch (made.helper) {
     case "gates.updated_since_tick": {
       const [cron, timezone] = [argument("cron"), argument("timezone")];
@@ -136,6 +138,8 @@ export function generatedGuard(project: AirflowProject, dag: AirflowDag, made: H
       return { kind: "deps-present", deps };
     case "gates.earlier_keys":
       return deps[0] && { kind: "earlier-keys", dep: deps[0] };
+    case "gates.still_missing":
+      return deps[0] && { kind: "still-missing", dep: deps[0] };
     case "gates.in_latest_window": {
       const partitions = timePartitionsOf(argument("partitions"));
       return partitions && { kind: "latest-window", partitions, lookbackSeconds: seconds(argument("lookback")) };

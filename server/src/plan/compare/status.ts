@@ -21,7 +21,12 @@ export interface StatusContext {
   translationOf(planned: PlannedDag): Translation;
 }
 
-export function statusOf(row: Row, context: StatusContext): Match {
+/** A row's match while its source is as it was, and the translations whose headers say whether it is. */
+export interface Standing extends Match {
+  readonly translations?: readonly Translation[];
+}
+
+export function statusOf(row: Row, context: StatusContext): Standing {
   const { sides, held } = context;
   if (!row.dag) return statusWithoutDag(row, context);
   const own = held.of(row.dag);
@@ -45,15 +50,14 @@ export function statusOf(row: Row, context: StatusContext): Match {
   const isUnfaithful = (each: Difference): boolean =>
     isAboutTrigger(each) || each.sensor !== undefined || row.subject.kind === "freshness";
   const triggerIsFaithful = !absent && !differences.some(isUnfaithful);
-  const match = (status: Match["status"], difference?: string): Match => ({
+  const match = (status: Match["status"], difference?: string): Standing => ({
+    translations: all,
     status,
     dags,
     difference,
     triggerIsFaithful,
   });
 
-  const stale = all.find((each) => each.stale)?.stale;
-  if (stale) return match("stale", stale.text);
   const certain = differences.find(({ rule }) => rule);
   if (certain) return match("differs", certain.text);
   if (absent) return match("differs", `It also needs ${absent.planned.id}, and no DAG stands for that.`);

@@ -1,11 +1,11 @@
 /** One plan held against the workspace's DAGs. */
 import { awaitedBy } from "../../airflow/conditions";
 import type { AirflowDag, WorkspaceAsset } from "../../airflow/model";
-import { perText } from "../../airflow/perText";
+import { areUnchanged, Memo, type Reads, recording } from "../../airflow/memo";
 import { type Keying, keyingOf, producersOf } from "../../airflow/tasks/outletKeys";
 import type { CodeLocation } from "../../dagster/model";
 import { eventPartitions } from "../events";
-import { fingerprintsOf, type Provenance, provenanceOf } from "../provenance";
+
 import type { PlannedDag, Row } from "../types";
 import { assetsOf } from "./behaviour";
 import { placeIn } from "./guards";
@@ -13,14 +13,8 @@ import { matchDags, plannedOutlets } from "./matching";
 import { addTo } from "../order";
 import { type TriggerContext, triggerDifferences } from "./triggers";
 import type { Difference, Sides, Translation } from "./types";
-import { listOf } from "../words";
+
 import { TaskIndex, workDifferences } from "./work";
-
-const provenanceOfFile = perText(provenanceOf);
-
-export function provenanceOfDag({ origin }: AirflowDag): Provenance | undefined {
-  return provenanceOfFile((origin.callers[0] ?? origin.call).unit.file);
-}
 
 export class Translations {
   readonly matches: ReadonlyMap<PlannedDag, readonly AirflowDag[]>;
@@ -28,11 +22,12 @@ export class Translations {
   private readonly context: TriggerContext;
   private readonly rowsByDag = new Map<PlannedDag, Row[]>();
   private readonly plannedById: ReadonlyMap<string, PlannedDag>;
-  private readonly standsFor = new Map<AirflowDag, PlannedDag[]>();
+  readonly standsFor = new Map<AirflowDag, PlannedDag[]>();
   private readonly partitionedUris = new Set<string>();
-  private readonly translations = new Map<PlannedDag, Translation>();
+  private readonly translations = new Memo<PlannedDag, Translation>();
   private readonly indexes = new Map<PlannedDag, TaskIndex>();
-  private readonly keyings = new Map<WorkspaceAsset, Keying>();
+  private readonly keyings = new Memo<WorkspaceAsset, Keying>();
+  private matchedFrom: Reads = new Map();
   private begun?: ReadonlySet<CodeLocation>;
 
   constructor(private readonly sides: Sides) {
@@ -52,10 +47,27 @@ export class Translations {
       for (const { uri } of plannedOutlets(dag)) feeders.set(uri, dag);
       for (const { work } of dag.tasks) if (work.kind === "start-dag") feeders.set(work.dagId, dag);
     }
-    const isGenerated = (dag: AirflowDag): boolean => provenanceOfDag(dag) !== undefined;
-    this.context = { ...sides, feeders, dagsterUris, isGenerated, keyingOf: (asset) => this.keyingOf(asset) };
-    this.matches = matchDags(sides, (planned, dag) => triggerDifferences(this.context, planned, dag).length === 0);
+
+    this.context = { ...sides, feeders, dagsterUris, keyingOf: (asset) => this.keyingOf(asset) };
+    this.matches = this.match();
     for (const [planned, dags] of this.matches) for (const dag of dags) addTo(this.standsFor, dag, planned);
+  }
+
+  private match(): Map<PlannedDag, AirflowDag[]> {
+    const fits = (planned: PlannedDag, dag: AirflowDag): boolean =>
+      triggerDifferences(this.context, planned, dag).length === 0;
+    return recording((this.matchedFrom = new Map()), () => matchDags(this.sides, fits));
+  }
+
+  /** Whether edits to bodies and comments have left each DAG standing for the same planned DAGs. */
+  isCurrent(): boolean {
+    if (areUnchanged(this.matchedFrom)) return true;
+    const now = this.match();
+    const isSame = ([planned, dags]: [PlannedDag, AirflowDag[]]): boolean => {
+      const before = this.matches.get(planned);
+      return before?.length === dags.length && dags.every((dag, index) => dag === before[index]);
+    };
+    return now.size === this.matches.size && [...now].every(isSame);
   }
 
   hasBegun(location: CodeLocation): boolean {
@@ -68,10 +80,7 @@ export class Translations {
 
   keyingOf(asset: WorkspaceAsset | undefined): Keying {
     if (!asset) return "unknown";
-    let keying = this.keyings.get(asset);
-    if (!keying)
-      this.keyings.set(asset, (keying = producersOf(asset).length > 0 ? keyingOf(asset) : this.plannedKeying(asset)));
-    return keying;
+    return this.keyings.get(asset, () => (producersOf(asset).length > 0 ? keyingOf(asset) : this.plannedKeying(asset)));
   }
 
   private plannedKeying({ uri }: WorkspaceAsset): Keying {
@@ -88,9 +97,7 @@ export class Translations {
   }
 
   of(planned: PlannedDag): Translation {
-    let translation = this.translations.get(planned);
-    if (!translation) this.translations.set(planned, (translation = this.hold(planned)));
-    return translation;
+    return this.translations.get(planned, () => this.hold(planned));
   }
 
   private hold(planned: PlannedDag): Translation {
@@ -109,7 +116,7 @@ export class Translations {
       ...workDifferences({ project: this.sides.airflow, planned, dag, tasks: this.tasksOf(planned), idsOf }),
       ...dags.flatMap((each) => this.strayOutlets(planned, each)),
     ];
-    return { planned, dags, rows, differences, stale: dags.map((each) => staleness(planned, each)).find(Boolean) };
+    return { planned, dags, rows, differences };
   }
 
   /** One Dagster run may be split over several DAGs, each following an asset of the one before. */
@@ -143,33 +150,4 @@ export class Translations {
         }),
     );
   }
-}
-
-function staleness(planned: PlannedDag, dag: AirflowDag): Translation["stale"] {
-  const recorded = provenanceOfDag(dag)?.dags.get(planned.id);
-  if (!recorded) return undefined;
-  const current = fingerprintsOf(planned);
-  const clause = (names: string[], one: string, many: string): string[] =>
-    names.length > 0 ? [`${listOf(names)} ${names.length > 1 ? many : one}`] : [];
-  const names = [...current.keys()].filter((name) => recorded.get(name) !== current.get(name));
-  const clauses = [
-    ...clause(
-      names.filter((name) => recorded.has(name)),
-      "has changed",
-      "have changed",
-    ),
-    ...clause(
-      names.filter((name) => !recorded.has(name)),
-      "is new",
-      "are new",
-    ),
-    ...clause(
-      [...recorded.keys()].filter((name) => !current.has(name)),
-      "is gone",
-      "are gone",
-    ),
-  ];
-  return clauses.length > 0
-    ? { dag, names, text: `Since ${dag.id} was generated, in Dagster ${listOf(clauses)}.` }
-    : undefined;
 }

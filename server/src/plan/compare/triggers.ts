@@ -3,11 +3,12 @@ import { awaitedBy } from "../../airflow/conditions";
 import type { AirflowDag } from "../../airflow/model";
 import { blockedBy } from "../../airflow/tasks/blocked";
 import { producersOf } from "../../airflow/tasks/outletKeys";
-import type { AirflowAsset, AssetExpression, DagSchedule, PlannedDag } from "../types";
+import type { AirflowAsset, AssetExpression, DagSchedule, PlannedDag, RunKeys } from "../types";
 import { assetsOf, chosenKeys, dagsStartedBy, scheduleOf } from "./behaviour";
 import { catchupDifferences, clockDifferences } from "./clocks";
 import { guardDifferences } from "./guards";
 import { isSame } from "./helpers";
+import { isGenerated } from "./staleness";
 import type { Comparison, Difference, DifferenceRule, Sides } from "./types";
 import { mapperDifference, upstreamDifference } from "./upstreams";
 import { assetsIn } from "../expressions";
@@ -19,7 +20,6 @@ export interface TriggerContext extends Sides, Pick<Comparison, "keyingOf"> {
   readonly feeders: ReadonlyMap<string, PlannedDag>;
   /** The URIs of Dagster's own assets. */
   readonly dagsterUris: ReadonlySet<string>;
-  isGenerated(dag: AirflowDag): boolean;
 }
 
 export function triggerDifferences(context: TriggerContext, planned: PlannedDag, dag: AirflowDag): Difference[] {
@@ -52,7 +52,7 @@ function scheduleDifferences(
   if (wanted.kind === "queue") {
     const isWatched = awaitedBy(dag.schedule).some(({ target }) => target.kind === "asset" && target.watched);
     if (isWatched) return [];
-    if (actual.kind === "manual" && context.isGenerated(dag)) return differs(undefined, "This DAG has no watcher yet.");
+    if (actual.kind === "manual" && isGenerated(dag)) return differs(undefined, "This DAG has no watcher yet.");
   }
   if (actual.kind === "unfinished")
     return differs(undefined, `This DAG's schedule cannot be compared: ${actual.reason}.`);
@@ -67,7 +67,7 @@ function scheduleDifferences(
     return differs(rule, `Dagster runs ${scheduleText(wanted)}${once}; this DAG runs ${scheduleText(actual)}.`);
   }
   // How often to poll is the author's choice.
-  const mayPoll = ["polling", "watchdog"].includes(planned.role) && !context.isGenerated(dag);
+  const mayPoll = ["polling", "watchdog"].includes(planned.role) && !isGenerated(dag);
   const clocks =
     "timetable" in wanted && "timetable" in actual && !mayPoll
       ? clockDifferences({ planned, wanted: wanted.timetable, dag, actual: actual.timetable, now: context.now })
@@ -167,7 +167,11 @@ function keyTaskDifferences({ keys }: PlannedDag, dag: AirflowDag, actual: DagSc
   if (keys.kind === "none" || keys.partitions.kind === "unknown") return [];
   if (chosen && chosen.kind !== "none") {
     const isMappedAlike = (chosen.kind === "mapped") === (keys.kind === "mapped");
-    const isAlike = isMappedAlike && isSame(chosen.partitions, keys.partitions);
+    const skips = (each: RunKeys): boolean => "skipsExcluded" in each && each.skipsExcluded === true;
+    const isAlike =
+      isMappedAlike &&
+      (chosen.kind !== "latest-key" || skips(chosen) === skips(keys)) &&
+      isSame(chosen.partitions, keys.partitions);
     return isAlike
       ? []
       : differs("translation-mismatch", "This DAG chooses its keys from other partitions than Dagster's.");

@@ -59,10 +59,17 @@ export interface Translation {
   readonly rows: readonly Row[];
   /** The most important first. */
   readonly differences: readonly Difference[];
-  /** What has changed in the Dagster source since a DAG was generated. */
-  readonly stale?: { readonly dag: AirflowDag; readonly text: string; readonly names: readonly string[] };
 }
 
+/** What has changed in the Dagster source since a DAG was generated. */
+export interface Staleness {
+  readonly dag: AirflowDag;
+  readonly text: string;
+  /** Of the definitions that have changed or are new, as the header spells them. */
+  readonly names: readonly string[];
+}
+
+/** The same object until the plan, the Airflow model or the pairing of their DAGs changes. Its answers follow edits. */
 export interface Comparison {
   matchOf(row: Row): Match;
   rowsOf(dag: AirflowDag): readonly Row[];

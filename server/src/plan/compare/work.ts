@@ -104,7 +104,7 @@ function callbackDifference(dag: AirflowDag, sensor: Sensor): Difference | undef
 
 function taskDifferences({ planned, dag, tasks, idsOf }: Work, task: PlannedTask): Difference[] {
   const { work } = task;
-  if (work.kind === "unfinished") return [];
+  if (work.kind === "unfinished" || (work.kind === "op-job" && work.job.graph?.nodes.length === 0)) return [];
   if (work.kind === "watch") return watchDifferences(work.watch, dag, tasks);
   if (work.kind === "start-dag") {
     const ids = idsOf(work.dagId);
@@ -144,6 +144,7 @@ function checksOf({ work }: PlannedTask): string[] {
 }
 
 function follows(later: AirflowTask, earlier: ReadonlySet<AirflowTask>): boolean {
+  if ([...earlier].some((task) => later.upstream.has(task))) return true;
   const seen = new Set([later]);
   for (const task of seen) {
     if (earlier.has(task)) return true;

@@ -1,8 +1,9 @@
 import { awaitedBy, labelOf } from "../../airflow/conditions";
+import { isGenerated } from "../../plan/compare/staleness";
 import { clockText } from "../../plan/compare/wording";
 import { listOf } from "../../plan/words";
 import type { Rule } from "../types";
-import { example, followsDagster, isGenerated } from "./shared";
+import { example, followsDagster } from "./shared";
 
 export const cronAndAsset: Rule = {
   name: "cron-and-asset",

@@ -3,12 +3,13 @@ import { leavesOf } from "../../airflow/origin";
 import { taskCode, valueIn } from "../../airflow/tasks/code";
 import { isSensor } from "../../airflow/tasks/gates";
 import { producersOf, runsHaveKeys } from "../../airflow/tasks/outletKeys";
+import { isGenerated } from "../../plan/compare/staleness";
 import { duration } from "../../plan/words";
 import { type CronSchedule, cronScheduleOf, take, ticks, ticksFrom } from "../../time";
 import { HOUR, SECOND } from "../../zones";
 import type { Rule } from "../types";
 import { assetSource, scheduleFix } from "./fixes/assets";
-import { example, followsDagster, isGenerated } from "./shared";
+import { example, followsDagster } from "./shared";
 
 export const cronOffset: Rule = {
   name: "cron-offset",

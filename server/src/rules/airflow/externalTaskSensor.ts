@@ -8,7 +8,7 @@ import { type CronSchedule, cronScheduleOf, take, ticksFrom } from "../../time";
 import { DAY, SECOND } from "../../zones";
 import type { Rule } from "../types";
 import { sensorFixes } from "./fixes/sensors";
-import { followsDagster } from "./shared";
+import { followsDagster, oncePerPlace } from "./shared";
 
 export const externalTaskSensor: Rule = {
   name: "external-task-sensor",
@@ -54,7 +54,7 @@ report()
 `,
     },
   },
-  *check(analysis) {
+  check: oncePerPlace(function* (analysis) {
     const { airflow, now } = analysis;
     const key = (dag: AirflowDag, id: string | undefined): string => `${airflow.files.get(dag.path)?.deployment} ${id}`;
     const byId = new Map(airflow.dags.map((dag) => [key(dag, dag.id), dag]));
@@ -83,7 +83,7 @@ report()
         };
       }
     }
-  },
+  }),
 };
 
 /** The cron whose ticks are the logical dates of a DAG's runs. */

@@ -14,7 +14,7 @@ import type { Fix, Rule } from "../types";
 import { assetSource } from "./fixes/assets";
 import { statementsOf } from "./fixes/fileEdit";
 import { airflowName, fix } from "./fixes/fix";
-import { example, isTranslatedStep, tasksIn } from "./shared";
+import { example, isTranslatedStep, oncePerPlace, tasksIn } from "./shared";
 
 export const freshnessAsTask: Rule = {
   name: "freshness-as-task",
@@ -69,7 +69,7 @@ watchdog()
 `,
     ],
   ),
-  *check(analysis) {
+  check: oncePerPlace(function* (analysis) {
     const checks = [...tasksIn(analysis)].filter(([, task]) => !isTranslatedStep(task) && checksStaleness(task));
     const trapped = new Map(checks.map(([dag, task]) => [task, updatedFirst(analysis, dag, task)]));
     const watched = new Set(
@@ -88,7 +88,7 @@ watchdog()
         fixes: watchdogFixes(analysis, dag, task, asset),
       };
     }
-  },
+  }),
 };
 
 /** The asset that a check is about, if the check runs only once that has been updated. */

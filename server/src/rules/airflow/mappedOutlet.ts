@@ -8,7 +8,7 @@ import { textOf } from "../../python/syntax/span";
 import type { Fix, Rule } from "../types";
 import { keywordOf } from "./fixes/fileEdit";
 import { airflowName, fix, makesOnlyOne, nodesAround } from "./fixes/fix";
-import { example, isTranslatedStep, outletsSpan, tasksIn } from "./shared";
+import { example, isTranslatedStep, oncePerPlace, outletsSpan, tasksIn } from "./shared";
 
 export const mappedOutlet: Rule = {
   name: "mapped-outlet",
@@ -46,7 +46,7 @@ load()
 from airflow.sdk`,
     ],
   ),
-  *check(analysis) {
+  check: oncePerPlace(function* (analysis) {
     for (const [dag, task] of tasksIn(analysis)) {
       const outlets = task.outlets.filter(({ target }) => target.kind !== "alias");
       if (!task.mappedAt || outlets.length === 0 || isTranslatedStep(task)) continue;
@@ -61,7 +61,7 @@ from airflow.sdk`,
         fixes: collectFixes(analysis, dag, task),
       };
     }
-  },
+  }),
 };
 
 function collectFixes({ airflow }: Analysis, { release }: AirflowDag, { id, origin, placedAt }: AirflowTask): Fix[] {

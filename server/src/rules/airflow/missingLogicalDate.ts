@@ -1,7 +1,7 @@
 import { dateReads, lacksLogicalDate } from "../../airflow/tasks/dateReads";
 import type { Rule } from "../types";
 import { dateFixes } from "./fixes/dates";
-import { example, onAirflow3, tasksIn, undatedRuns } from "./shared";
+import { example, onAirflow3, oncePerPlace, tasksIn, undatedRuns } from "./shared";
 
 export const missingLogicalDate: Rule = {
   name: "missing-logical-date",
@@ -37,7 +37,7 @@ report()
     },
     ["{{ ds }}", "{{ (dag_run.logical_date or dag_run.run_after) | ds }}"],
   ),
-  *check(analysis) {
+  check: oncePerPlace(function* (analysis) {
     for (const [dag, task] of tasksIn(analysis)) {
       if (!lacksLogicalDate(dag.schedule)) continue;
       for (const read of dateReads(analysis.program, dag, task)) {
@@ -51,5 +51,5 @@ report()
         };
       }
     }
-  },
+  }),
 };

@@ -1,17 +1,47 @@
-/** The number of characters to add, drop, change or swap. Past `limit` it is only said to be greater. */
-export function editDistance(left: string, right: string, limit: number): number {
-  if (Math.abs(left.length - right.length) > limit) return limit + 1;
-  let same = 0;
-  while (same < left.length && left[same] === right[same]) same++;
-  const [a, b] = [left.slice(same), right.slice(same)];
-  if (a === "" || b === "") return a.length + b.length;
-  if (limit === 0) return 1;
-  const isSwap = a[0] === b[1] && a[1] === b[0];
-  const rests = [
-    [a.slice(1), b.slice(1)],
-    [a.slice(1), b],
-    [a, b.slice(1)],
-    ...(isSwap ? [[a.slice(2), b.slice(2)]] : []),
-  ];
-  return 1 + Math.min(...rests.map(([x = "", y = ""]) => editDistance(x, y, limit - 1)));
+interface Branch<Item> {
+  readonly next: Map<string, Branch<Item>>;
+  item?: Item;
+}
+
+/** Finds what a misspelt text was meant to be, without trying every candidate. */
+export class Speller<Item> {
+  private readonly root: Branch<Item> = { next: new Map() };
+
+  add(text: string, item: Item): void {
+    let branch = this.root;
+    for (const character of text) {
+      const next = branch.next.get(character) ?? { next: new Map() };
+      branch.next.set(character, next);
+      branch = next;
+    }
+    branch.item ??= item;
+  }
+
+  /** The item whose text needs the fewest characters added, dropped, changed or swapped, up to `limit`. */
+  nearest(text: string, limit: number): Item | undefined {
+    const characters = [...text];
+    for (let edits = 0; edits <= limit; edits++) {
+      const item = search(this.root, characters, 0, edits);
+      if (item) return item;
+    }
+    return undefined;
+  }
+}
+
+function search<Item>(
+  branch: Branch<Item> | undefined,
+  text: readonly string[],
+  at: number,
+  edits: number,
+): Item | undefined {
+  if (!branch) return undefined;
+  const [character, following] = [text[at], text[at + 1]];
+  const exact = character === undefined ? branch.item : search(branch.next.get(character), text, at + 1, edits);
+  if (exact || edits === 0) return exact;
+  const swapped = character && following ? branch.next.get(following)?.next.get(character) : undefined;
+  let item =
+    search(swapped, text, at + 2, edits - 1) ?? (character ? search(branch, text, at + 1, edits - 1) : undefined);
+  for (const next of branch.next.values())
+    item ??= search(next, text, at + 1, edits - 1) ?? search(next, text, at, edits - 1);
+  return item;
 }

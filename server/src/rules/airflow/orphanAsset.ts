@@ -1,6 +1,6 @@
 import { isMarkedExternal } from "../../airflow/comments";
 import { awaitedBy, labelOf, uriLiteralOf } from "../../airflow/conditions";
-import type { AirflowDag, AssetDeclaration, AssetUse } from "../../airflow/model";
+import type { AirflowDag, AirflowProject, AssetDeclaration, AssetUse } from "../../airflow/model";
 import { expressionAt } from "../../airflow/origin";
 import { neverFires } from "../../airflow/tasks/blocked";
 import { HiddenProducers } from "../../airflow/tasks/hiddenProducers";
@@ -13,7 +13,7 @@ import { plannedOutlets } from "../../plan/compare/matching";
 import type { Fix, Rule } from "../types";
 import { assetSource } from "./fixes/assets";
 import { fix, replacing } from "./fixes/fix";
-import { editDistance } from "./nearest";
+import { Speller } from "./nearest";
 import { example } from "./shared";
 
 export const orphanAsset: Rule = {
@@ -49,6 +49,7 @@ report()
   *check(analysis) {
     const { airflow, program } = analysis;
     const hidden = new HiddenProducers(airflow, program);
+    let suggest: ReturnType<typeof suggester> | undefined;
     let known: ReadonlySet<string> | undefined;
     for (const dag of airflow.dags) {
       const orphans = awaitedBy(dag.schedule).filter(({ target, span }) => {
@@ -65,7 +66,7 @@ report()
         return !places.some(isMarkedExternal) && !hidden.mayUpdate(target);
       });
       for (const use of orphans) {
-        const nearest = nearestTo(analysis, use);
+        const nearest = (suggest ??= suggester(airflow))(use);
         const wanted = namedAsset(airflow, use.target)?.uri ?? labelOf(use.target);
         const effect =
           dag.schedule.kind !== "time-or-assets" && neverFires(dag, orphans)
@@ -101,24 +102,25 @@ function updatedElsewhere({ settings, dagster, plan }: Analysis): Set<string> {
   ]);
 }
 
-function nearestTo({ airflow }: Analysis, { target }: AssetUse): AssetDeclaration | undefined {
-  const wanted = namedAsset(airflow, target);
-  if (!wanted) return undefined;
+/** Gives the produced asset whose URI or name is spelt most like an orphan's, or else one with the same last part. */
+function suggester(airflow: AirflowProject): (use: AssetUse) => AssetDeclaration | undefined {
   const lastPart = (uri: string): string => uri.split("/").findLast(Boolean) ?? "";
-  const limit = Math.min(3, Math.ceil(lastPart(wanted.uri).length / 4));
-  let best: { declaration: AssetDeclaration; distance: number } | undefined;
+  const speller = new Speller<AssetDeclaration>();
+  const byLastPart = new Map<string, AssetDeclaration>();
   for (const asset of airflow.assets.values()) {
     const [declaration] = asset.declarations;
-    if (!declaration || !asset.places.some(({ role }) => role === "produces")) continue;
-    const spelt = Math.min(
-      editDistance(wanted.uri, asset.uri, limit),
-      editDistance(wanted.name, declaration.name, limit),
-    );
-    // A rename often keeps the last part.
-    const distance = spelt <= limit ? spelt : lastPart(asset.uri) === lastPart(wanted.uri) ? limit + 1 : Infinity;
-    if (distance < (best?.distance ?? Infinity)) best = { declaration, distance };
+    if (!declaration || producersOf(asset).length === 0) continue;
+    for (const text of [asset.uri, declaration.name]) speller.add(text, declaration);
+    byLastPart.set(lastPart(asset.uri), declaration);
   }
-  return best?.declaration;
+  return ({ target }) => {
+    const wanted = namedAsset(airflow, target);
+    if (!wanted) return undefined;
+    const limit = Math.min(2, Math.ceil(lastPart(wanted.uri).length / 4));
+    return (
+      speller.nearest(wanted.name, 0) ?? speller.nearest(wanted.uri, limit) ?? byLastPart.get(lastPart(wanted.uri))
+    );
+  };
 }
 
 function nearestFixes(

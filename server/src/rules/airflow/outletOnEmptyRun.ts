@@ -7,7 +7,7 @@ import { textOf } from "../../python/syntax/span";
 import type { FunctionValue } from "../../python/values";
 import type { Rule } from "../types";
 import { airflowName, fix } from "./fixes/fix";
-import { example, isTranslatedStep, tasksIn } from "./shared";
+import { example, isTranslatedStep, oncePerPlace, tasksIn } from "./shared";
 
 export const outletOnEmptyRun: Rule = {
   name: "outlet-on-empty-run",
@@ -53,7 +53,7 @@ from airflow.sdk.exceptions import AirflowSkipException
 `,
     ],
   ),
-  *check(analysis) {
+  check: oncePerPlace(function* (analysis) {
     for (const [dag, task] of tasksIn(analysis)) {
       const { fn } = task;
       const outlets = task.outlets.filter(({ target }) => target.kind !== "alias");
@@ -76,7 +76,7 @@ from airflow.sdk.exceptions import AirflowSkipException
         };
       }
     }
-  },
+  }),
 };
 
 const EMPTY =

@@ -9,7 +9,7 @@ import { textOf } from "../../python/syntax/span";
 import type { Fix, Rule } from "../types";
 import { keywordOf } from "./fixes/fileEdit";
 import { fix, makesOnlyOne } from "./fixes/fix";
-import { example, isTranslatedStep, outletsSpan, tasksIn } from "./shared";
+import { example, isTranslatedStep, oncePerPlace, outletsSpan, tasksIn } from "./shared";
 
 export const outletOnNotification: Rule = {
   name: "outlet-on-notification",
@@ -57,7 +57,7 @@ def write`,
 def write`,
     ],
   ),
-  *check(analysis) {
+  check: oncePerPlace(function* (analysis) {
     for (const [dag, task] of tasksIn(analysis)) {
       const role = task.outlets.length > 0 && !isTranslatedStep(task) ? roleOf(task) : undefined;
       if (!role) continue;
@@ -74,7 +74,7 @@ def write`,
         fixes: other ? [] : moveFixes(analysis, task, writer),
       };
     }
-  },
+  }),
 };
 
 const MESSENGER =

@@ -25,17 +25,17 @@ import { outletOnNotification } from "./outletOnNotification";
 import { partitionKeyFormat } from "./partitionKeyFormat";
 import { partitionKeyOffset } from "./partitionKeyOffset";
 import { partitionedUpstream } from "./partitionedUpstream";
+import { remembering } from "./remembering";
 import { staleTranslation } from "./staleTranslation";
 import { translationMismatch } from "./translationMismatch";
 import { unpauseFires } from "./unpauseFires";
 
-export const AIRFLOW_RULES: readonly Rule[] = [
+const ON_AIRFLOW_FILES = [
   onCronInversion,
   eagerIsAny,
   partitionKeyOffset,
   partitionKeyFormat,
   translationMismatch,
-  staleTranslation,
   partitionedUpstream,
   mixedPartitionUpstreams,
   catchupRunStorm,
@@ -59,4 +59,7 @@ export const AIRFLOW_RULES: readonly Rule[] = [
   assetDecoratorMisuse,
   unpauseFires,
   airflow2Dataset,
-];
+].map(remembering);
+
+/** `stale-translation` also reads the bodies of Dagster functions. */
+export const AIRFLOW_RULES: readonly Rule[] = [...ON_AIRFLOW_FILES, staleTranslation];

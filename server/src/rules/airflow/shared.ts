@@ -3,15 +3,28 @@ import type { AirflowDag, AirflowTask, AssetPlace } from "../../airflow/model";
 import { helperOf, stepOf } from "../../airflow/read/generated";
 import { atLeast } from "../../airflow/versions";
 import type { Analysis } from "../../plan/analysis";
-import { provenanceOfDag } from "../../plan/compare/translations";
+
 import type { Difference, DifferenceRule, Translation } from "../../plan/compare/types";
-import type { Span } from "../../python/syntax/span";
+import { locate, type Span } from "../../python/syntax/span";
 import type { Severity } from "../../settings/settings";
-import type { Example, Finding, Fix, Related } from "../types";
+import type { Example, Finding, Fix, Related, Rule } from "../types";
 import { plannedFixes } from "./fixes/planned";
 
 export function* tasksIn({ airflow }: Analysis): Iterable<[AirflowDag, AirflowTask]> {
   for (const dag of airflow.dags) for (const task of dag.tasks) yield [dag, task];
+}
+
+/** Tasks that one loop or factory makes for a DAG share one finding. */
+export function oncePerPlace(check: Rule["check"]): Rule["check"] {
+  return function* (analysis) {
+    const seen = new Set<string>();
+    for (const finding of check(analysis)) {
+      const { path, start } = locate(finding.span);
+      const place = JSON.stringify([path, start, finding.severity, finding.subjects]);
+      if (!seen.has(place)) yield finding;
+      seen.add(place);
+    }
+  };
 }
 
 export function dagIdsOf(places: readonly Pick<AssetPlace, "dag">[]): string[] {
@@ -68,10 +81,6 @@ export function* differenceFindings(
 /** Whether a DAG is timed as the Dagster code that it stands for, so that advice to time it otherwise would be wrong. */
 export function followsDagster({ comparison }: Analysis, dag: AirflowDag): boolean {
   return comparison.rowsOf(dag).length > 0;
-}
-
-export function isGenerated(dag: AirflowDag): boolean {
-  return provenanceOfDag(dag) !== undefined;
 }
 
 /** A task that `convert` made: its outlets are where Dagster had them, and its body does what it did there. */

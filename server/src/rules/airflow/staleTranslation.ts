@@ -1,4 +1,5 @@
 import type { AirflowDag } from "../../airflow/model";
+import { stalenessOf } from "../../plan/compare/staleness";
 import { fingerprintsOf, originLines } from "../../plan/provenance";
 import type { PlannedDag } from "../../plan/types";
 import { commentsOf } from "../../python/syntax/comments";
@@ -51,8 +52,9 @@ load()
   },
   *check({ comparison }) {
     for (const translation of comparison.translations()) {
-      if (!translation.stale) continue;
-      const { dag, text, names } = translation.stale;
+      const stale = stalenessOf(translation);
+      if (!stale) continue;
+      const { dag, text, names } = stale;
       const changed = translation.rows.filter(({ subject, name }) => names.includes(`${subject.kind} ${name}`));
       const related = changed.map(({ name, span }) => ({ span, message: `${name} as it is now` }));
       yield {

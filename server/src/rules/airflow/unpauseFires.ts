@@ -3,6 +3,7 @@ import type { AirflowDag, Clock } from "../../airflow/model";
 import { hasFeature } from "../../airflow/versions";
 import { pyString, pyTimedelta } from "../../emit/python/literals";
 import type { Analysis } from "../../plan/analysis";
+import { isGenerated } from "../../plan/compare/staleness";
 import { instantText } from "../../plan/compare/wording";
 import { type CronSchedule, cronScheduleOf, runAtUnpause, take, ticksFrom } from "../../time";
 import { formatInZone } from "../../zones";
@@ -10,7 +11,7 @@ import type { Fix, Rule } from "../types";
 import { isEditable, setSchedule } from "./fixes/assets";
 import { keywordOf } from "./fixes/fileEdit";
 import { airflowName, fix } from "./fixes/fix";
-import { example, isGenerated } from "./shared";
+import { example } from "./shared";
 
 export const unpauseFires: Rule = {
   name: "unpause-fires",

@@ -1,0 +1,59 @@
+/**
+ * Results that depend on the text of files: on function bodies, comments and templates, which can change while the
+ * model stays the same object. Each is kept until a file that it read is edited.
+ */
+import type { Text } from "../python/syntax/span";
+
+/** Each file, with its text when it was read. */
+export type Reads = Map<Text, string>;
+
+let reading: Reads | undefined;
+
+export function noteRead(file: Text): void {
+  reading?.set(file, file.text);
+}
+
+export function noteReads(reads: Reads): void {
+  if (reading) for (const [file, text] of reads) reading.set(file, text);
+}
+
+/** Runs `work`, and adds the files that it reads to `reads`. The caller's own reads gain nothing. */
+export function recording<Result>(reads: Reads, work: () => Result): Result {
+  const outer = reading;
+  reading = reads;
+  try {
+    return work();
+  } finally {
+    reading = outer;
+  }
+}
+
+export function areUnchanged(reads: Reads): boolean {
+  for (const [file, text] of reads) if (file.text !== text) return false;
+  return true;
+}
+
+export class Memo<Key, Result> {
+  private readonly entries = new Map<Key, { readonly reads: Reads; readonly result: Result }>();
+
+  get(key: Key, compute: () => Result): Result {
+    let entry = this.entries.get(key);
+    if (!entry || !areUnchanged(entry.reads)) {
+      const reads: Reads = new Map();
+      this.entries.set(key, (entry = { reads, result: recording(reads, compute) }));
+    }
+    noteReads(entry.reads);
+    return entry.result;
+  }
+}
+
+/** For a result that depends on one file alone. */
+export function perText<Result>(compute: (text: string) => Result): (file: Text) => Result {
+  const results = new WeakMap<Text, { text: string; result: Result }>();
+  return (file) => {
+    noteRead(file);
+    let known = results.get(file);
+    if (known?.text !== file.text) results.set(file, (known = { text: file.text, result: compute(file.text) }));
+    return known.result;
+  };
+}
