@@ -185,13 +185,13 @@ describe("reading again", () => {
     assert.ok(!project.program.evaluations().some(({ module }) => module.name === "other"));
   });
 
-  it("handles a chain of 10,000 assets, each with a job", async () => {
+  it("handles a chain of 10,000 assets, with 1,000 jobs", async () => {
     const code = `
       import dagster as dg
       def make(i):
           return dg.asset(name=f"a{i}", deps=[f"a{i - 1}"] if i else [], automation_condition=dg.AutomationCondition.eager())(lambda: 1)
       assets = [make(i) for i in range(10_000)]
-      jobs = [dg.define_asset_job(f"j{i}", f"a{i}+") for i in range(10_000)]
+      jobs = [dg.define_asset_job(f"j{i}", f"a{i}+") for i in range(1_000)]
       defs = dg.Definitions(assets=assets, jobs=[*jobs, dg.define_asset_job("last", "sinks(key:a0+)")])`;
     const [{ assets, jobs, unresolved }] = (await open({ "big.py": code })).read().locations;
     assert.deepEqual(

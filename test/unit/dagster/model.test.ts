@@ -147,6 +147,18 @@ describe("what the model records for later stages", () => {
     assert.deepEqual([sensors[0].jobs[0].assets, sensors[1].monitoredAssets], [["a"], ["a"]]);
   });
 
+  it("gives a sensor's default condition to its assets that have none", async () => {
+    const { assets } = await locationOf(`
+      C = dg.AutomationCondition
+      make = lambda name, **more: dg.asset(name=name, **more)(lambda: 1)
+      sensor = dg.AutomationConditionSensorDefinition("s", target=["a", "b"], default_condition=C.eager(), use_user_code_server=True)
+      defs = dg.Definitions([make("a"), make("b", automation_condition=C.on_missing()), make("c")], sensors=[sensor])`);
+    assert.deepEqual(
+      [...assets.values()].map(({ condition }) => condition?.value.label),
+      ["eager", "on_missing", undefined],
+    );
+  });
+
   it("reads forms that Dagster has since removed", async () => {
     const { assets, schedules } = await locationOf(`
       from datetime import datetime, time

@@ -4,6 +4,7 @@ import { PyDict, PySet } from "../../python/containers";
 import { pyError } from "../../python/errors";
 import { type ClassSpec, type Members, once } from "../../python/library";
 import type { ClassValue, Unknown, Value } from "../../python/values";
+import { perObject } from "../collections";
 import type { Computation, Resource } from "../model";
 import type { Args } from "./args";
 import { sourceAsset } from "./assets";
@@ -11,7 +12,7 @@ import { assetsFromNode } from "./assetsFromNodes";
 import { CheckSpec, type CheckDraft } from "./checks";
 import { docstringIn } from "./functions";
 import { AssetCheckKey, type AssetKey, KeyedDefinition, keyOf } from "./keys";
-import { allOf, api, as, dagsterClass, dictOf, type Draft, listOf, method } from "./objects";
+import { allOf, api, as, dagsterClass, dictOf, type Draft, listOf, type Method, method } from "./objects";
 import { opaqueOp, opDefinition } from "./ops";
 import { partitionsValue } from "./partitions";
 import { attachedBackfill, hooksIn } from "./policies";
@@ -123,12 +124,30 @@ export function specValue(spec: SpecDraft): Spec {
   return new Spec(spec.group === undefined && !spec.opaque ? { ...spec, group: "default" } : spec);
 }
 
+const specsByKey = perObject(
+  ({ draft }: AssetsDefinition) => new Map(draft.specs.map((spec) => [spec.key.text, spec])),
+);
+
+/** Each table is computed once for an object, as in Dagster: a loop over many keys may read a table at every turn. */
+function cached(properties: Record<string, Method<AssetsDefinition>>): Record<string, Method<AssetsDefinition>> {
+  const known = perObject((_: AssetsDefinition) => new Map<string, Value>());
+  const entries = Object.entries(properties).map(([name, read]): [string, Method<AssetsDefinition>] => [
+    name,
+    (self, call) => {
+      const value = known(self).get(name) ?? read(self, call);
+      if (name.endsWith("_by_key") || name === "asset_deps") known(self).set(name, value);
+      return value;
+    },
+  ]);
+  return Object.fromEntries(entries);
+}
+
 /** The spec of the call's `key`, which may be left out if there is only one. */
 function specAt(self: AssetsDefinition, call: Call): SpecDraft {
   const key = call.optional(0, "key") ?? null;
   if (key === null) return onlySpec(self);
   const { text, unknown } = keyOf({ value: key, span: call.span });
-  const spec = self.draft.specs.find((each) => each.key.text === text);
+  const spec = specsByKey(self).get(text);
   if (!spec) throw unknown ?? self.keys.find((each) => each.unknown)?.unknown ?? pyError("KeyError", text);
   return spec;
 }
@@ -238,7 +257,7 @@ const assetsClass = once((): ClassValue =>
       from_graph: api("AssetsDefinition.from_graph", "graph_def", (args) => assetsFromNode(args, "graph_def")),
       from_op: api("AssetsDefinition.from_op", "op_def", (args) => assetsFromNode(args, "op_def")),
     },
-    properties: assetsProperties(),
+    properties: cached(assetsProperties()),
     methods: {
       get_asset_spec: (self, call) => specValue(specAt(self, call)),
       map_asset_specs: method("AssetsDefinition.map_asset_specs", "func", (self, args) =>

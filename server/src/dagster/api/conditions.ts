@@ -38,8 +38,10 @@ export function conditionOf({ value, span }: Argument): Condition {
 }
 
 /** The condition that a call attaches, under its present name or its legacy one. */
-export function attachedCondition(args: Args): Attached<Condition> | undefined {
-  const name = args.oneOf("automation_condition", "auto_materialize_policy");
+export function attachedCondition(
+  args: Args,
+  name = args.oneOf("automation_condition", "auto_materialize_policy"),
+): Attached<Condition> | undefined {
   return args.get(name) === undefined ? undefined : { value: conditionOf(args.argument(name)), span: args.span(name) };
 }
 

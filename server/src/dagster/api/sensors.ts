@@ -2,10 +2,11 @@
 import { PyList } from "../../python/containers";
 import { type Members, once } from "../../python/library";
 import { type ClassValue, type Native, type Value } from "../../python/values";
-import type { Argument, Sensor } from "../model";
+import type { Argument, Attached, Condition, Sensor } from "../model";
 import type { Selection } from "../selection/selection";
 import type { Args } from "./args";
 import { AssetsDefinition } from "./assetsDefinition";
+import { attachedCondition } from "./conditions";
 import { memberOf, statusValue } from "./enums";
 import { decorated, functionIn, triggerParameters } from "./functions";
 import { keyOf } from "./keys";
@@ -18,6 +19,8 @@ import { integerOf } from "./timePartitions";
 
 export interface SensorDraft extends Draft, Targets, Omit<Sensor, "jobs" | "monitoredAssets" | "value"> {
   readonly monitored?: Selection;
+  /** What an automation sensor evaluates for those of its assets that have no condition. */
+  readonly defaultCondition?: Attached<Condition>;
   /** An asset sensor's key, which need not be in its location. */
   readonly monitoredKeys?: readonly string[];
 }
@@ -84,6 +87,7 @@ function automationSensor(name: string): Native {
     return sensor(args, undefined, {
       type,
       monitored: selectionOf(args, args.argument(args.oneOf("target", "asset_selection"))),
+      defaultCondition: attachedCondition(args, "default_condition"),
     });
   });
 }

@@ -5,12 +5,10 @@ import { type DefinitionsDraft, lostMembers } from "../api/definitions";
 import { JobDefinition } from "../api/jobs";
 import { ScheduleDefinition } from "../api/schedules";
 import { SensorDefinition } from "../api/sensors";
-import { mapChildren } from "../conditions";
-import type { Asset, CodeLocation, Condition, Key } from "../model";
+import type { CodeLocation } from "../model";
 import { AssetGraph } from "../selection/graph";
-import { Resolver } from "../selection/resolve";
-import type { Selection } from "../selection/selection";
 import { AssetBuilder } from "./assets";
+import { ConditionBinder } from "./conditions";
 import { Findings } from "./findings";
 import { TriggerBuilder } from "./triggers";
 import { reportUnknowns } from "./unknowns";
@@ -52,11 +50,13 @@ export function buildLocation({ name, entry, loaded, contents, problems, neighbo
 
   const selectable = neighbours.length > 0 ? new Map([...outside, ...assets]) : assets;
   const graph = new AssetGraph(selectable, [...checks, ...neighbours.flatMap((location) => location.checks)]);
-  const scopes = new ScopeBinder(graph);
+  const binder = new ConditionBinder(
+    graph,
+    sensors.map((sensor) => sensor.draft),
+  );
   for (const asset of assets.values()) {
-    // The asset is not shared yet, and a copy would run its getters.
-    if (asset.condition)
-      Object.assign(asset, { condition: { ...asset.condition, value: scopes.bind(asset.condition.value, asset) } });
+    // The asset is not shared yet, and a copy would run its getter.
+    Object.assign(asset, { condition: binder.conditionOf(asset) });
     reportUnknowns(findings, asset);
   }
 
@@ -80,34 +80,4 @@ export function buildLocation({ name, entry, loaded, contents, problems, neighbo
     resourceArguments,
     unresolved: findings.list(),
   };
-}
-
-/** Works out which of an asset's deps each clause of its condition looks at. */
-class ScopeBinder {
-  private readonly resolved = new Map<Selection, ReadonlySet<Key> | Unknown>();
-
-  constructor(private readonly graph: AssetGraph) {}
-
-  bind(condition: Condition, asset: Asset): Condition {
-    if (!("deps" in condition)) return mapChildren(condition, (child) => this.bind(child, asset));
-    const [allowed, ignored] = [condition.allow, condition.ignore].map(
-      (selection) => selection && this.keysOf(selection),
-    );
-    if (allowed instanceof Unknown) return { ...condition, deps: allowed };
-    if (ignored instanceof Unknown) return { ...condition, deps: ignored };
-    return {
-      ...condition,
-      deps: asset.deps.map((dep) => dep.key).filter((key) => (allowed?.has(key) ?? true) && !ignored?.has(key)),
-    };
-  }
-
-  private keysOf(selection: Selection): ReadonlySet<Key> | Unknown {
-    let keys = this.resolved.get(selection);
-    if (!keys) {
-      const resolver = new Resolver(this.graph);
-      const found = resolver.keys(selection);
-      this.resolved.set(selection, (keys = resolver.unknown ?? found));
-    }
-    return keys;
-  }
 }

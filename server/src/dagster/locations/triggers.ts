@@ -151,7 +151,9 @@ export class TriggerBuilder {
   }
 
   sensor(value: SensorDefinition): Sensor[] {
-    const { targets, targetAssets, monitored, monitoredKeys, gaps, ...written } = this.distinct(value.draft);
+    const { targets, targetAssets, monitored, monitoredKeys, defaultCondition, gaps, ...written } = this.distinct(
+      value.draft,
+    );
     const { name, origin } = written;
     if (!this.isFirst("sensor", name, origin)) return [];
     this.findings.draft(name, { gaps, origin });
