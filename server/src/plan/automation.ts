@@ -1,8 +1,10 @@
 /** Gathers a condition's operators into branches, each of which one DAG can stand for. */
 import type { Asset, Condition, Key } from "../dagster/model";
+import { timePartitionsOf } from "../dagster/partitions";
 import type { Span } from "../python/syntax/span";
 import type { Unknown } from "../python/values";
 import { clausesOf, type Operator, type Tick } from "./operators";
+import { groupBy } from "./order";
 
 export interface Branch {
   /** Any of these ticks, any update of `follows`, or a partition going missing starts a run. */
@@ -13,6 +15,8 @@ export interface Branch {
   readonly onlyIfMissing: boolean;
   /** After its one tick, each of these must update. */
   readonly waitsFor: readonly Key[];
+  /** Set where it is enough that all the deps of any one of these groups update. */
+  readonly enough?: readonly (readonly Key[])[];
   readonly needsPresent: readonly Key[];
   readonly latestWindow?: { readonly lookbackSeconds?: number };
   readonly ignoresJointRuns: boolean;
@@ -94,7 +98,28 @@ function merged(branches: readonly Branch[], asset: Asset): Branch[] {
     byMergeName.set(name, like ? merge(like, branch) : branch);
   }
   const distinct = byName(byMergeName);
-  return distinct.filter((branch) => !distinct.some((other) => other !== branch && covers(other, branch)));
+  const needed = distinct.filter((branch) => !distinct.some((other) => other !== branch && covers(other, branch)));
+  const ticks = groupBy(needed, (branch) => {
+    const {
+      ticks: [tick],
+      waitsFor,
+      latestWindow,
+      onlyIfMissing,
+    } = branch;
+    return tick && waitsFor.length > 0 ? JSON.stringify([tickName(tick), latestWindow, onlyIfMissing]) : branch;
+  });
+  return [...ticks.values()].flatMap(firstReady);
+}
+
+/** Branches that wait for different deps after one tick make one run, when the first of them is ready. */
+function firstReady(branches: readonly Branch[]): Branch[] {
+  if (branches.length === 1) return [...branches];
+  const whole = branches.reduce(merge);
+  const enough = branches.flatMap((branch) => branch.enough ?? [branch.waitsFor]);
+  const needsPresent = whole.needsPresent.filter((key) =>
+    branches.every((branch) => branch.needsPresent.includes(key)),
+  );
+  return [{ ...whole, waitsFor: union(...enough), enough, needsPresent }];
 }
 
 /** Whether `a` starts a run whenever `b` would, so that a DAG for `b` would only run the asset twice. */
@@ -152,7 +177,9 @@ function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftove
   if (tick || updates.length > 0) missing.forEach((each) => gate(each.name, each.span));
 
   const [idle] = all("idle");
-  const lookbacks = all("latest-window").map(({ lookbackSeconds }) => lookbackSeconds ?? 0);
+  const lookbacks = (timePartitionsOf(asset.partitions?.value) ? all("latest-window") : []).map(
+    ({ lookbackSeconds }) => lookbackSeconds ?? 0,
+  );
   return {
     ticks: tick ? [tick] : [],
     follows: tick ? [] : others(union(...updates.map(({ deps }) => deps))),

@@ -141,9 +141,15 @@ function branchParts(
 /** Whether the scheduler could do a tick's waiting, by counting the keys of its deps. */
 export function canRollUp(
   drafts: Pick<Drafts, "resolve" | "around">,
-  { waitsFor }: Branch,
+  { waitsFor, enough }: Branch,
   partitions: Partitions | undefined,
 ): boolean {
   const isTime = (key: string): boolean => drafts.resolve(key)?.partitions?.value.kind === "time";
-  return drafts.around.version >= "3.3" && partitions?.kind === "time" && waitsFor.length > 0 && waitsFor.every(isTime);
+  return (
+    drafts.around.version >= "3.3" &&
+    partitions?.kind === "time" &&
+    !enough &&
+    waitsFor.length > 0 &&
+    waitsFor.every(isTime)
+  );
 }

@@ -23,6 +23,11 @@ export function argumentSpan(origin: Origin, ...names: string[]): Span {
   return names.map((name) => origin.arguments.get(name)?.span).find(Boolean) ?? origin.name;
 }
 
+/** Dagster makes such a job up for a trigger's `target`. */
+export function isAnonymous(job: Job): boolean {
+  return job.name.startsWith("__");
+}
+
 export function jobOf({ job }: Schedule): Job | undefined {
   return job instanceof Unknown ? undefined : job;
 }

@@ -58,8 +58,19 @@ export function tickGuards(drafts: Drafts, { gate }: Draft): Guard[] {
     ...(tick ? stillMissing(drafts, assets, branch) : []),
   ];
   if (!tick || branch.waitsFor.length === 0) return present;
+  const enough = branch.enough?.map((keys) => keys.map((key) => drafts.around.airflowAsset(key).name));
   const deps = branch.waitsFor.map((key) => guardedDep(drafts, assets, key));
-  return [{ kind: "updated-since-tick", deps, cron: tick.cron, timezone: tick.timezone, onTimeout }, ...present];
+  return [
+    {
+      kind: "updated-since-tick",
+      deps,
+      cron: tick.cron,
+      timezone: tick.timezone,
+      onTimeout,
+      ...(enough && { enough }),
+    },
+    ...present,
+  ];
 }
 
 export function selfDependencyGuards(drafts: Drafts, { tasks, keys }: Draft): Guard[] {

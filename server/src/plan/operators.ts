@@ -1,4 +1,5 @@
 /** Takes a condition apart into the operators that a schedule or a guard can stand for. */
+import { childrenOf } from "../dagster/conditions";
 import type { Condition, Key, LegacyRule } from "../dagster/model";
 import type { Span } from "../python/syntax/span";
 import { Unknown } from "../python/values";
@@ -147,11 +148,15 @@ function anyOf(deps: readonly Key[], operand: Condition, whole: Condition): Clau
     flatten(update, "and").some((part) => isNegated(part, /^executed_with_root_target$/)),
   );
   const updated: Operator = { kind: "updated", deps, ignoresJointRuns };
-  const byVersion = updates.some((update) => isOperand(update, /^data_version_changed$/));
+  const byVersion = updates.some(mentionsDataVersion);
   const clause: Operator[] = byVersion
     ? [updated, { kind: "other", name: "data_version_changed()", span: whole.span }]
     : [updated];
   return updates.length === options.length ? [clause] : [clause, ...other(whole)];
+}
+
+function mentionsDataVersion(condition: Condition): boolean {
+  return isOperand(condition, /^data_version_changed$/) || childrenOf(condition).some(mentionsDataVersion);
 }
 
 function isUpdate(condition: Condition): boolean {

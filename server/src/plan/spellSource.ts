@@ -2,6 +2,7 @@
 import { childrenOf } from "../dagster/conditions";
 import type { Asset, Condition, Freshness, Job, Schedule, Sensor } from "../dagster/model";
 import { Unknown } from "../python/values";
+import { isAnonymous } from "./definitions";
 import type { Row } from "./types";
 import { count, describePartitions, duration, listOf, quoted } from "./words";
 
@@ -29,11 +30,11 @@ export function sourceOf({ subject }: Row): string {
 function spellSchedule({ origin, crons, timezone, job }: Schedule): string {
   const when = crons instanceof Unknown ? "?" : crons.map(quoted).join(", ");
   const zone = timezone instanceof Unknown ? "?" : timezone;
-  return `${origin.api}(${when}, ${zone})${job instanceof Unknown || job.name.startsWith("__") ? "" : ` of ${job.name}`}`;
+  return `${origin.api}(${when}, ${zone})${job instanceof Unknown || isAnonymous(job) ? "" : ` of ${job.name}`}`;
 }
 
 function spellSensor({ origin, jobs, monitoredAssets, monitoredRuns, intervalSeconds, type }: Sensor): string {
-  const named = jobs.map(({ name }) => name).filter((name) => !name.startsWith("__"));
+  const named = jobs.filter((job) => !isAnonymous(job)).map(({ name }) => name);
   const target = named.length > 0 ? ` of ${listOf(named)}` : "";
   if (monitoredRuns)
     return `${origin.api}(${monitoredRuns.status} of ${listOf(monitoredRuns.jobs ?? ["every job"])})${target}`;

@@ -1,5 +1,6 @@
 /** Turns assets and checks into the ordered tasks of one DAG. */
 import type { Asset, Check, Computation, Job, Key } from "../dagster/model";
+import { isAnonymous } from "./definitions";
 import { soleTask, type Drafts } from "./drafts";
 import { freeName, idOfKey, safeId } from "./names";
 import { addTo, inDependencyOrder } from "./order";
@@ -18,10 +19,11 @@ export function tasksOfJob(drafts: Drafts, job: Job): PlannedTask[] {
   const assets = job.assets.flatMap((key) => drafts.resolve(key) ?? []);
   const tasks = tasksOf(drafts, assets, job.checks);
   if (!job.doubt && (tasks.length > 0 || job.checks.length > 0)) return tasks;
+  const name = isAnonymous(job) ? "its target" : `job ${job.name}`;
   const reason = job.doubt
-    ? `what job ${job.name} selects is not fully known: ${job.doubt.reason}`
-    : `job ${job.name} selects no asset that can be seen in the source`;
-  const id = freeName(["unknown_selection"], (name) => tasks.some((task) => task.id === name));
+    ? `what ${name} selects is not fully known: ${job.doubt.reason}`
+    : `${name} selects no asset that can be seen in the source`;
+  const id = freeName(["unknown_selection"], (each) => tasks.some((task) => task.id === each));
   return [...tasks, ...soleTask(id, { kind: "unfinished", reason, span: job.origin.name })];
 }
 

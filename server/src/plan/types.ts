@@ -83,6 +83,8 @@ export type Guard =
       readonly cron: string;
       readonly timezone: string;
       readonly onTimeout: "skip" | "fail";
+      /** Set where it is enough that all the deps of any one of these groups update. They are given by asset name. */
+      readonly enough?: readonly (readonly string[])[];
     }
   /** Skips while a dep is missing: one with `keys` lacks a key that the run reads, or one without has no event. */
   | { readonly kind: "deps-present"; readonly deps: readonly GuardedDep[] }

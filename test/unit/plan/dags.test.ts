@@ -70,6 +70,15 @@ describe("which DAGs are planned", () => {
     assert.deepEqual(awaited(dagOf(whole, "both")), ["x"]);
   });
 
+  it("runs a whole multi-asset once, when the first of its assets is ready", async () => {
+    const plan = await planOf(`
+      specs = [dg.AssetSpec(key, deps=[f"{key}_raw"], automation_condition=AC.on_cron("@daily")) for key in "ab"]
+      @dg.multi_asset(specs=specs)
+      def both(): ...`);
+    assert.deepEqual(idsOf(plan), ["both"]);
+    assert.deepEqual((dagOf(plan, "both").guards[0] as any).enough, [["a_raw"], ["b_raw"]]);
+  });
+
   it("starts a job's DAG from a launcher when the schedule's function has something to say", async () => {
     const plan = await planOf(`
       a = make("a")

@@ -23,9 +23,12 @@ function perBranch(row: Row, notesOf: (branch: Branch, asset: Asset) => Note[]):
 
 export function onCronNotes(row: Row, scene: Scene): Note[] {
   const { choice } = row.facts;
-  return perBranch(row, ({ ticks: [tick], waitsFor }, asset) => {
+  return perBranch(row, ({ ticks: [tick], waitsFor, enough = [waitsFor] }, asset) => {
     if (!tick || waitsFor.length === 0) return [];
-    const deps = listOf(waitsFor);
+    const deps = listOf(
+      enough.map((keys) => listOf(keys)),
+      "or",
+    );
     const isGuarded = row.dag?.guards.some(({ kind }) => kind === "updated-since-tick") ?? false;
     const keys =
       asset.partitions && waitsFor.some((key) => scene.resolve(key)?.partitions) ? " the keys that the run reads" : "";
@@ -272,7 +275,7 @@ export function otherConditionNotes(row: Row): Note[] {
   if (conditionOf(row) && !row.dag)
     return [{ class: "MECH", text: "The asset has no function to run, so its condition does nothing." }];
 
-  return perBranch(row, ({ ticks, waitsFor, notWhileDepsRun, needsPresent, follows }, asset) => {
+  return perBranch(row, ({ ticks, waitsFor, notWhileDepsRun, needsPresent, follows, whenMissing }, asset) => {
     const notes: Note[] = [];
     if (
       ticks.length > 0 &&
@@ -280,6 +283,13 @@ export function otherConditionNotes(row: Row): Note[] {
       (notWhileDepsRun || (needsPresent.length > 0 && !asset.partitions))
     ) {
       notes.push({ class: "JUDG", text: "A tick no longer waits while a dep is running or has never been built." });
+    }
+    const isMapped = row.facts.upstreams.some(({ mapper }) => mapper);
+    if (whenMissing && follows.length > 0 && asset.partitions?.value.kind === "dynamic" && !isMapped) {
+      notes.push({
+        class: "JUDG",
+        text: "A key that is added no longer starts a run by itself, and waits for the next update of a dep.",
+      });
     }
     const ids = row.facts.runIn.map(({ id }) => id);
     if (ids.length > 1) {

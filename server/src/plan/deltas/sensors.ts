@@ -97,7 +97,7 @@ export function pollingNotes(row: Row): Note[] {
       {
         ...note,
         class: "REDESIGN",
-        text: `The function of ${row.name} is a library's, so its polling has to be written anew.`,
+        text: `The function of ${row.name} is not a plain function of the project, so its polling has to be written anew.`,
       },
     ];
   const { cursor, requests } = body;
@@ -207,5 +207,13 @@ export function evaluatorNotes({ subject }: Row): Note[] {
       class: "MECH",
       text: "Each condition that it evaluates has a DAG of its own: pausing that DAG takes the place of stopping this sensor.",
     },
+    ...(subject.sensor.intervalSeconds > 60
+      ? [
+          {
+            class: "JUDG",
+            text: `Dagster looks at them only every ${duration(subject.sensor.intervalSeconds)}, and their DAGs do not wait for that.`,
+          } as const,
+        ]
+      : []),
   ];
 }

@@ -4,7 +4,7 @@ import type { Span } from "../../python/syntax/span";
 import { countCatchupRuns, lastWindow, respellForAirflow, take, ticksFrom, timetableRuns } from "../../time";
 import type { Run, TimetableDifference } from "../../time";
 import { backfillCommands } from "../backfills";
-import { argumentSpan, jobOf } from "../definitions";
+import { argumentSpan, isAnonymous, jobOf } from "../definitions";
 import { movedTick, type Timing } from "../timing";
 import type { Row } from "../types";
 import { count, day, listOf, moment, quoted } from "../words";
@@ -172,7 +172,7 @@ export function versionNotes(row: Row, { settings }: Scene): Note[] {
 export function keylessNotes({ subject, facts, name, span }: Row): Note[] {
   const job = subject.kind === "schedule" ? jobOf(subject.schedule) : undefined;
   if (!job?.partitions || !facts.keyless || facts.choice === "keyed") return [];
-  const selected = job.name.startsWith("__") ? listOf(job.assets) : job.name;
+  const selected = isAnonymous(job) ? listOf(job.assets) : job.name;
   return [
     {
       rule: "schedule-without-key",
