@@ -70,10 +70,13 @@ function intrinsicAttribute(run: Run, fn: FunctionValue, name: string): Value | 
     }
     case "__module__":
       return fn.module.name;
-    case "__doc__":
+    case "__doc__": {
+      const wrapped = fn.attributes.get("__wrapped__");
+      if (wrapped instanceof FunctionValue && wrapped !== fn) return run.getAttribute(wrapped, name);
       if (node.kind === "Lambda") return null;
       run.evaluation.bodies.add(node);
       return docstringOf(node);
+    }
     case "__dict__":
       return new NamespaceView(fn);
     case "__globals__":

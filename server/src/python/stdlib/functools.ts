@@ -3,7 +3,16 @@ import { PyDict, PyTuple } from "../containers";
 import { pyError } from "../errors";
 import { type Members, nativeClass, once } from "../library";
 import type { Runtime } from "../runtime";
-import { BoundMethod, type ClassValue, Instance, Namespace, NativeFunction, Unknown, type Value } from "../values";
+import {
+  FunctionValue,
+  BoundMethod,
+  type ClassValue,
+  Instance,
+  Namespace,
+  NativeFunction,
+  Unknown,
+  type Value,
+} from "../values";
 import { drain, tuple } from "./support";
 
 class Partial extends Instance {
@@ -45,7 +54,9 @@ const partialClass = once((): ClassValue =>
 
 function updateWrapper(runtime: Runtime, wrapper: Value, wrapped: Value): Value {
   if (!(wrapper instanceof Namespace)) return wrapper;
-  for (const name of ["__module__", "__name__", "__qualname__", "__doc__"]) {
+  // A function finds its docstring through `__wrapped__`: reading it here would make the import depend on the body.
+  const followsDoc = wrapper instanceof FunctionValue && wrapped instanceof FunctionValue;
+  for (const name of ["__module__", "__name__", "__qualname__", ...(followsDoc ? [] : ["__doc__"])]) {
     const value = runtime.findAttribute(wrapped, name);
     if (value !== undefined) runtime.setAttribute(wrapper, name, value);
   }
