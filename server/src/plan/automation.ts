@@ -28,7 +28,7 @@ export interface Branch {
 }
 
 /** An operator that no schedule or guard stands for. A trigger alone asks for runs; a gate holds back another's. */
-export interface Leftover {
+interface Leftover {
   readonly name: string;
   readonly role: "trigger" | "gate";
   readonly span: Span;

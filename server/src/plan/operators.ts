@@ -26,7 +26,7 @@ export type Operator =
   | { readonly kind: "unknown"; readonly why: Unknown };
 
 /** The condition holds when all the operators of one clause do. No clause is never; an empty clause is always. */
-export type Clauses = readonly (readonly Operator[])[];
+type Clauses = readonly (readonly Operator[])[];
 
 const MAX_CLAUSES = 256;
 const ALWAYS: Clauses = [[]];

@@ -45,7 +45,8 @@ function triggersByAsset({ entries, location }: Drafts): Map<Key, Trigger[]> {
     if (kind === "condition" && dags.some(({ follow, timing }) => follow ?? timing))
       addTo(triggers, name, { kind, name });
     if (kind !== "schedule" && !(kind === "sensor" && subject.sensor.type !== "RUN_STATUS")) continue;
-    if (requestsOf(subject, location)?.assetSelection) continue;
+    const requests = requestsOf(subject, location);
+    if (requests && (!requests.any || requests.assetSelection)) continue;
     const assets = dags.flatMap(({ tasks }) => assetsOfTasks(tasks)).filter(({ opaque }) => !opaque);
     for (const key of new Set(assets.map((asset) => asset.key))) addTo(triggers, key, { kind, name });
   }

@@ -70,7 +70,7 @@ export function describeFreshness({ rule }: Freshness): string {
 }
 
 /** As it would be written in Python, less the class name. */
-export function spellCondition(condition: Condition): string {
+function spellCondition(condition: Condition): string {
   const text = spell(condition, false, { left: MAX_LENGTH });
   return text.length > MAX_LENGTH ? `${text.slice(0, MAX_LENGTH - 1)}…` : text;
 }

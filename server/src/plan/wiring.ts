@@ -40,7 +40,7 @@ export interface Wired {
   readonly timing?: Timing;
 }
 
-export interface WiringContext {
+interface WiringContext {
   readonly drafts: Drafts;
   readonly producers: ReadonlyMap<Key, readonly Draft[]>;
   readonly eventsOf: (key: Key) => Events;

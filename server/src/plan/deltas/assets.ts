@@ -67,7 +67,7 @@ export function externalNotes({ subject, name, span, dag }: Row, { resolve, sett
 }
 
 /** The IO managers, other than the default one, that a row's values go through. */
-export function ioManagersOf(row: Row): Resource[] {
+function ioManagersOf(row: Row): Resource[] {
   const { subject, location } = row;
   const body = bodyOfRow(row);
   if (!body || body.kind === "opaque" || subject.kind === "check") return [];

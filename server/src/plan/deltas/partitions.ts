@@ -81,9 +81,11 @@ export function multiNotes(row: Row): Note[] {
   const time = timePartitionsOf(partitions);
   const names = (isTime: boolean): string =>
     listOf([...partitions.dimensions].filter(([, each]) => (each === time) === isTime).map(([name]) => name));
-  const how = time
-    ? `A run is for one key of ${names(true)} and its tasks are mapped over ${names(false)}, so a backfill can no longer pick single pairs`
-    : "A run fills the pair that it is given, or else every pair through mapped tasks";
+  const isMapped = row.facts.runIn.some(({ keys }) => keys.kind === "mapped");
+  const how =
+    time && isMapped
+      ? `A run is for one key of ${names(true)} and its tasks are mapped over ${names(false)}, so a backfill can no longer pick single pairs`
+      : `A run fills the pair that it is given as one key${isMapped ? ", or else every pair through mapped tasks" : ""}`;
   const text = `${row.name} is partitioned by ${listOf([...partitions.dimensions.keys()])}, and an Airflow key has one dimension. ${how}.`;
   return [{ rule: "multi-partitions", class: "REDESIGN", text, span: partitions.origin.name }];
 }
