@@ -80,7 +80,7 @@ function other(condition: Condition, prefix = ""): Clauses {
 }
 
 function nameOf(condition: Condition): string {
-  if (condition.composite) return `${condition.composite}()`;
+  if (condition.composite && condition.op !== "since") return `${condition.composite}()`;
   if (condition.op === "operand" || condition.op === "custom") return `${condition.name}()`;
   if (condition.op === "newly_true") return `${nameOf(condition.operand)}.newly_true()`;
   if (condition.op === "since") return `${nameOf(condition.trigger)}.since(…)`;

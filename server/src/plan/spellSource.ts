@@ -81,7 +81,7 @@ function spell(condition: Condition, isOperand: boolean, budget: { left: number 
   const inner = (each: Condition, asOperand = true): string => spell(each, asOperand, budget);
   const scope = (node: Condition): string =>
     ("allow" in node && node.allow ? ".allow(…)" : "") + ("ignore" in node && node.ignore ? ".ignore(…)" : "");
-  if (condition.composite) {
+  if (condition.composite && condition.op !== "since") {
     const nodes = descendants(condition);
     const tick = nodes.find((node) => node.op === "cron_tick_passed");
     return `${condition.composite}(${tick ? spellTick(tick) : ""})${nodes.map(scope).find(Boolean) ?? ""}`;
@@ -101,7 +101,7 @@ function spell(condition: Condition, isOperand: boolean, budget: { left: number 
     case "since":
       return (
         inner(condition.trigger) +
-        (condition.reset.label === "handled" ? ".since_last_handled()" : `.since(${inner(condition.reset, false)})`)
+        (condition.composite ? ".since_last_handled()" : `.since(${inner(condition.reset, false)})`)
       );
     case "cron_tick_passed":
       return `cron_tick_passed(${spellTick(condition)})`;

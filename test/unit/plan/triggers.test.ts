@@ -187,6 +187,17 @@ describe("the trigger of a condition", () => {
     assert.equal(await classOf(`${tick} & AC.any_deps_match(AC.freshness_passed())`), "REDESIGN");
   });
 
+  it("is spelled in its row as it was written", async () => {
+    for (const written of [
+      'on_cron("0 6 * * *", "Europe/Paris") & ~in_progress()',
+      'cron_tick_passed("@daily").since_last_handled() | (missing() & ~any_deps_missing())',
+    ]) {
+      const code = written.replace(/(?<![.\w])(?=\w+\()/g, "AC.");
+      const plan = await planOf(`${UPSTREAMS}c = make("c", ["u"], automation_condition=${code})`);
+      assert.equal(rowOf(plan, "condition:c").source, written);
+    }
+  });
+
   it("is stopped until a running sensor evaluates it", async () => {
     const plan = await planOf(`
       a, b = [make(name, automation_condition=AC.on_cron("@daily")) for name in "ab"]
