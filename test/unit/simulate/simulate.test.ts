@@ -118,6 +118,17 @@ describe("simulating", () => {
     assert.deepEqual(airflow, dagster);
   });
 
+  it("runs a multi-asset once, as soon as any one of its assets is ready", async () => {
+    const specs = ["orders", "rates"].map(
+      (dep) => `dg.AssetSpec("${dep}_copy", deps=["${dep}"], ${onCron("0 6 * * *")})`,
+    );
+    const source = `${HEADER}@dg.asset(${INVERSION.orders})\ndef orders(): ...\n@dg.asset(${INVERSION.rates})\ndef rates(): ...
+@dg.multi_asset(specs=[${specs}])\ndef copies(): ...\ndefs = dg.Definitions(assets=[orders, rates, copies])`;
+    const { dagster, airflow } = lanesOf(await analyse({ "definitions.py": source }), "rates_copy");
+    assert.deepEqual(dagster, ["14 07:05", "15 07:05"]);
+    assert.deepEqual(airflow, dagster);
+  });
+
   it("shows the wrong key, and at unpausing the storm of catchup", async () => {
     const analysis = await project({ events: "partitions_def=daily" }, SCHEDULED);
     const running = lanesOf(analysis, "load_schedule");

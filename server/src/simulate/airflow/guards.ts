@@ -76,7 +76,9 @@ function updatedSinceTick(
 ): Gate {
   const { events } = deployment;
   const schedule = { crons: [guard.cron], timezone: guard.timezone };
-  const deps = guard.deps.map((dep) => ({ uri: dep.asset.uri, reader: readerOf(dep, own, deployment) }));
+  const deps = guard.deps.map((dep) => ({ ...dep.asset, reader: readerOf(dep, own, deployment) }));
+  const byName = new Map(deps.map((dep) => [dep.name, dep]));
+  const groups = guard.enough?.map((names) => names.flatMap((name) => byName.get(name) ?? [])) ?? [deps];
   return waiting(guard.deps, deployment, (run) => {
     const [tick = run.runAfter] = take(dagsterTicksFrom(schedule, run.runAfter, -1), 1);
     const [following = Infinity] = take(dagsterTicksFrom(schedule, tick + 1), 1);
@@ -86,7 +88,7 @@ function updatedSinceTick(
       if (!reader || events.newest(uri) <= tick) return inTime(events.newest(uri));
       return reader.space.keysOf(reader.needed(run)).some((key) => inTime(events.newest(uri, key)));
     };
-    return { isReady: () => deps.every(isUpdated), deadline: following - LAST_LOOK };
+    return { isReady: () => groups.some((group) => group.every(isUpdated)), deadline: following - LAST_LOOK };
   });
 }
 
