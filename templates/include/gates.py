@@ -46,10 +46,14 @@ def updated_since_tick(
     cron: str,
     timezone: str,
     partitions: Partitions | None = None,
+    enough: Sequence[Sequence[str]] = (),
     on_timeout: Literal["skip", "fail"] = "skip",
     task_id: str = "deps-updated",
 ) -> XComArg:
-    """Waits for every dep to update after the tick, until just before the next one."""
+    """Waits for every dep to update after the tick, until just before the next one.
+
+    With `enough`, it takes only all the deps of any one of those groups of asset names.
+    """
 
     def updated(dep: Dep, tick: datetime, following: datetime) -> bool:
         found = history.events(dep.asset, since=tick)
@@ -65,7 +69,7 @@ def updated_since_tick(
         tick = last_tick(cron, timezone, _run().run_after)
         following = _utc(next_tick(cron, timezone, tick))
         waiting = [d.asset.name for d in deps if not updated(d, tick, following)]
-        if not waiting:
+        if not waiting or any(set(group).isdisjoint(waiting) for group in enough):
             return True
         message = f"Not updated since {tick}: {', '.join(waiting)}"
         if _now() >= following - LAST_LOOK:

@@ -61,6 +61,7 @@ function guardArguments(guard: Guard, dag: PlannedDag, file: DagFile): [string, 
           cron: pyString(guard.cron),
           timezone: pyString(guard.timezone),
           partitions: own(guard.deps),
+          enough: guard.enough && pyLiteral(guard.enough),
           on_timeout: pyString(guard.onTimeout),
         },
       ];
