@@ -59,7 +59,8 @@ export interface Dep {
 
 /**
  * Dagster's own tree: `eager()` is an `and` of its operands, as in the engine. `composite` names the constructor that a
- * node is the expansion of (`eager`, `on_cron`, `any_deps_updated`...), whatever label it was given afterwards.
+ * node is the expansion of (`eager`, `on_cron`, `any_deps_updated`...), whatever label it was given afterwards,
+ * until `without` or `replace` changes it.
  */
 export type Condition = { readonly label?: string; readonly composite?: string; readonly span: Span } & (
   | { readonly op: "and" | "or"; readonly operands: readonly Condition[] }
@@ -162,6 +163,8 @@ export interface Op {
   readonly hooks: readonly Hook[];
   /** Given by `.configured()`. */
   readonly config?: Value;
+  /** Where that config is written. */
+  readonly configSpan?: Span;
   readonly origin: Origin;
 }
 
@@ -188,6 +191,8 @@ export interface Graph {
   /** In the order called, so each node follows what it reads. */
   readonly nodes: readonly GraphNode[];
   readonly outputs: ReadonlyMap<string, GraphSource>;
+  /** Set when `.configured()` gave it a config. */
+  readonly configured?: true;
   readonly origin: Origin;
 }
 

@@ -78,7 +78,9 @@ def asset(node: Any, graph: Any) -> Json:
         "kind": "materializable" if node.is_materializable else "observable" if node.is_observable else "external",
         "partitions": partitions(own),
         "deps": {
-            key.to_user_string(): mapping(graph.get_partition_mapping(node.key, key), own, graph.get(key).partitions_def)
+            key.to_user_string(): mapping(
+                graph.get_partition_mapping(node.key, key), own, graph.get(key).partitions_def
+            )
             for key in node.parent_keys
         },
         "automation": spelling(condition) if condition else None,

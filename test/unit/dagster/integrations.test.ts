@@ -147,6 +147,25 @@ describe("integrations", () => {
     );
   });
 
+  it("doubts what depends on single models when there is no manifest", async () => {
+    const { jobs, assets } = await locationOf(`
+      from dagster_dbt import dbt_assets, get_asset_key_for_model
+      @dbt_assets(manifest="manifest.json")
+      def models(): ...
+      orders = get_asset_key_for_model([models], "orders")
+      @dg.asset(deps=[orders], automation_condition=dg.AutomationCondition.any_deps_updated().ignore(dg.AssetSelection.groups("raw")))
+      def report(): ...
+      defs = dg.Definitions([models, report], jobs=[dg.define_asset_job("one", [orders]), dg.define_asset_job("all", [models])])`);
+    assert.deepEqual(
+      jobs.map(({ assets, doubt }) => [assets, !!doubt]),
+      [
+        [["models"], true],
+        [["models"], false],
+      ],
+    );
+    assert.match((assets.get("report").condition.value as any).deps.reason, /group:"raw" may select models/);
+  });
+
   it("does not invent definitions from the placeholder key of a group", async () => {
     const code = `
       import dagster as dg

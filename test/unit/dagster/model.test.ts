@@ -159,6 +159,18 @@ describe("what the model records for later stages", () => {
     );
   });
 
+  it("calls a condition eager only while it has all of eager's parts", async () => {
+    const { assets } = await locationOf(`
+      C = dg.AutomationCondition
+      e = C.eager()
+      forms = [e.with_label("x"), e.replace("nothing", e), e.without(C.in_latest_time_window()), e.replace("missing", e)]
+      defs = dg.Definitions([dg.AssetSpec(f"a{i}", automation_condition=each) for i, each in enumerate(forms)])`);
+    assert.deepEqual(
+      [...assets.values()].map(({ condition }) => condition.value.composite),
+      ["eager", "eager", undefined, undefined],
+    );
+  });
+
   it("reads forms that Dagster has since removed", async () => {
     const { assets, schedules } = await locationOf(`
       from datetime import datetime, time

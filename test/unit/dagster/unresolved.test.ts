@@ -28,6 +28,39 @@ describe("what cannot be known", () => {
     assert.deepEqual(await findings(code, { env: { CRON: "@daily" } }), []);
   });
 
+  it("names the variable behind a None where Dagster needs a value", async () => {
+    const found = await findings(`
+      import os
+      START = os.getenv("FIRST_DAY")
+      defs = dg.Definitions([dg.AssetSpec(
+          "a", partitions_def=dg.DailyPartitionsDefinition(START),
+          automation_condition=dg.AutomationCondition.on_cron(os.environ.get("CRON")))])`);
+    assert.deepEqual(
+      found.map((text) => /Give (\w+)/.exec(text)?.[1]),
+      ["FIRST_DAY", "CRON"],
+    );
+  });
+
+  it("keeps a multi-asset with unknown outs, and does not take it for an unknown dep", async () => {
+    const code = `
+      import vendor
+      @dg.multi_asset(outs={name: dg.AssetOut() for name in vendor.names()})
+      def many(): ...
+      defs = dg.Definitions([many, dg.AssetSpec("a", deps=vendor.deps())])`;
+    const { assets, unresolved } = await locationOf(code);
+    assert.deepEqual(
+      [...assets.values()].map(({ opaque, deps }) => [opaque, deps]),
+      [
+        [true, []],
+        [false, []],
+      ],
+    );
+    assert.deepEqual(
+      unresolved.map(({ message }) => /^The \w+/.exec(message)[0]),
+      ["The key", "The deps"],
+    );
+  });
+
   it("says nothing of unknowns that no definition depends on", async () => {
     const code = `
       import os, boto3, pandas
@@ -128,6 +161,35 @@ describe("what cannot be known", () => {
       defs = dg.Definitions([dg.AssetSpec("a"), dg.AssetSpec("a")], jobs=jobs)`;
     assert.deepEqual(await findings(code), []);
     assert.equal((await locationOf(code)).jobs.length, 1);
+  });
+
+  it("reports a factory that raises, even where a loader would pass over its result", async () => {
+    const factory = `
+      import os
+      def table(name):
+          if not os.getenv("BUCKET"):
+              raise ValueError("BUCKET is needed")
+          return dg.asset(name=name)(lambda: 1)
+      orders = table("orders")`;
+    await assertOne(
+      `${factory}\n      defs = dg.Definitions(dg.load_assets_from_current_module())`,
+      /^raise .*BUCKET is needed/,
+    );
+    await assertOne(`${factory}\n      defs = dg.Definitions([orders])`, /^orders .*BUCKET is needed/);
+  });
+
+  it("reports a step that is another package's, though nothing uses its result", async () => {
+    await assertOne(
+      `
+      from vendor import notify_op, setup_logging
+      first = dg.op(name="first")(lambda: 1)
+      @dg.job
+      def j():
+          setup_logging()
+          notify_op(first())
+      defs = dg.Definitions(jobs=[j])`,
+      /^notify_op\(first\(\)\) \| The steps of j/,
+    );
   });
 
   it("reports an endless statement once, and reads the rest", async () => {

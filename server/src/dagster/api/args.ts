@@ -221,11 +221,25 @@ export class Args {
   }
 }
 
-/** The value if it is unknown; otherwise an unknown that says Dagster does not take it. */
+const VARIABLE_READ = /^(?:os\.)?(?:getenv|environ\.get)\(\s*["'](\w+)["']\s*\)$/;
+
+/** The value if it is unknown; otherwise an unknown that says why Dagster does not take it. */
 export function unknownFor(value: Value | undefined, span: Span): Unknown {
-  return value instanceof Unknown
-    ? value
-    : new Unknown("the value given is not of a type that Dagster takes there", span);
+  if (value instanceof Unknown) return value;
+  if (value !== null) return new Unknown("the value given is not of a type that Dagster takes there", span);
+  const variable = variableAt(span);
+  return new Unknown(variable ? `the environment variable ${variable} is not set` : "the value given is None", span, {
+    variable,
+  });
+}
+
+/** None carries no history, so the variable that gave it is read from the code: here, or where this name is assigned. */
+function variableAt(span: Span): string | undefined {
+  const text = textOf(span);
+  const assignment = /^\w+$/.test(text)
+    ? new RegExp(`^${text}\\b[^=\\n]*= *(.*)`, "m").exec(span.unit.file.text)
+    : null;
+  return VARIABLE_READ.exec(assignment?.[1]?.trim() ?? text)?.[1];
 }
 
 /** What stands for an unknown string in a name: `raw_{…}`. */

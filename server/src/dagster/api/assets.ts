@@ -1,7 +1,7 @@
 /** The decorators that make assets. */
 import { PyList } from "../../python/containers";
 import type { Members } from "../../python/library";
-import { Unknown, type Value } from "../../python/values";
+import type { Value } from "../../python/values";
 import type { Asset, OpInput, OpOutput, Resource } from "../model";
 import { Args } from "./args";
 import { AssetsDefinition, type ComputationDraft, mapSpecs, specMapper } from "./assetsDefinition";
@@ -212,11 +212,13 @@ function multiAsset(form: Form): (args: Args, fn: Value) => AssetsDefinition {
   return (args, fn) => {
     const source = decorated(args, fn);
     const inputs = form === "observation" ? [] : inputsOf(args, source);
-    const unknownOuts = args.get("outs") instanceof Unknown;
-    const specs = specsIn(args, unknownOuts ? "outs" : "specs", source);
+    const specs = specsIn(args, "specs", source);
     const outputs = specs.length > 0 ? outputsFromSpecs(args, specs, inputs) : outputsFromOuts(args, source, inputs);
     const [group, partitions] = [args.text("group_name", "the group"), attachedPartitions(args)];
-    const shared = outputs.map(({ spec, ...output }) => {
+    // If no output is known, one opaque asset stands for them all.
+    const why = outputs.length === 0 ? args.gaps.find(({ what }) => what === "the assets")?.why : undefined;
+    const lost = why ? [blankSpec(new AssetKey([why]), { origin: source.origin, gaps: [] })] : [];
+    const shared = [...outputs, ...outputsFromSpecs(args, lost, inputs)].map(({ spec, ...output }) => {
       return { ...output, spec: { ...spec, group: spec.group ?? group, partitions: spec.partitions ?? partitions } };
     });
     return assemble(args, source, form, nameFrom(args, source.name), inputs, shared);

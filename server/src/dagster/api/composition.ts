@@ -4,7 +4,10 @@ import { PyDict, PyTuple, Sequence } from "../../python/containers";
 import { pyError } from "../../python/errors";
 import { once } from "../../python/library";
 import type { Runtime } from "../../python/runtime";
-import { type ClassValue, Unknown, type Value } from "../../python/values";
+import { bodyOf } from "../../python/syntax/body";
+import { scopeOf } from "../../python/syntax/scopes";
+import { walk } from "../../python/syntax/walk";
+import { type ClassValue, FunctionValue, Unknown, type Value } from "../../python/values";
 import type { GraphNode, GraphSource } from "../model";
 import type { Args, Gap } from "./args";
 import { KeyedDefinition } from "./keys";
@@ -136,11 +139,32 @@ export function compose(
   const result = within(runtime, composition, () => runtime.call(fn, [], handles));
   if (result instanceof Unknown) args.gap("the steps", { value: result, span: args.call.span });
   args.gaps.push(...composition.gaps);
+  if (composition.gaps.size === 0 && fn instanceof FunctionValue) args.gaps.push(...unknownOps(fn));
   const sources = outputs.flatMap((name, index) => {
     const handle = outputAt(result, name, index);
     return handle instanceof Handle ? [[name, handle.source] as const] : [];
   });
   return { nodes: composition.nodes, outputs: new Map(sources) };
+}
+
+const OP_NAME = /(^|[._])op(_|$)/;
+
+/**
+ * Calling an unknown leaves no trace unless its result is used, so the body is searched for calls to a name that failed
+ * to load, or that a library supplies and calls an op.
+ */
+function unknownOps({ node, scope }: FunctionValue): Gap[] {
+  if (node.kind !== "FunctionDef") return [];
+  const { locals } = scopeOf(node);
+  const gaps: Gap[] = [];
+  walk(bodyOf(node), (call) => {
+    if (call.kind !== "Call" || call.func.kind !== "Name" || locals.has(call.func.id)) return;
+    const why = scope.lookup(call.func.id);
+    const mayBeOp =
+      why instanceof Unknown && !why.alternatives && (why.library === undefined || OP_NAME.test(call.func.id));
+    if (mayBeOp) gaps.push({ what: "the steps", why, span: call });
+  });
+  return gaps;
 }
 
 function within(runtime: Runtime, composition: Composition, work: () => Value): Value {

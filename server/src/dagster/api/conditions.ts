@@ -52,7 +52,7 @@ function onTick(make: (build: Builder, tick: Tick) => Condition): Constructor {
     "cron_schedule cron_timezone",
     (build, args) => {
       const { span } = args.call;
-      const cron = args.textOrUnknown("cron_schedule") ?? "";
+      const cron = args.textOrUnknown("cron_schedule") ?? unknownFor(null, args.span("cron_schedule"));
       const timezone = args.textOrUnknown("cron_timezone") ?? "UTC";
       if (cron instanceof Unknown) return { op: "unknown", why: cron, span };
       if (timezone instanceof Unknown) return { op: "unknown", why: timezone, span };
@@ -163,7 +163,8 @@ function replaced(condition: Condition, args: Args): Condition {
   const replacement = conditionOf(args.argument("new"));
   const visit = (node: Condition): Condition => {
     if (structure ? structureOf(node) === structure : old === nameOf(node) || old === node.label) return replacement;
-    return node.op === "newly_true" || "blockingOnly" in node ? node : mapChildren(node, visit);
+    const changed = node.op === "newly_true" || "blockingOnly" in node ? node : mapChildren(node, visit);
+    return changed === node ? node : { ...changed, composite: undefined };
   };
   return visit(condition);
 }
@@ -175,7 +176,8 @@ function without(condition: Condition, args: Args): Condition {
   if (removed.op === "unknown") return removed;
   const structure = structureOf(removed);
   const operands = childrenOf(condition).filter((operand) => structureOf(operand) !== structure);
-  if (condition.op === "and" && operands.length < condition.operands.length) return { ...condition, operands };
+  if (condition.op === "and" && operands.length < condition.operands.length)
+    return { ...condition, operands, composite: undefined };
   const why = new Unknown(`Dagster refuses \`without\`, since ${labelOf(removed)} is not an operand here`, span);
   return { op: "unknown", why, span };
 }

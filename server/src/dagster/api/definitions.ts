@@ -66,8 +66,8 @@ export class Definitions extends Definition<DefinitionsDraft> {
 }
 
 /**
- * A collection's items. Code that picks definitions out of a module with `isinstance` also keeps, in doubt, the names
- * that the module imports from libraries, and those are left out.
+ * A collection's items. Code that picks definitions out of a module with `isinstance` also keeps the names that the
+ * module imports from libraries, in doubt, since their type is unknown. Those are left out.
  */
 function listedItems(args: Args, argument: Argument, what: string): Argument[] {
   const { value: collection } = argument;
@@ -75,12 +75,11 @@ function listedItems(args: Args, argument: Argument, what: string): Argument[] {
   const items = args.itemsOf(argument);
   const doubt = collection instanceof Container ? collection.doubt : undefined;
   if (!doubt) return items;
-  const kept = items.filter(({ value }) => !(value instanceof Unknown && value.symbol !== undefined));
-  const isFromImport = items.some(
-    ({ value }) => value instanceof Unknown && value.symbol && value.reason === doubt.reason,
+  const imports = new Set(
+    items.map(({ value }) => (value instanceof Unknown && value.symbol ? value.reason : undefined)),
   );
-  if (!isFromImport) args.gaps.push({ what, why: doubt, span: argument.span, partial: true });
-  return kept;
+  if (!imports.has(doubt.reason)) args.gaps.push({ what, why: doubt, span: argument.span, partial: true });
+  return items.filter(({ value }) => !(value instanceof Unknown && imports.has(value.reason)));
 }
 
 /** The definitions among these items. Anything else is a gap in `what`. */

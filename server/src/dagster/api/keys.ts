@@ -19,6 +19,8 @@ export class AssetKey extends DagsterObject {
   constructor(
     readonly parts: readonly KeyPart[],
     readonly group?: string,
+    /** It means one asset of that group, not all. */
+    readonly isMember = false,
   ) {
     super();
     this.path = group ? [group] : parts.map((part) => (typeof part === "string" ? part : placeholder(part)));

@@ -139,8 +139,9 @@ function configured(
 ): Value {
   const { node, gaps } = self.draft;
   const name = nameFrom(args, fallbackName);
+  const configSpan = args.has("config_or_config_fn") ? args.span("config_or_config_fn") : undefined;
   return self.with({
-    node: node.kind === "op" ? { ...node, name, config } : { ...node, name },
+    node: node.kind === "op" ? { ...node, name, config, configSpan } : { ...node, name, configured: true },
     gaps: [...gaps, ...args.gaps],
   });
 }

@@ -18,7 +18,7 @@ import { functionIn } from "./functions";
 import { api, as, dagsterClass, DagsterObject, decorator, markerClass, method } from "./objects";
 
 /** What `@resource`, `@io_manager` and `@input_manager` make. */
-export class ResourceObject extends DagsterObject {
+class ResourceObject extends DagsterObject {
   constructor(
     readonly isIoManager: boolean,
     readonly fn: FunctionValue | undefined,

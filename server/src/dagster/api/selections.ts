@@ -49,7 +49,10 @@ function keysSelection(op: "keys" | "checks_for", items: readonly Argument[]): S
   const keys = items.flatMap((item) => {
     // A definition whose key is unknown is still in the graph, under its placeholder.
     const isDefinition = unwrap(item.value) instanceof KeyedDefinition;
-    return userKeysOf(item).map((key) => (isDefinition || key.group ? key.text : (key.unknown ?? key.text)));
+    return userKeysOf(item).flatMap((key) => {
+      if (key.isMember && key.unknown) return [key.text, key.unknown];
+      return isDefinition || key.group ? key.text : (key.unknown ?? key.text);
+    });
   });
   return withUnknowns({ op, keys: keys.filter((key) => typeof key === "string") }, keys);
 }

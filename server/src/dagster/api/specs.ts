@@ -13,7 +13,7 @@ import { attachedMapping, mappingValue } from "./mappings";
 import { api, as, dagsterClass, DagsterObject, type Draft, listOf, method } from "./objects";
 import { attachedPartitions, partitionsValue } from "./partitions";
 
-export const IO_MANAGER_METADATA = "dagster/io_manager_key";
+const IO_MANAGER_METADATA = "dagster/io_manager_key";
 
 export interface DepDraft {
   readonly key: AssetKey;

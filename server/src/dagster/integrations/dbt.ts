@@ -75,7 +75,8 @@ function definitionIn(args: Args): AssetsDefinition {
 function modelKey(args: Args): Value {
   const definition = definitionIn(args);
   const specs = sources.get(definition.draft.origin)?.specs;
-  if (!specs) return definition.keys[0] ?? null;
+  const [group] = definition.keys;
+  if (!specs) return group ? new AssetKey(group.parts, group.group, true) : null;
   const name = args.runtime.text(args.get("model_name") ?? null);
   const node = [...specs.manifest.nodes.values()].find((each) => each.name === name && isAsset(each));
   if (!node) throw pyError("KeyError", `Could not find a dbt model, seed, or snapshot with name: ${name}`);

@@ -15,7 +15,7 @@ export function integrationOf(module: string): string {
   return /^dagster_(?:embedded_elt\.)?(\w+)/.exec(module)?.[1] ?? module.split(".")[0] ?? module;
 }
 
-export function whyOpaque(integration: string, { call }: Origin): Unknown {
+function whyOpaque(integration: string, { call }: Origin): Unknown {
   return new Unknown(`${integration} lists them when Dagster loads`, call);
 }
 

@@ -192,8 +192,10 @@ export class AssetBuilder {
     const isResource = ({ key: { text } }: DepDraft): boolean =>
       !!unsure?.includes(text) && !computation?.inputs.has(text);
     for (const dep of spec.deps) {
-      const { unknown, text } = dep.key;
-      if (unknown && (!this.specs.has(text) || (this.suffixes.get(text) ?? 0) > 1 || text === key)) {
+      const { unknown, text, group } = dep.key;
+      const target = this.specs.get(text)?.key;
+      // Two placeholders that are spelled alike mean one asset only if the same unknown is behind both.
+      if (unknown && (text === key || !target || (target.unknown !== unknown && !(group && target.group)))) {
         if (!spec.opaque) this.findings.unknown(key, "the deps", unknown, dep.span);
       } else if (!isResource(dep)) {
         const meant = this.meaning(dep, spec, claim);

@@ -5,7 +5,7 @@ import { mapChildren } from "../conditions";
 import type { Asset, Attached, Condition, Key } from "../model";
 import type { AssetGraph } from "../selection/graph";
 import { Resolver } from "../selection/resolve";
-import type { Selection } from "../selection/selection";
+import { type Selection, spell } from "../selection/selection";
 
 type Keys = ReadonlySet<Key> | Unknown;
 
@@ -13,6 +13,8 @@ export class ConditionBinder {
   private readonly byObject = new Map<Selection, Keys>();
   /** A factory writes the same selection anew for each of its assets. */
   private readonly byText = new Map<string, Keys>();
+  /** The results to which an opaque group may add. */
+  private readonly searchesOpaque = new Set<Keys>();
   private readonly sensors: readonly SensorDraft[];
 
   constructor(
@@ -38,6 +40,16 @@ export class ConditionBinder {
     const ignored = condition.ignore && this.keysOf(condition.ignore);
     if (allowed instanceof Unknown) return { ...condition, deps: allowed };
     if (ignored instanceof Unknown) return { ...condition, deps: ignored };
+    const search = [condition.allow, condition.ignore].find(
+      (each) => each && this.searchesOpaque.has(this.keysOf(each)),
+    );
+    const hidden = search && asset.deps.find(({ key }) => this.graph.assets.get(key)?.opaque ?? true);
+    if (hidden) {
+      return {
+        ...condition,
+        deps: new Unknown(`${spell(search)} may select ${hidden.key}, of which little is known`, condition.span),
+      };
+    }
     const deps = condition.throughVirtual ? this.realAncestors(asset) : asset.deps.map((dep) => dep.key);
     return { ...condition, deps: deps.filter((key) => (allowed?.has(key) ?? true) && !ignored?.has(key)) };
   }
@@ -65,6 +77,7 @@ export class ConditionBinder {
   private resolve(selection: Selection): Keys {
     const resolver = new Resolver(this.graph);
     const keys = resolver.keys(selection);
+    if (resolver.dependsOnOpaque && selection.op !== "keys") this.searchesOpaque.add(keys);
     return resolver.unknown ?? keys;
   }
 }

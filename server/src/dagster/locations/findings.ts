@@ -19,6 +19,7 @@ const NAMED_SUBJECTS = 3;
 export class Findings {
   private readonly entries = new Map<string, Entry>();
   private readonly stated: Unresolved[] = [];
+  private readonly stoppedFactories: Problem[] = [];
   private readonly opaqueKeys = new Set<string>();
 
   /** With no subject, the gap is in the location as a whole. Gaps with the same `place` and cause are one finding. */
@@ -55,11 +56,10 @@ export class Findings {
     this.stated.push({ span, subjects: [subject], message: `Dagster refuses this: ${reason}.` });
   }
 
-  /** An exception is left out: it speaks through the definitions that depend on it, if any do. */
-  problem({ kind, message, span }: Problem): void {
-    if (kind === "exception") return;
-    const sentence = message.endsWith(".") ? message : `Definitions may be missing here: ${message}.`;
-    this.stated.push({ span, subjects: [], message: sentence });
+  /** Most exceptions are left out: they speak through the definitions that depend on them, if any do. */
+  problem(problem: Problem): void {
+    if (problem.kind !== "exception") this.stated.push(findingFor(problem));
+    else if (stopsFactory(problem)) this.stoppedFactories.push(problem);
   }
 
   list(): Unresolved[] {
@@ -74,8 +74,27 @@ export class Findings {
       subjects: [...entry.subjects],
       message: messageOf(entry, this.opaqueKeys),
     }));
-    return [...this.stated, ...found];
+    const causes = new Set(entries.map((entry) => entry.why.span));
+    return [...this.stated, ...found, ...this.stoppedFactories.filter(({ span }) => !causes.has(span)).map(findingFor)];
   }
+}
+
+const MAKES_DEFINITION =
+  /\b(\w*asset(_check|_job)?|job|\w*sensor|schedule|AssetSpec|ScheduleDefinition)\(|@[\w.]*(asset|job|sensor)\b/;
+
+/** Whether it is a `raise` in a top-level function that would have gone on to make a definition. */
+function stopsFactory({ span }: Problem): boolean {
+  const rest = span.unit.file.text.slice(locate(span).start);
+  return rest.startsWith("raise") && MAKES_DEFINITION.test(rest.slice(0, /[\r\n][^\s#]/.exec(rest)?.index));
+}
+
+function findingFor({ kind, message, span }: Problem): Unresolved {
+  const isSentence = kind === "library" && message.endsWith(".");
+  return {
+    span,
+    subjects: [],
+    message: isSentence ? message : `Definitions may be missing here: ${message.replace(/\.$/, "")}.`,
+  };
 }
 
 function messageOf({ subjects, whats, why }: Entry, opaqueKeys: ReadonlySet<string>): string {
