@@ -35,6 +35,13 @@ class AssetSpec(Partly):
         self.group_name = group_name
 
 
+class Bundle(Partly):
+    """Definitions that were handed to Dagster. Making them is all that still matters."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        vars(self).update(kwargs)
+
+
 class Component:
     """A base of classes whose methods make steps. It does nothing itself."""
 

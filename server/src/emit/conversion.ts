@@ -15,8 +15,9 @@ import { DataFiles } from "./project/dataFiles";
 import { IssueFinder } from "./project/issues";
 import { Kept } from "./project/kept";
 import { moduleText } from "./project/moduleFile";
-import { isImport, type Module, Modules } from "./project/modules";
+import { Modules } from "./project/modules";
 import { type Piece, StatementPiece } from "./project/pieces";
+import { piecesInPlace, Remains } from "./project/remains";
 import { Sources } from "./project/sources";
 import { findContexts, NO_CONTEXTS } from "./rewrite/contexts";
 import type { Surroundings } from "./rewrite/rewriter";
@@ -60,7 +61,8 @@ export class Conversion {
 
     // Which code is needed does not depend on where the contexts are, so a first pass finds where to look for them.
     const blind = { contexts: NO_CONTEXTS, factoryCalls: sources.factoryCalls, metadataCalls: sources.metadataCalls };
-    const roots = this.drafts.flatMap((draft) => [...draft.pieces, ...this.plainStatements(draft.home, blind)]);
+    const inPlace = host ? piecesInPlace(sources, sources.modules.at(host.path), host.dags.length > 0, blind) : [];
+    const roots = [...this.drafts.flatMap((draft) => [...draft.pieces]), ...inPlace];
     const globals = this.drafts.flatMap(({ pendings }) => pendings.filter((entry) => entry.kind === "global"));
     const reached = new Kept(sources, blind, roots, globals).pieces;
     const contexts = findContexts(new Set(reached.map(({ resolver }) => resolver)), sources.dialects);
@@ -68,7 +70,7 @@ export class Conversion {
 
     const sharing = new Sharing(this.drafts, new Kept(sources, surroundings, roots, globals), surroundings);
     this.placements = new Map(
-      this.drafts.map((draft) => [draft, new Placement(draft, sharing, this.residentOf(draft, blind))]),
+      this.drafts.map((draft) => [draft, new Placement(draft, sharing, this.residentOf(draft, inPlace))]),
     );
     const needs = [...this.placements.values()].flatMap((placement) => placement.needs);
     this.kept = new Kept(
@@ -149,19 +151,16 @@ export class Conversion {
     return [...draft.pieces].filter((piece) => !local.has(piece));
   }
 
-  /** The statements of a host that are there for more than Dagster's sake. */
-  private plainStatements(home: Module | undefined, blind: Surroundings): Piece[] {
-    return (home?.statements ?? []).flatMap((statement) => {
-      const piece = home && !isImport(statement) ? this.sources.statement(home, statement) : undefined;
-      return piece && !this.sources.isOnlyForDagster(piece, blind) ? piece : [];
-    });
-  }
-
-  private residentOf(draft: Draft, blind: Surroundings): Piece[] {
+  private residentOf(draft: Draft, inPlace: readonly Piece[]): Piece[] {
     const { home } = draft;
     if (!home) return [];
-    const roots = [...[...draft.pieces].filter(({ module }) => module === home), ...this.plainStatements(home, blind)];
+    const roots = [...[...draft.pieces].filter(({ module }) => module === home), ...inPlace];
     const globals = draft.pendings.flatMap((entry) => (entry.kind === "global" && entry.module === home ? entry : []));
-    return new Kept(this.sources, this.surroundings, roots, globals).pieces.filter(({ module }) => module === home);
+    const pieces = new Kept(this.sources, this.surroundings, roots, globals).pieces.filter(
+      ({ module }) => module === home,
+    );
+    // A statement that is needed after all has its comments with it.
+    const needed = new Set(pieces.filter((piece) => piece instanceof StatementPiece).map(({ top }) => top));
+    return pieces.filter((piece) => !(piece instanceof Remains && piece.isReplaced && needed.has(piece.top)));
   }
 }

@@ -1,5 +1,6 @@
 /** "Rewrite this file in place": the file becomes a DAG file, and what it needs goes into the output folder. */
 import { basename, dirname } from "node:path";
+import type { Computation } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import type { PlannedDag } from "../plan/types";
 import { locate, type Span, spanAt } from "../python/syntax/span";
@@ -42,10 +43,14 @@ function dagsOf({ plan }: Analysis, path: string): PlannedDag[] {
   const wanted = new Set(
     plan.rows.filter(({ span }) => isHere(span)).flatMap(({ dag, companions }) => [dag, ...companions]),
   );
+  const holds = (body: Computation["body"] | undefined): boolean => {
+    if (body?.kind === "graph")
+      return isHere(body.origin.call) || body.nodes.some(({ definition }) => holds(definition));
+    return body?.kind === "op" && isHere(body.origin.callers[0] ?? body.origin.call);
+  };
   const runsHere = ({ tasks }: PlannedDag): boolean =>
-    tasks.some(
-      ({ work }) =>
-        work.kind === "computation" && isHere(work.computation.origin.callers[0] ?? work.computation.origin.call),
+    tasks.some(({ work }) =>
+      holds(work.kind === "computation" ? work.computation.body : work.kind === "op-job" ? work.job.graph : undefined),
     );
   return plan.dags.filter((dag) => wanted.has(dag) || runsHere(dag));
 }

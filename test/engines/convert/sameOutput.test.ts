@@ -96,3 +96,9 @@ sameOnBoth("managers", (results) => {
     assert.deepEqual(results.airflow.runs[5].updated, [["seam", ""]]);
   });
 });
+
+sameOnBoth("styles", (results) => {
+  it("runs the checks that a factory makes", () => {
+    assert.equal(Object.keys(results.airflow.tasks).filter((id) => id.includes("exists")).length, 2);
+  });
+});

@@ -10,17 +10,24 @@ const ASSETS = `
   import math
 
   import dagster as dg
+  import dagster_sling
 
   from rounding import tidy
 
   SCALE = 3  # metres
-  hourly = dg.AutomationCondition.on_cron("0 * * * *")
+  hourly = dg.AutomationCondition.on_cron("0 * * * *")  # as the tide turns
+
+  # Until the warehouse moves.
+  SLING = dagster_sling.SlingResource(connections=["main"])
 
   def spare():
       return math.pi
 
   # The only asset.
-  @dg.asset(automation_condition=hourly)
+  @dg.asset(
+      # Not on demand.
+      automation_condition=hourly,
+  )
   def depth(context):
       context.log.info("measuring")
       return tidy(SCALE)
@@ -41,10 +48,26 @@ async function rewrite(definitions: string) {
 describe("rewriting a file in place", () => {
   it("keeps its docstring, comments and helpers, and adds the DAG", async () => {
     const { text, paths } = await rewrite("import figures\ndefs = dg.Definitions(assets=[figures.depth])");
-    assertHas(text, `"""Hourly figures."""`, "SCALE = 3 # metres", "def spare():", "# The only asset. @task(", "@dag(");
+    assertHas(
+      text,
+      `"""Hourly figures."""`,
+      "SCALE = 3 # metres",
+      "def spare():",
+      "# The only asset. # Not on demand. @task(",
+      "# as the tide turns",
+      "@dag(",
+    );
     assertHas(text, "from include.project.rounding import tidy");
-    assert.doesNotMatch(text, /dagster|AutomationCondition/);
+    assert.doesNotMatch(text, /import dagster|AutomationCondition/);
     assert.ok(paths.includes("include/project/rounding.py") && !paths.includes("include/project/figures.py"));
+  });
+
+  it("keeps as a comment what no DAG stands for", async () => {
+    const { text } = await rewrite("defs = dg.Definitions()");
+    assertHas(
+      text,
+      `# Until the warehouse moves. # Left behind: # SLING = dagster_sling.SlingResource(connections=["main"])`,
+    );
   });
 
   it("names the code that imports it", async () => {

@@ -1,5 +1,6 @@
 import type { Node } from "../../python/syntax/ast";
-import { locate, type Span } from "../../python/syntax/span";
+import { commentsOf } from "../../python/syntax/comments";
+import { locate, type Span, type Text } from "../../python/syntax/span";
 import { walk } from "../../python/syntax/walk";
 import type { TextEdit } from "../types";
 
@@ -21,6 +22,24 @@ export class Edits {
   replace(where: Span | Stretch, text: string): void {
     const { start, end } = "unit" in where ? locate(where) : where;
     this.edits.push({ start, end, text });
+  }
+
+  /** Leaves `pass` where the statement's block may hold nothing else. */
+  removeStatement(statement: Span): void {
+    const { source } = this;
+    const { start, end } = locate(statement);
+    const indentation = indentationAt(source, start);
+    const nextLine = new RegExp(`[ \\t]*(\\r?\\n)+${indentation}(?=[^\\s#])`, "y");
+    nextLine.lastIndex = end;
+    const startsLine = lineStart(source, start) + indentation.length === start;
+    if (startsLine && nextLine.test(source)) return this.replace({ start, end: nextLine.lastIndex }, "");
+    const previousEnd = source.slice(0, start).trimEnd().length;
+    const previousLine = source.slice(lineStart(source, previousEnd), previousEnd);
+    const followsKept =
+      new RegExp(`^${indentation}(import|from) [^#]*$`).test(previousLine) &&
+      !this.edits.some((edit) => edit.text === "" && edit.end >= previousEnd);
+    const endsLine = /^[ \t]*(\r?\n|$)/.test(source.slice(end, end + 80));
+    this.replace(statement, startsLine && endsLine && followsKept ? "" : "pass");
   }
 
   /** The edited text of a stretch of the file. */
@@ -61,6 +80,18 @@ export class Edits {
 }
 
 const HELD_NEWLINE = "\0\0\0";
+
+/** Directions to tools, which mean nothing away from the code that they were on. */
+const PRAGMA = /^#\s*(dagshift:|noqa|type:|pyright:|ty:|fmt:|trunk-ignore)/;
+
+/** The comments in a stretch of code that is being removed, each on a line of its own. */
+export function commentsWithin(file: Text, { start, end }: Stretch, indentation = ""): string {
+  if (!file.text.slice(start, end).includes("#")) return "";
+  const comments = commentsOf(file).filter(
+    (comment) => comment.start >= start && comment.start < end && !PRAGMA.test(comment.text),
+  );
+  return comments.map(({ text }) => `${text}\n${indentation}`).join("");
+}
 
 export function lineStart(text: string, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;

@@ -4,7 +4,7 @@ import type { FunctionDef } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
 import { referencesTo } from "../../python/syntax/scopes";
 import { locate } from "../../python/syntax/span";
-import { indentationAt, lineStart } from "../code/edits";
+import { commentsWithin, indentationAt, lineStart } from "../code/edits";
 import { isDocstring } from "../project/modules";
 import type { FunctionPiece } from "../project/pieces";
 import type { FunctionSource } from "../project/sources";
@@ -88,6 +88,7 @@ export function inlineFunction(
   const added = prologue.map((statement) => `\n${indentation}${statement}`).join("");
   return (
     before +
+    commentsWithin(fn.unit.file, { start: locate(fn).start, end: start }) +
     headOf(plan, fn.name) +
     edits.render({ start, end: split }) +
     added +

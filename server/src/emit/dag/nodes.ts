@@ -66,8 +66,8 @@ interface Inherited {
 }
 
 /** A job's own `config` is its run config, which is another matter. */
-function mapsConfig({ origin }: Graph): boolean {
-  return origin.api !== "job" && (origin.arguments.get("config")?.value ?? null) !== null;
+function mapsConfig({ origin, configured }: Graph): boolean {
+  return configured ?? (origin.api !== "job" && (origin.arguments.get("config")?.value ?? null) !== null);
 }
 
 class Flattener {

@@ -193,7 +193,7 @@ function partitionsCode({ file, dag, node, assets, report }: StepSetting): strin
 }
 
 function configArguments({ draft, node, report }: StepSetting, source: FunctionSource | undefined): Keywords {
-  const { config, origin, name } = node.op;
+  const { config, configSpan, origin, name } = node.op;
   const schema = origin.arguments.get("config_schema");
   const cls = configClassOf(node)?.definition?.node;
   const code = (given: Given, what: string): string | undefined => {
@@ -206,7 +206,7 @@ function configArguments({ draft, node, report }: StepSetting, source: FunctionS
   const ownClass = cls && bodyMentions(node, /\bop_config\b/) ? draft.definition(cls) : undefined;
   return {
     config_schema: schema && source?.how !== "product" ? code(schema, "schema") : ownClass && `lambda: ${ownClass}`,
-    config: config === undefined ? undefined : code({ value: config }, "config"),
+    config: config === undefined ? undefined : code({ value: config, span: configSpan }, "config"),
   };
 }
 
@@ -249,7 +249,12 @@ function hookCode({ fn, origin }: Hook, { draft, report, uses, resources }: Step
   for (const key of keys) if (typeof key === "string" && resources.get(key)) uses.add(key);
   if (!source) return [];
   const code = draft.expressionFor(source);
-  return [pyCall(support("steps", "hook"), [source.how === "name" ? code : `lambda context: ${code}(context)`])];
+  // In a file that is rewritten in place, the hook may be defined after the task.
+  return [
+    pyCall(support("steps", "hook"), [
+      source.how === "name" && !draft.home ? code : `lambda context: ${code}(context)`,
+    ]),
+  ];
 }
 
 export function resourceValues(parameters: readonly Parameter[]): Map<string, string> {

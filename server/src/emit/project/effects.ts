@@ -33,7 +33,7 @@ function isEffect(sources: Sources, module: Module, statement: Statement): boole
   return acts && !mentionsDagster(resolver());
 }
 
-export function mentionsDagster(resolver: Resolver): boolean {
+function mentionsDagster(resolver: Resolver): boolean {
   let mentions = false;
   walk(resolver.top, (node) => {
     mentions ||= node.kind === "Name" && resolver.dagsterPath(node) !== undefined;

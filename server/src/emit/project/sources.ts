@@ -3,11 +3,10 @@ import type { Origin } from "../../dagster/model";
 import type { FunctionDef, Lambda, Node, Statement } from "../../python/syntax/ast";
 import type { Span } from "../../python/syntax/span";
 import { type FunctionValue, Unknown } from "../../python/values";
-import { decoratorRole, isStepDefinition, type Issue, type Surroundings } from "../rewrite/rewriter";
+import { decoratorRole, isStepDefinition, type Issue } from "../rewrite/rewriter";
 import type { Dialect } from "../triggers/types";
 import { lift, LiftedPiece, type Purpose } from "./lift";
-import { mentionsDagster } from "./effects";
-import { isDocstring, type Module, type Modules } from "./modules";
+import type { Module, Modules } from "./modules";
 import { FunctionPiece, type Piece, StatementPiece } from "./pieces";
 import { type Resolver, resolverFor } from "./resolver";
 import { mayVary } from "./variability";
@@ -109,22 +108,9 @@ export class Sources {
     };
   }
 
-  /** A statement that defines or wires what Dagster loads, and that has no use of its own once there are DAGs. */
-  isOnlyForDagster(piece: Piece, surroundings: Surroundings): boolean {
-    const { top, resolver } = piece;
-    if (this.liftedFrom.has(top) && top.kind !== "FunctionDef") return true;
-    if (isStepDefinition(resolver, top)) return this.functions.has(top);
-    if (top.kind === "FunctionDef" || top.kind === "ClassDef") return this.isDeclaration(top);
-    const { globals } = piece.rewritten(surroundings);
-    const isDefinition = (name = ""): boolean =>
-      piece.module.binders
-        .get(name)
-        ?.some((each) => isStepDefinition(this.statement(piece.module, each).resolver, each)) ?? false;
-    return (
-      (top === piece.module.statements[0] && isDocstring(top)) ||
-      mentionsDagster(resolver) ||
-      globals.some(({ name }) => isDefinition(name))
-    );
+  /** Whether a factory's call was lifted out of a top-level statement. */
+  isLiftedFrom(top: Statement): boolean {
+    return this.liftedFrom.has(top);
   }
 
   /** Down to a call, with any call of its result, or to the function that a decorator decorates. */
@@ -136,7 +122,7 @@ export class Sources {
   }
 
   /** The body of a job or graph, which is left behind. */
-  private isDeclaration(node: Node): boolean {
+  isDeclaration(node: Node): boolean {
     const resolver = node.kind === "FunctionDef" ? this.resolverAt(node) : undefined;
     if (node.kind !== "FunctionDef" || !resolver || isStepDefinition(resolver, node)) return false;
     return node.decoratorList.some((decorator) => decoratorRole(resolver, decorator) === "declaration");

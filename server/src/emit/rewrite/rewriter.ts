@@ -5,7 +5,7 @@ import { freeReferences, scopeOf } from "../../python/syntax/scopes";
 import { parseExpression } from "../../python/syntax/sourceFile";
 import { locate, outerSpan, type Span } from "../../python/syntax/span";
 import { children, walk } from "../../python/syntax/walk";
-import { Edits, indentationAt } from "../code/edits";
+import { commentsWithin, Edits, indentationAt } from "../code/edits";
 import { imported, support } from "../code/symbols";
 import { chainOf, isDagster, type Resolution, type Resolver } from "../project/resolver";
 import { pyCall, pyString } from "../python/literals";
@@ -178,7 +178,9 @@ export class Rewriter {
   private removeDecorators({ decoratorList, header }: FunctionDef | ClassDef, from: number, to: number): void {
     const startOf = (decorator: Expression | undefined): number =>
       decorator ? this.resolver.module.text.lastIndexOf("@", locate(outerSpan(decorator)).start) : locate(header).start;
-    this.edits.replace({ start: startOf(decoratorList[from]), end: startOf(decoratorList[to]) }, "");
+    const removed = { start: startOf(decoratorList[from]), end: startOf(decoratorList[to]) };
+    const { file } = header.unit;
+    this.edits.replace(removed, commentsWithin(file, removed, indentationAt(file.text, removed.start)));
   }
 
   /** A job's name is all that other code needs of it. */
@@ -196,15 +198,8 @@ export class Rewriter {
     const lines = statement.names.flatMap((alias) => translateImport(modules, module, { statement, alias }) ?? []);
     if (lines.length === statement.names.length && !lines.some(({ need }) => need)) return;
     this.needs.push(...lines.flatMap(({ need }) => need ?? []));
-    const { start, end } = locate(statement);
-    const indentation = indentationAt(module.text, start);
-    if (lines.length > 0) return this.edits.replace(statement, spellImports(lines).join("; "));
-    // The line can go altogether if its block goes on.
-    const nextLine = new RegExp(`[ \\t]*(\\r?\\n)+${indentation}(?=[^\\s#])`, "y");
-    nextLine.lastIndex = end;
-    const startsLine = module.text.startsWith(`\n${indentation}`, start - indentation.length - 1);
-    if (startsLine && nextLine.test(module.text)) this.edits.replace({ start, end: nextLine.lastIndex }, "");
-    else this.edits.replace(statement, "pass");
+    if (lines.length > 0) this.edits.replace(statement, spellImports(lines).join("; "));
+    else this.edits.removeStatement(statement);
   }
 
   private visitQuotedType(node: Expression, text: string): void {
@@ -247,12 +242,22 @@ export class Rewriter {
     }
     const refused = call.keywords.find(({ arg }) => found?.word.accepts?.includes(arg ?? "") === false);
     if (path && refused) return this.unfinished(call, `${reasonFor(path)} with ${refused.arg ?? "**"}`, place);
-    if (path && !found && place !== "step" && !this.surroundings.factoryCalls.has(call)) {
-      return this.unfinished(call, reasonFor(path), place);
+    if (path && !found && place !== "step") {
+      return this.surroundings.factoryCalls.has(call)
+        ? this.visitBundle(call)
+        : this.unfinished(call, reasonFor(path), place);
     }
     if (call.func.kind === "Name") this.visitChain(call.func, place, true);
     else this.visit(call.func, place);
     this.visitArguments(call, found?.attributes === 0 ? found.word : {}, argumentPlace);
+  }
+
+  /** A call such as `Definitions(...)`, of whose arguments only those that run factories still matter. */
+  private visitBundle(call: Call): void {
+    const needed = [...call.args, ...call.keywords].filter((argument) => this.surroundings.factoryCalls.has(argument));
+    this.visitAll(needed, "elsewhere");
+    const kept = needed.map((argument) => this.edits.render(locate(argument)));
+    this.edits.replace(call, pyCall(support("standins", "Bundle"), kept));
   }
 
   private visitNaming(call: Call, role: Role): void {
