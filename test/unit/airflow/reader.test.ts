@@ -33,6 +33,7 @@ describe("the Airflow reader", () => {
     ["Dockerfile", "FROM example.test/runtime:3.1-5", SDK, "3.1"],
     ["README.md", "", DAG, "2.11"],
     ["README.md", "", SDK, "3.3"],
+    ["README.md", "", `from airflow.timetables.trigger import CronPartitionTimetable\n${DAG}`, "3.3"],
   ];
   for (const [file, text, code, release] of PINS) {
     it(`judges for ${release} by ${JSON.stringify(text)} and ${code.split("\n")[0]}`, async () => {
@@ -109,6 +110,35 @@ describe("the Airflow reader", () => {
     assert.deepEqual(
       airflow.dags.map(({ schedule }) => schedule.kind),
       Array(6).fill("unknown"),
+    );
+  });
+
+  it("makes DAGs from YAML files that pydantic validates", async () => {
+    const { airflow } = await analyse({
+      "dags/conf/sales.yaml": "name: sales\nhours: 6\n",
+      "dags/make.py": `
+        import os
+        import yaml
+        from airflow.sdk import DAG
+        from pydantic import BaseModel, field_validator
+
+        class Spec(BaseModel):
+            name: str
+            hours: int
+
+            @field_validator("name")
+            @staticmethod
+            def prefixed(value):
+                return "team_" + value
+
+        for entry in os.scandir(os.path.join(os.path.dirname(__file__), "conf")):
+            spec = Spec(**yaml.safe_load(open(entry.path)))
+            globals()[spec.name] = DAG(spec.name, schedule=f"0 {spec.hours} * * *")
+      `,
+    });
+    assert.deepEqual(
+      airflow.dags.map(({ id, schedule }) => [id, schedule.kind === "time" && schedule.timetable]),
+      [["team_sales", { kind: "cron-trigger", crons: ["0 6 * * *"], timezone: "UTC" }]],
     );
   });
 

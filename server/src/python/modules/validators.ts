@@ -14,6 +14,8 @@ interface Validator {
   readonly fn: FunctionValue;
   readonly options: Call;
   readonly isBefore: boolean;
+  /** A static method, or a plain function whose first parameter is not `cls`, is not given the class. */
+  readonly takesClass: boolean;
 }
 
 const validators = new WeakMap<FunctionValue, Validator>();
@@ -28,7 +30,9 @@ export function declareValidator(kind: Kind, options: Call): Value {
     const fn = functionOf(decorated);
     const mode = options.kwargs.get("mode");
     const isBefore = mode === "before" || options.kwargs.get("pre") === true;
-    if (fn && mode !== "wrap") validators.set(fn, { kind, fn, options, isBefore });
+    const takesClass =
+      decorated instanceof MethodWrapper ? decorated.cls.name === "classmethod" : fn?.node.params[0]?.name === "cls";
+    if (fn && mode !== "wrap") validators.set(fn, { kind, fn, options, isBefore, takesClass });
     return decorated;
   };
   return functionOf(options.args[0])
@@ -55,7 +59,7 @@ export function validateInput(runtime: Runtime, cls: ClassValue, data: Value): V
   const before = validatorsOf(cls).filter(
     ({ kind, isBefore }) => isBefore && (kind === "model" || kind === "legacyModel"),
   );
-  return before.reduceRight((sofar, { fn }) => runtime.call(fn, [cls, sofar]), data);
+  return before.reduceRight((sofar, { fn, takesClass }) => runtime.call(fn, takesClass ? [cls, sofar] : [sofar]), data);
 }
 
 /** Defaults are validated only on request. */
@@ -76,12 +80,13 @@ export function validateField(
       (options.args.includes(field.name) || options.args.includes("*")) &&
       (checksDefault || options.kwargs.get("always") === true),
   );
-  const apply = (value: Value, { fn, kind }: Validator): Value => {
+  const apply = (value: Value, { fn, kind, takesClass }: Validator): Value => {
     if (value instanceof Unknown) return value;
     const data = new PyDict(model.attributes);
     const context = kind === "field" ? simpleNamespace({ data, field_name: field.name }) : data;
-    const takesContext = fn.node.params.filter((param) => param.category === "positional").length > 2;
-    return runtime.call(fn, takesContext ? [model.cls, value, context] : [model.cls, value]);
+    const args = takesClass ? [model.cls, value] : [value];
+    const takesContext = fn.node.params.filter((param) => param.category === "positional").length > args.length;
+    return runtime.call(fn, takesContext ? [...args, context] : args);
   };
   const raw = own.filter((each) => each.isBefore).reduceRight(apply, given);
   return own.filter((each) => !each.isBefore).reduce(apply, checksDefault ? convert(raw) : raw);
