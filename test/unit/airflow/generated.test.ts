@@ -189,7 +189,7 @@ describe("generated DAGs, read back", () => {
       const [gates, prices] = ["airflow_project/include/gates.py", "airflow_project/dags/prices.py"];
       const { airflow } = project.analysis();
       const statuses = (analysis) => {
-        assert.equal(analysis.airflow, airflow);
+        assert.ok(analysis.airflow === airflow, "the model is kept");
         return unsettled(analysis).map(({ name, status }) => `${name}: ${status}`);
       };
       assert.deepEqual([...statuses(project.analysis()), ...messages(project.analysis())], []);

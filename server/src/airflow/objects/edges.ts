@@ -23,7 +23,7 @@ function ends(find: typeof rootsOfNode): Method {
   };
 }
 
-export function markRole(call: Call, value: Value, role: TaskDraft["role"]): void {
+function markRole(call: Call, value: Value, role: TaskDraft["role"]): void {
   for (const member of members(value)) {
     const task = taskOf(member);
     if (task) task.role = role;

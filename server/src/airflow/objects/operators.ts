@@ -78,7 +78,7 @@ function relatives(side: "upstream" | "downstream", form: "list" | "ids"): (self
   };
 }
 
-export const baseOperatorClass = once((): ClassValue =>
+const baseOperatorClass = once((): ClassValue =>
   nativeClass("airflow.sdk.BaseOperator", Instance, {
     bases: [dependencyClass()],
     methods: {

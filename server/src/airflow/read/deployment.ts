@@ -115,12 +115,14 @@ function configurationIn(text: string): Configuration {
 }
 
 const ONLY_IN_3 = /^[ \t]*(?:from|import)[ \t]+airflow\.(?:sdk|providers\.standard|timetables\.assets)\b/m;
+const NEW_IN_3 =
+  /\b(?:MultipleCronTrigger|CronPartition|PartitionedAsset)Timetable\b|\brun_immediately *=|^from airflow import .*\bAsset\b/m;
 const ONLY_IN_2 =
   /^[ \t]*(?:from|import)[ \t]+airflow\.(?:datasets|timetables\.datasets|utils\.dates|operators\.(?:\w+_operator|dummy|subdag))\b|\bschedule_interval *=/m;
 
 /** The major version that a file's own text shows. */
 export function majorShownBy(text: string): 2 | 3 | undefined {
-  if (ONLY_IN_3.test(text)) return 3;
+  if (ONLY_IN_3.test(text) || NEW_IN_3.test(text)) return 3;
   return ONLY_IN_2.test(text) ? 2 : undefined;
 }
 

@@ -73,11 +73,7 @@ function givenKeys(fn: FunctionValue): Value[] {
 }
 
 /** The `strftime` format of the keys of a DAG's runs, where every run has the same one. */
-export function keyFormatOf(
-  project: AirflowProject,
-  dag: AirflowDag,
-  seen = new Set<AirflowDag>(),
-): string | undefined {
+function keyFormatOf(project: AirflowProject, dag: AirflowDag, seen = new Set<AirflowDag>()): string | undefined {
   const { schedule } = dag;
   if (schedule.kind === "time") {
     const { timetable } = schedule;

@@ -89,7 +89,7 @@ function differenceFor(
     uncovered.map(({ asset }) => asset),
   );
   const near = leaders.find((leader) =>
-    leader.guard ? leader.guard.kind === guard.kind : deps.length > 0 && leader.readsEvents,
+    leader.guard ? leader.guard.kind === guard.kind : deps.length > 0 && leader.readsEvents && !hasGroups(guard),
   );
   if (near) {
     const text = `Dagster ${wanted}; ${near.task.id} ${shortcomingOf(near, guard)}.`;
@@ -118,6 +118,7 @@ function generatedCovers(wanted: Guard, { guard, readsEvents }: Leader, dep: Gua
 
 function handWrittenCovers(project: AirflowProject, guard: Guard, gate: Gate, dep: GuardedDep | undefined): boolean {
   if (guard.kind === "not-run-together") return gate.readsSources;
+  if (hasGroups(guard)) return false;
   if (!dep) return gate.readsKey && (gate.readsClock || gate.readsRunTime);
   if (guard.kind === "updated-since-tick" && awaitsProducer(project, gate.task, dep.asset)) return true;
   const inlets = assetsOf(project, gate.task.inlets);
@@ -125,6 +126,11 @@ function handWrittenCovers(project: AirflowProject, guard: Guard, gate: Gate, de
   if ((gate.passesOnAny && inlets.length > 1) || (dep.keys && !gate.readsKey)) return false;
   if (guard.kind === "deps-present" || guard.kind === "still-missing") return true;
   return gate.waits && (guard.kind === "earlier-keys" || gate.readsRunTime);
+}
+
+/** Which groups of deps a hand-written sensor settles for cannot be read. */
+function hasGroups(guard: Guard): boolean {
+  return guard.kind === "updated-since-tick" && guard.enough !== undefined;
 }
 
 function isExternalSensor(task: AirflowTask): boolean {

@@ -22,6 +22,13 @@ function texts(value: Value | undefined): string[] {
   return value instanceof Sequence ? value.items.filter((item) => typeof item === "string") : [];
 }
 
+function assetNames(value: Value): string[] {
+  const items = value instanceof Sequence ? value.items : [];
+  return items
+    .map((item) => (item instanceof Instance ? item.attributes.get("name") : item))
+    .filter((name) => typeof name === "string");
+}
+
 function originIn(value: Value | undefined, positional: string[]): Origin | undefined {
   const origin = value instanceof Instance ? argumentsOf(value, value.cls.name, positional) : undefined;
   return origin && { ...origin, doubts: [] };
@@ -126,8 +133,11 @@ export function generatedGuard(project: AirflowProject, dag: AirflowDag, made: H
     case "gates.updated_since_tick": {
       const [cron, timezone] = [argument("cron"), argument("timezone")];
       if (typeof cron !== "string" || typeof timezone !== "string") return undefined;
+      const groups = argument("enough");
+      const enough = groups instanceof Sequence && groups.items.length > 0 ? groups.items.map(assetNames) : undefined;
       return {
         kind: "updated-since-tick",
+        enough,
         deps,
         cron,
         timezone,
