@@ -5,8 +5,8 @@ import { UnfinishedSearch } from "../../airflow/tasks/unfinished";
 import type { Settings } from "../../settings/settings";
 import { Planner } from "../planner";
 import type { Plan, PlannedDag, Row } from "../types";
-import { isSame } from "./helpers";
-import { provenanceOfDag, stalenessOf } from "./staleness";
+
+import { stalenessOf } from "./staleness";
 import { isAboutTrigger, NOT_TRANSLATED, type Standing, statusOf } from "./status";
 import { Translations } from "./translations";
 import type { Comparison, Match, Sides, Translation } from "./types";
@@ -48,29 +48,22 @@ interface Followed {
   readonly planned: PlannedDag;
 }
 
-/** The alternatives that generated files record. */
-function recordedChoices({ airflow }: Sides): Map<string, string> {
-  return new Map(airflow.dags.flatMap((dag) => [...(provenanceOfDag(dag)?.choices ?? [])]));
-}
-
 class Comparer implements Comparison {
   private readonly edition: number;
-  private readonly choices: ReadonlyMap<string, string>;
+
   private readonly standings = new Memo<Row, Standing>();
   private readonly followed = new Memo<PlannedDag, Followed>();
   private readonly alternatives = new Map<string, Translations>();
   private readonly withOwnRows = new WeakMap<Translation, Translation>();
   private readonly all = new Memo<"all", Translation[]>();
 
-  /** The plan with the recorded choices. */
   private readonly base: Translations;
   private search = new UnfinishedSearch();
   private ownRows?: ReadonlyMap<string, Row>;
 
   constructor(private readonly sides: Sides) {
     this.edition = sides.program.edition;
-    this.choices = recordedChoices(sides);
-    this.base = new Translations(choosing(sides, this.choices));
+    this.base = new Translations(sides);
   }
 
   /** Whether it can go on answering after an edit. */
@@ -78,10 +71,7 @@ class Comparer implements Comparison {
     const isSameInput = (["airflow", "settings", "now"] as const).every((part) => sides[part] === this.sides[part]);
     if (!isSameInput || sides.program.edition !== this.edition) return false;
     this.search = new UnfinishedSearch();
-    return (
-      isSame(recordedChoices(sides), this.choices) &&
-      [this.base, ...this.alternatives.values()].every((held) => held.isCurrent())
-    );
+    return [this.base, ...this.alternatives.values()].every((held) => held.isCurrent());
   }
 
   keyingOf(asset: WorkspaceAsset | undefined): Keying {
@@ -157,7 +147,7 @@ class Comparer implements Comparison {
     let held = this.alternatives.get(id);
     if (!held) {
       const offering = this.sides.plan.rows.filter(({ alternatives }) => alternatives.some((each) => each.id === id));
-      const choices = new Map([...offering.map(({ choiceKey }) => [choiceKey, id] as const), ...this.choices]);
+      const choices = new Map(offering.map(({ choiceKey }) => [choiceKey, id]));
       this.alternatives.set(id, (held = new Translations(choosing(this.sides, choices))));
     }
     return held;

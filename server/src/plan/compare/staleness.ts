@@ -8,7 +8,7 @@ import type { Staleness, Translation } from "./types";
 
 const provenanceOfFile = perText(provenanceOf);
 
-export function provenanceOfDag({ origin }: AirflowDag): Provenance | undefined {
+function provenanceOfDag({ origin }: AirflowDag): Provenance | undefined {
   return provenanceOfFile((origin.callers[0] ?? origin.call).unit.file);
 }
 
