@@ -48,6 +48,10 @@ automated = [
     make("joined", days, ["left", "right"], eager),
     make("hourly", hours),
     make("rolled_up", days, ["hourly"], eager),
+    make("all_hours", hours),
+    make("whole_day", days, ["all_hours"], eager),
+    make("readings", days),
+    make("two_days", days, [dg.AssetDep("readings", partition_mapping=dg.TimeWindowPartitionMapping(-1, 0))], eager),
     make("weekly", weeks),
     make("fanned_out", days, ["weekly"], eager),
     make("movements", days),
@@ -188,6 +192,20 @@ def large_loads(context, asset_event):
     return dg.RunRequest(run_config={"ops": {"audit_rows": {"config": {"rows": rows}}}})
 
 
+@dg.multi_asset_sensor(monitored_assets=[dg.AssetKey("east"), dg.AssetKey("west")], job=audit)
+def both_coasts(context):
+    records = context.latest_materialization_records_by_key()
+    if all(records.values()):
+        context.advance_all_cursors()
+        rows = sum(record.asset_materialization.metadata["rows"].value for record in records.values())
+        return dg.RunRequest(run_config={"ops": {"audit_rows": {"config": {"rows": rows}}}})
+
+
+due_days = make("due_days", open_days)
+due_days_checks = dg.build_time_partition_freshness_checks(
+    assets=[due_days], deadline_cron="0 0 * * *", timezone=open_days.timezone, severity=dg.AssetCheckSeverity.ERROR
+)
+
 sunday_weeks = make("sunday_weeks", dg.WeeklyPartitionsDefinition(start_date="2025-01-05", timezone="Europe/Paris"))
 late_days = make("late_days", open_days, group_name="late")
 rehearsed_days = make("rehearsed_days", open_days)
@@ -202,9 +220,10 @@ def partitioned_schedule(name, asset, **when):
 
 
 defs = dg.Definitions(
-    assets=[*automated, ingested, price_list, make("loaded"), sunday_weeks, late_days, rehearsed_days, by_region],
+    assets=[*automated, ingested, price_list, *map(make, ["loaded", "east", "west"]), due_days, sunday_weeks, late_days, rehearsed_days, by_region],
     jobs=[dg.define_asset_job("together", ["joint_parent", "joint_child"])],
-    sensors=[new_uploads, messages, report_failed, report_succeeded, large_loads],
+    sensors=[new_uploads, messages, report_failed, report_succeeded, large_loads, both_coasts],
+    asset_checks=due_days_checks,
     schedules=[
         reports,
         partitioned_schedule("midweek", sunday_weeks, day_of_week=3),

@@ -29,6 +29,12 @@ SCHEDULES = {
     "chain_4": [asset("naive_chain_3")],
     "joined": PartitionedAssetTimetable(assets=asset("left") & asset("right")),
     "rolled_up": PartitionedAssetTimetable(assets=asset("hourly"), default_partition_mapper=hours_of_day),
+    # The mapper is not told the format of the keys.
+    "whole_day": PartitionedAssetTimetable(
+        assets=asset("all_hours"),
+        default_partition_mapper=RollupMapper(upstream_mapper=StartOfDayMapper(), window=DayWindow()),
+    ),
+    "two_days": PartitionedAssetTimetable(assets=asset("readings")),
     "fanned_out": PartitionedAssetTimetable(assets=asset("weekly")),
     "balance": PartitionedAssetTimetable(assets=asset("movements")),
     "once": PartitionedAssetTimetable(assets=asset("once_source")),

@@ -21,8 +21,8 @@ const day = (date: number) => `2025-03-0${date}`;
 const LAST = day(9);
 const range = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
 const daysUntil = (asset: string, last: number) => range(3, last).map((date) => `${asset} ${day(date)}`);
-const hours = (from: number, to: number) =>
-  range(from, to).map((hour) => `hourly ${LAST}-${String(hour).padStart(2, "0")}:00`);
+const hours = (from: number, to: number, asset = "hourly") =>
+  range(from, to).map((hour) => `${asset} ${LAST}-${String(hour).padStart(2, "0")}:00`);
 
 export const SCENARIOS: Record<string, Scenario> = {
   "eager runs on any dep": {
@@ -61,6 +61,18 @@ export const SCENARIOS: Record<string, Scenario> = {
     steps: [hours(21, 21), hours(23, 23), hours(22, 22), hours(5, 5)],
     naive: [[], [], [], []],
   },
+  "a rollup by the scheduler waits for every hour": {
+    targets: ["whole_day"],
+    history: [],
+    steps: [hours(0, 22, "all_hours"), hours(23, 23, "all_hours")],
+    naive: [[], []],
+  },
+  "a rollup by the scheduler waits for the day before too": {
+    targets: ["two_days"],
+    history: [...daysUntil("readings", 7), ...daysUntil("two_days", 7)],
+    steps: [[`readings ${LAST}`], [`readings ${day(8)}`]],
+    naive: [[`two_days ${LAST}`], [`two_days ${day(8)}`]],
+  },
   "a fan-out runs the latest key of the window": {
     targets: ["fanned_out"],
     history: [],
@@ -92,6 +104,13 @@ export const SCENARIOS: Record<string, Scenario> = {
     steps: [[`cron_days ${daysAgo(2)}`], [`cron_days ${daysAgo(1)}`]],
   },
 };
+
+/** The alternative translations that the scenarios take. */
+export const CHOICES = new Map([
+  ["condition:after_both_or_fail", "fail"],
+  ["condition:whole_day", "rollup"],
+  ["condition:two_days", "rollup"],
+]);
 
 /** How many minutes ago each watched asset was updated. */
 export const AGES = {

@@ -3,17 +3,17 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MINUTE, formatInZone } from "../../../server/src/zones";
+import { DAY, MINUTE, formatInZone } from "../../../server/src/zones";
 import { convert } from "../../engines/triggers/convert";
 import { askEngine } from "../../support/engines";
 import { writeProject } from "../../support/project";
 import { LiveAirflow } from "../support/airflow";
 import { Services, freePort } from "../support/processes";
-import { AGES, DAY_ZONE, SCENARIOS, daysAgo, type Scenario } from "./scenarios";
+import { AGES, CHOICES, DAY_ZONE, SCENARIOS, daysAgo, type Scenario } from "./scenarios";
 
 const here = (name: string) => join(import.meta.dirname, name);
 const NAIVE =
-  "either total mixed chain_2 chain_3 chain_4 joined rolled_up fanned_out balance once after_both freshness marker"
+  "either total mixed chain_2 chain_3 chain_4 joined rolled_up whole_day two_days fanned_out balance once after_both freshness marker"
     .split(" ")
     .map((name) => `naive_${name}`);
 
@@ -45,7 +45,7 @@ describe("same triggers: generated DAGs on a real scheduler", () => {
         now: Date.now(),
         settings: {
           env: new Map([["DAY_ZONE", DAY_ZONE]]),
-          choices: new Map([["condition:after_both_or_fail", "fail"]]),
+          choices: CHOICES,
         },
       },
     );
@@ -226,6 +226,18 @@ describe("same triggers: generated DAGs on a real scheduler", () => {
     assert.deepEqual(await airflow.runs("naive_freshness"), []);
   });
 
+  concurrently("a watchdog wants the last partition, unless Dagster was to fill it", async () => {
+    const dagId = dagOf("freshness", "due_days");
+    const check = async () => (await airflow.runByHand(dagId)).state;
+    await airflow.unpause(dagId);
+    assert.equal(await check(), "success");
+    await airflow.setVariable("watched_since.due_days", JSON.stringify(new Date(Date.now() - 3 * DAY)));
+    await airflow.emit("due_days", { key: daysAgo(2) });
+    assert.equal(await check(), "failed");
+    await airflow.emit("due_days", { key: daysAgo(1) });
+    assert.equal(await check(), "success");
+  });
+
   concurrently("a polling DAG keeps its cursor, and starts each run key once with its key and config", async () => {
     const [poller, target] = dagsOf("sensor", "new_uploads");
     for (const name of ["done in Dagster", "a"]) writeFileSync(join(uploads, name), `{{ 1 + 1 }} in ${name}\n`);
@@ -299,7 +311,7 @@ describe("same triggers: generated DAGs on a real scheduler", () => {
     );
   });
 
-  concurrently("an asset sensor reads the event's metadata", async () => {
+  concurrently("asset sensors read the metadata of events that they have not yet handled", async () => {
     const [launcher, job] = dagsOf("sensor", "large_loads");
     await airflow.unpause(launcher, job);
     for (const [index, rows] of [5, 500].entries()) {
@@ -308,6 +320,20 @@ describe("same triggers: generated DAGs on a real scheduler", () => {
     }
     assert.equal((await airflow.finished(job)).length, 1);
     assert.equal(noted("audit"), "500");
+
+    // This shares the job, so it comes afterwards.
+    const follower = dagOf("sensor", "both_coasts");
+    await airflow.unpause(...dagsOf("sensor", "both_coasts"));
+    for (const [asset, rows] of [
+      ["east", 1],
+      ["west", 20],
+      ["east", 300],
+    ] as const) {
+      await airflow.emit(asset, { extra: { rows } });
+      await settle([follower]);
+    }
+    assert.equal((await airflow.finished(job, 2)).length, 2);
+    assert.equal(noted("audit"), "21");
   });
 
   /** Runs the one command in MIGRATION.md that matches. None of those used here has a space within quotes. */
