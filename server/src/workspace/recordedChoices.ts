@@ -12,7 +12,7 @@ export class RecordedChoices {
     const known = this.byPath;
     this.byPath = new Map();
     for (const path of airflow.files.keys()) {
-      const text = program.text(path) ?? "";
+      const text = program.source(path)?.text ?? "";
       const last = known.get(path);
       this.byPath.set(path, last?.text === text ? last : { text, choices: [...(provenanceOf(text)?.choices ?? [])] });
     }
