@@ -30,6 +30,10 @@ class Setup:
 class Resource(Config, current.Deferred):
     __hash__ = object.__hash__  # for methods under `functools.cache`
 
+    def __class_getitem__(cls, made: Any) -> type["Resource"]:
+        """`Resource[Client]` only says what it makes."""
+        return cls
+
     def setup_for_execution(self, context: Setup) -> None:
         """Runs before the first use."""
 

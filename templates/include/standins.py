@@ -1,6 +1,6 @@
 """The little that is left of Dagster's definitions, for code that still handles them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from include.keys import AssetKey
@@ -38,8 +38,25 @@ class AssetSpec(Partly):
 class Bundle(Partly):
     """Definitions that were handed to Dagster. Making them is all that still matters."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, place: str | None = None, **kwargs: Any) -> None:
         vars(self).update(kwargs)
+        if place:
+            _bound.append((place, kwargs["resources"]))
+
+
+_bound: list[tuple[str, Any]] = []
+
+
+def bound_by(define: Callable[[], Any], place: str) -> Any:
+    """Runs code that builds definitions, and gives the resources that it binds at this place in the old source."""
+    before = len(_bound)
+    define()
+    found = [resources for each, resources in _bound[before:] if each == place]
+    if len(found) != 1:
+        raise NotImplementedError(
+            f"{place}: resources were bound {len(found)} times, not once"
+        )
+    return found[0]
 
 
 class Component:

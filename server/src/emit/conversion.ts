@@ -60,7 +60,8 @@ export class Conversion {
     }
 
     // Which code is needed does not depend on where the contexts are, so a first pass finds where to look for them.
-    const blind = { contexts: NO_CONTEXTS, factoryCalls: sources.factoryCalls, metadataCalls: sources.metadataCalls };
+    const { factoryCalls, metadataCalls, boundResources } = sources;
+    const blind = { contexts: NO_CONTEXTS, factoryCalls, metadataCalls, boundResources };
     const inPlace = host ? piecesInPlace(sources, sources.modules.at(host.path), host.dags.length > 0, blind) : [];
     const roots = [...this.drafts.flatMap((draft) => [...draft.pieces]), ...inPlace];
     const globals = this.drafts.flatMap(({ pendings }) => pendings.filter((entry) => entry.kind === "global"));

@@ -93,7 +93,7 @@ describe("a converted project", () => {
       job = dg.define_asset_job("all", config={"resources": {}, "ops": {"a": {"config": os.getenv("A")}}})
       defs = dg.Definitions(assets=[a], jobs=[job], resources=BY_STAGE[os.getenv("STAGE", "dev")])
     `);
-    assertHas(code, `def resources(): return BY_STAGE[os.getenv("STAGE", "dev")]`, `{"config": os.getenv("A")}`);
+    assertHas(code, `def get_resources(): return BY_STAGE[os.getenv("STAGE", "dev")]`, `{"config": os.getenv("A")}`);
   });
 
   it("writes out a value that only a factory's call gave, unless the environment may change it", async () => {

@@ -1,7 +1,7 @@
 /** What a step is given besides its inputs: resources and run config, from the user's own expressions. */
 import type { Job, Resource, Schedule } from "../../dagster/model";
 import type { PlannedDag } from "../../plan/types";
-import type { Span } from "../../python/syntax/span";
+import { locate, type Span } from "../../python/syntax/span";
 import type { Value } from "../../python/values";
 import { support } from "../code/symbols";
 import { pyCall, pyDict, pyList, pyString } from "../python/literals";
@@ -89,10 +89,11 @@ export class ResourceScope {
 
   /** The functions that give resources by key. Those under `keys` are what the task is known to use. */
   argument(draft: Draft, keys: ReadonlySet<string>, owner: Span, report: TaskReport): string | undefined {
+    const callers = new Map(
+      this.layers.flatMap((layer) => [...layer.values()]).map((each) => [each.argument, each.callers]),
+    );
     const wholes = [...this.dag.location.resourceArguments, ...this.layers.slice(1).flatMap(wholeArguments)];
-    const providers = new Set(wholes.flatMap((span) => draft.sources.expression(span, "resources") ?? []));
-    for (const piece of providers) draft.sources.providers.add(piece);
-    const codes = Array.from(providers, (piece) => draft.reference(piece));
+    const providers = new Set(wholes.flatMap((span) => providerCode(draft, span, callers.get(span)) ?? []));
     for (const key of new Set(["io_manager", ...keys])) {
       const resource = this.get(key);
       if (!resource) {
@@ -100,26 +101,48 @@ export class ResourceScope {
           report.block(owner, `no definition of the resource ${key} was found`);
         continue;
       }
-      if (keys.has(key))
-        report.subjects.push(
-          ...subjectsOf(resource),
-          ...[draft.sources.expression(resource.span, `${key}_resource`) ?? []].flat(),
-        );
-      if (resource.argument !== resource.span && draft.sources.expression(resource.argument, "resources")) continue;
-      const single = supplier(draft, { ...resource, callers: this.dag.job?.origin.callers }, `${key}_resource`, report);
-      if (single)
-        codes.push(
-          `lambda: ${pyDict([[pyString(key), single.startsWith("lambda: ") ? single.slice(8) : `${single}()`]])}`,
-        );
+      const entry =
+        resource.span === resource.argument ? undefined : draft.sources.expression(resource.span, `${key}_resource`);
+      if (keys.has(key)) report.subjects.push(...subjectsOf(resource), ...(entry ? [entry] : []));
+      if (resource.argument && providerCode(draft, resource.argument, resource.callers)) continue;
+      const single = singleProvider(draft, resource, report);
+      if (single) providers.add(single);
       else if (keys.has(key))
         report.block(resource.span, `the resource ${key} is built from values that Dagster supplies`);
     }
-    return codes.length > 0 ? pyCall(support("resources", "Resources"), codes) : undefined;
+    return providers.size > 0 ? pyCall(support("resources", "Resources"), [...providers]) : undefined;
   }
 }
 
+/** A function that gives a whole `resources=` argument: the expression by itself, or else the code that led to it. */
+function providerCode(draft: Draft, argument: Span, callers: readonly Span[] = []): string | undefined {
+  const { sources } = draft;
+  const alone = sources.expression(argument, "get_resources");
+  const piece = alone ?? sources.binderOf(argument, callers);
+  if (!piece) return undefined;
+  sources.providers.add(piece);
+  const name = draft.reference(piece);
+  return alone
+    ? name
+    : `lambda: ${pyCall(support("standins", "bound_by"), [name, pyString(sources.modules.placeOf(argument))])}`;
+}
+
+/** A function that gives just one resource, as long as no other could have been chosen in its place. */
+function singleProvider(draft: Draft, resource: Resource, report: TaskReport): string | undefined {
+  const { key, value, span, argument = span, callers = [] } = resource;
+  const [entry, whole] = [locate(span), locate(argument)];
+  const isInside = entry.path === whole.path && whole.start <= entry.start && entry.end <= whole.end;
+  if (!isInside && draft.sources.mayVary([argument, ...callers])) return undefined;
+  const given = span === resource.argument ? { value, callers: [argument, ...callers] } : resource;
+  const code = supplier(draft, given, `${key}_resource`, report);
+  return (
+    code &&
+    `lambda: ${pyDict([[pyString(key), code.startsWith("lambda: ") ? code.slice("lambda: ".length) : `${code}()`]])}`
+  );
+}
+
 function wholeArguments(resources: ReadonlyMap<string, Resource>): Span[] {
-  return [...resources.values()].filter(({ argument, span }) => argument !== span).map(({ argument }) => argument);
+  return [...resources.values()].flatMap(({ argument }) => argument ?? []);
 }
 
 function subjectsOf({ value, fn, config, span }: Resource): { value: Value; span: Span }[] {

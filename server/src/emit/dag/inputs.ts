@@ -61,7 +61,7 @@ export function metadataOf(asset: Asset, { draft, report }: StepSetting): string
   // It fails only if something reads it.
   const message = draft.sources.modules.message(span ?? origin.name, "the metadata cannot be read from source");
   const refusal = `lambda: ${pyCall(support("unfinished", "unfinished"), [pyString(message)])}`;
-  return supplier(draft, { value: metadata, span, callers: origin.callers }, name, report) ?? refusal;
+  return supplier(draft, { value: metadata, span, callers: [origin.call, ...origin.callers] }, name, report) ?? refusal;
 }
 
 /** For an IO manager that chooses by the annotation of a parameter, or of "return". */

@@ -153,6 +153,10 @@ function outCode({ name, required, dynamic, carriesValue }: OpOutput, setting: S
   const asset = node.assets.get(name);
   const key = managerKeyOf({ node, output: name });
   const isRead = (carriesValue && isOwnManager(key, setting)) || bodyMentions(node, /\bmetadata_by_key\b/);
+  const declared = node.op.origin.arguments.get("out")?.span;
+  if (!asset && isRead && declared && /\bmetadata\s*=/.test(textOf(declared))) {
+    setting.report.block(declared, "the metadata that an op's output gives its IO manager is not translated");
+  }
   const keywords = {
     name: name === "result" ? undefined : pyString(name),
     required: required ? undefined : "False",

@@ -9,9 +9,9 @@ import type { GeneratedFile } from "../types";
 import type { Module, Modules } from "./modules";
 import type { Piece } from "./pieces";
 
-/** Credentials stay behind, as the output may well be committed. So do hidden files, and code. */
+/** Credentials stay behind, as the output may well be committed. So do hidden files, code and notes. */
 const NEVER =
-  /^\.|^__pycache__$|^node_modules$|^id_[a-z0-9]+$|\.(py[cio]?|pem|key|p8|p12|pfx|env|keytab)$|secret|credential/i;
+  /^\.|^__pycache__$|^node_modules$|^id_[a-z0-9]+$|\.(py[cio]?|pem|key|p8|p12|pfx|env|keytab)$|secret|credential|^readme\b/i;
 
 function textsIn(piece: Piece): { readonly texts: string[]; readonly usesOwnPath: boolean } {
   const texts: string[] = [];

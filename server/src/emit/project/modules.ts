@@ -224,7 +224,11 @@ export class Modules {
 
   /** What generated code raises. */
   message(span: Span, reason: string): string {
-    return `${displayPath(this.analysis.root, span.unit.file.path)}:${lineOf(span)}: ${reason}`;
+    return `${this.placeOf(span)}: ${reason}`;
+  }
+
+  placeOf(span: Span): string {
+    return `${displayPath(this.analysis.root, span.unit.file.path)}:${lineOf(span)}`;
   }
 
   /** A file and a folder may have one name. */

@@ -26,6 +26,8 @@ function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
 export class Sources {
   /** The decorators whose `metadata` a task reads. */
   readonly metadataCalls = new Set<Node>();
+  /** The `resources=` arguments that are got by running the code around them. */
+  readonly boundResources = new Set<Node>();
   readonly factoryCalls = new Set<Node>();
   /** The functions whose context is a sensor's or a schedule's. */
   readonly dialects = new Map<FunctionDef | Lambda, Dialect>();
@@ -79,6 +81,24 @@ export class Sources {
     return last === undefined || /^(Keyword|FunctionDef|Assign|Expr|Return)$/.test(last)
       ? undefined
       : this.lift(ancestry, "value", wantedName);
+  }
+
+  /** A function that makes the call which leads to a `Definitions(resources=...)` that depends on parameters. */
+  binderOf(argument: Span, callers: readonly Span[]): Piece | undefined {
+    const own = this.modules.of(argument).ancestry(argument);
+    const [call, keyword] = own.slice(-3);
+    if (call?.kind !== "Call" || keyword?.kind !== "Keyword" || keyword.arg !== "resources") return undefined;
+    if (!this.resolverAt(call)?.dagsterPath(call.func)) return undefined;
+    const sites = [own, ...callers.toReversed().map((span) => this.siteOf(span))];
+    for (const [index, ancestry] of sites.entries()) {
+      const piece =
+        index > 0 && ancestry.at(-1)?.kind === "Call" ? this.lift(ancestry, "value", "define_resources") : undefined;
+      if (!piece) continue;
+      for (const node of sites.slice(0, index).flat()) this.factoryCalls.add(node);
+      this.boundResources.add(keyword);
+      return piece;
+    }
+    return undefined;
   }
 
   /** `made` says how Dagster came by the function, and under what name. */

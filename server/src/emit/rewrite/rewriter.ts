@@ -3,7 +3,7 @@ import type { Call, ClassDef, Expression, FunctionDef, Import, ImportFrom, Name,
 import { bodyOf } from "../../python/syntax/body";
 import { freeReferences, scopeOf } from "../../python/syntax/scopes";
 import { parseExpression } from "../../python/syntax/sourceFile";
-import { locate, outerSpan, type Span } from "../../python/syntax/span";
+import { locate, outerSpan, type Span, textOf } from "../../python/syntax/span";
 import { children, walk } from "../../python/syntax/walk";
 import { commentsWithin, Edits, indentationAt } from "../code/edits";
 import { imported, support } from "../code/symbols";
@@ -24,7 +24,10 @@ export interface Surroundings {
   readonly contexts: Contexts;
   /** The calls that lead to a factory's product, and all that holds them. They must still run. */
   readonly factoryCalls: ReadonlySet<Node>;
+  /** The decorators whose `metadata` a task reads. */
   readonly metadataCalls: ReadonlySet<Node>;
+  /** The `resources=` arguments that are got by running the code around them. */
+  readonly boundResources: ReadonlySet<Node>;
 }
 
 /** A step's own code runs only in its task. Any other may also run at import, where it must not raise. */
@@ -243,7 +246,7 @@ export class Rewriter {
     const refused = call.keywords.find(({ arg }) => found?.word.accepts?.includes(arg ?? "") === false);
     if (path && refused) return this.unfinished(call, `${reasonFor(path)} with ${refused.arg ?? "**"}`, place);
     if (path && !found && place !== "step") {
-      return this.surroundings.factoryCalls.has(call)
+      return this.surroundings.factoryCalls.has(call) || call.keywords.some((each) => this.keepsResources(each))
         ? this.visitBundle(call)
         : this.unfinished(call, reasonFor(path), place);
     }
@@ -254,10 +257,21 @@ export class Rewriter {
 
   /** A call such as `Definitions(...)`, of whose arguments only those that run factories still matter. */
   private visitBundle(call: Call): void {
-    const needed = [...call.args, ...call.keywords].filter((argument) => this.surroundings.factoryCalls.has(argument));
+    const needed = [...call.args, ...call.keywords].filter(
+      (argument) => this.surroundings.factoryCalls.has(argument) || this.keepsResources(argument),
+    );
     this.visitAll(needed, "elsewhere");
     const kept = needed.map((argument) => this.edits.render(locate(argument)));
-    this.edits.replace(call, pyCall(support("standins", "Bundle"), kept));
+    const bound = call.keywords.find((keyword) => this.surroundings.boundResources.has(keyword));
+    const place = bound && pyString(this.resolver.modules.placeOf(bound.value));
+    this.edits.replace(call, pyCall(support("standins", "Bundle"), kept, { place }));
+  }
+
+  /** One `Definitions` may hand its resources on to the one that binds them. */
+  private keepsResources(argument: Node): boolean {
+    if (argument.kind !== "Keyword" || argument.arg !== "resources" || this.resolver.top.kind === "Assign")
+      return false;
+    return [...this.surroundings.boundResources].some((bound) => textOf(bound).includes(".resources"));
   }
 
   private visitNaming(call: Call, role: Role): void {

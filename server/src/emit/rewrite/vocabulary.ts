@@ -73,6 +73,7 @@ function entries(): [string, Word][] {
     ),
     ...from("resource_functions", "resource io_manager:resource", { keeps: ["config_schema"] }),
     ["ResourceDefinition.hardcoded_resource", { code: "", unwraps: true }],
+    ["ResourceDefinition.none_resource", { code: "type(None)", keeps: [] }],
     ["IOManagerDefinition.hardcoded_io_manager", { code: "", unwraps: true }],
     ...from("io_managers", "IOManager ConfigurableIOManager ConfigurableIOManagerFactory:IOManagerFactory"),
     ...from("io_managers", "UPathIOManager:PathIOManager InputContext:InputSlot OutputContext:OutputSlot"),
@@ -121,6 +122,7 @@ const CLIENTS: Readonly<Record<string, [module: string, names: string]>> = {
     "S3Resource s3_resource S3PickleIOManager ConfigurablePickledObjectS3IOManager:S3PickleIOManager PickledObjectS3IOManager:S3Pickles",
   ],
   dagster_duckdb: ["duckdb_resource", "DuckDBResource"],
+  dagster_duckdb_pandas: ["duckdb_tables", "DuckDBPandasIOManager"],
   dagster_gcp: [
     "gcp_resources",
     "BigQueryResource GCSResource GCSPickleIOManager PickledObjectGCSIOManager:GCSPickles",
