@@ -311,10 +311,12 @@ export interface Resource {
   readonly fn?: FunctionValue;
   /** Given by `.configured()`. */
   readonly config?: Value;
-  /** The entry that binds it. */
+  /** The entry that binds it or, if that is not known, the whole argument. */
   readonly span: Span;
-  /** The whole `resources=` or `resource_defs=` argument. For `io_manager_def=` it is `span`. */
-  readonly argument: Span;
+  /** The whole `resources=` or `resource_defs=` argument. An `io_manager_def=` has none. */
+  readonly argument?: Span;
+  /** The project's own calls that led to that argument, outermost first. */
+  readonly callers?: readonly Span[];
 }
 
 /** Something that cannot be known from source. */

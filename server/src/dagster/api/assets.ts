@@ -65,7 +65,7 @@ function ownIoManager(args: Args, spec: SpecDraft | undefined): [string, Resourc
   const argument = args.argument("io_manager_def");
   const key = spec?.ioManagerKey;
   if (argument.value === null || key === undefined) return [];
-  return [[key, { ...resourceOf(key, argument, argument.span), isIoManager: true }]];
+  return [[key, { ...resourceOf(key, argument), isIoManager: true }]];
 }
 
 export function plainInputs(inputs: readonly AssetInput[]): OpInput[] {

@@ -51,7 +51,7 @@ export class EnvVarObject extends DagsterObject {
   }
 }
 
-export function resourceOf(key: string, { value, span }: Argument, argument: Span): Resource {
+export function resourceOf(key: string, { value, span }: Argument, argument?: Span): Resource {
   const definition = as(ResourceObject, value);
   const isIoManager = definition?.isIoManager ?? (key === "io_manager" || isIoManagerValue(value));
   return { key, isIoManager, value, fn: definition?.fn, config: definition?.config, span, argument };
@@ -60,7 +60,9 @@ export function resourceOf(key: string, { value, span }: Argument, argument: Spa
 /** The resources that a dict argument binds. */
 export function resourcesIn(args: Args, name: string): Map<string, Resource> {
   const entries = [...args.dict(name, "the resources")];
-  return new Map(entries.map(([key, entry]) => [key, resourceOf(key, entry, args.span(name))]));
+  return new Map(
+    entries.map(([key, entry]) => [key, { ...resourceOf(key, entry, args.span(name)), callers: args.origin.callers }]),
+  );
 }
 
 function isIoManagerValue(value: Value): boolean {
