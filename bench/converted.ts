@@ -41,6 +41,12 @@ function reasonsByUnit(plan: Plan, { unfinished }: Generated): Map<object, Set<s
       }
     }
   }
+  for (const { location } of plan.locations.filter(({ location }) => location.loaded)) {
+    for (const asset of location.assets.values()) {
+      const isMissing = asset.provider === "python" && asset.kind !== "external" && !units.has(asset);
+      if (isMissing) units.set(asset, new Set(["no task runs it"]));
+    }
+  }
   return units;
 }
 

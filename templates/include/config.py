@@ -55,6 +55,7 @@ class Config(BaseModel):
     model_config = ConfigDict(
         arbitrary_types_allowed=True,
         populate_by_name=True,
+        hide_input_in_errors=True,  # it may be a secret
         protected_namespaces=(),
         ignored_types=(cached_property,),
     )
@@ -178,6 +179,7 @@ def field_values(cls: type[BaseModel], given: Mapping[str, Any]) -> dict[str, An
 C = TypeVar("C", bound=Config)
 
 
+@current.once
 def run_config() -> dict[str, Any]:
     """The config that the run was started with. A section that it lacks comes from the job or schedule."""
     with current.defining():

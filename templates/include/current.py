@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any, NamedTuple
 
 from airflow.sdk import Asset, get_current_context
@@ -64,6 +64,7 @@ class Step:
     inputs: dict[str, Any] = field(default_factory=dict)
     resources: Any = ()
     is_defining: bool = False
+    settled: dict[Any, Any] = field(default_factory=dict)
     context: Any = field(default_factory=get_current_context)
 
     @cached_property
@@ -114,6 +115,18 @@ def defining() -> Iterator[None]:
         yield
     finally:
         step().is_defining = before
+
+
+def once(function: Callable[[], Any]) -> Callable[[], Any]:
+    """Works a value out once in each step."""
+
+    @wraps(function)
+    def settle() -> Any:
+        if function not in step().settled:
+            step().settled[function] = function()
+        return step().settled[function]
+
+    return settle
 
 
 def is_working() -> bool:

@@ -132,6 +132,7 @@ def _merge(base: Any, over: Any) -> Any:
     }
 
 
+@current.once
 def config_values() -> Any:
     """The step's config as plain data, with its defaults."""
     schema = current.step().config_schema()

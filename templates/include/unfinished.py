@@ -1,7 +1,6 @@
 """What could not be translated. Search the project for `unfinished(` and `Unfinished(` to find each place."""
 
 import traceback
-from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from include import current
@@ -21,7 +20,10 @@ def _at_work() -> bool:
 
 
 class Unfinished(current.Deferred):
-    """Stands for an object that was left behind. Definitions may pass it around; a task that uses it fails."""
+    """Stands for an object that was left behind. Definitions may pass it around; a task that uses it fails.
+
+    A `derived` one may be anything at all, so even definitions cannot test or compare it.
+    """
 
     def __init__(self, message: str, *, derived: bool = False) -> None:
         self.__message = message
@@ -44,10 +46,7 @@ class Unfinished(current.Deferred):
         return self.__fail() if _at_work() or self.__derived else True
 
     def __eq__(self, other: object) -> bool:
-        return self.__fail() if _at_work() else self is other
-
-    def __iter__(self) -> Iterator["Unfinished"]:
-        return iter([self.__derive()])
+        return bool(self) and self is other
 
     def __mro_entries__(self, bases: tuple[type, ...]) -> tuple[type, ...]:
         return (
@@ -61,7 +60,7 @@ class Unfinished(current.Deferred):
     __and__ = __rand__ = __or__ = __ror__ = __add__ = __radd__ = __sub__ = __rsub__ = (
         __derive
     )
-    __str__ = __repr__ = __format__ = __fspath__ = __len__ = __contains__ = (
+    __str__ = __repr__ = __format__ = __fspath__ = __iter__ = __len__ = __contains__ = (
         __enter__
     ) = __exit__ = __fail
     __reduce_ex__ = __fail

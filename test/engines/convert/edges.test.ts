@@ -40,7 +40,7 @@ describe("a project that is converted in part, on Airflow", () => {
 
   it("fails each unfinished task where it is unfinished, and updates none of their assets", () => {
     assert.deepEqual([airflow.runs[1].succeeded, airflow.runs[1].updated], [false, []]);
-    const wrote = ["before", "after", "built", "models"].filter((name) => `out/${name}` in airflow.files);
+    const wrote = ["before", "after", "built", "models", "sheets"].filter((name) => `out/${name}` in airflow.files);
     assert.deepEqual(wrote, ["before"]);
   });
 

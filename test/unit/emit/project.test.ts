@@ -139,18 +139,20 @@ describe("a converted project", () => {
     );
   });
 
-  it("carries the data files that its code names, and no secrets", async () => {
+  it("carries the data files that its code names, but no secrets and nothing large", async () => {
     const { files } = await convert({
       "sql/a.sql": "select 1",
       "sql/.env": "TOKEN=1",
       "sql/server.key": "private",
       "notes.txt": "unrelated",
+      "big.csv": new Uint8Array(21 * 2 ** 20),
       "definitions.py": `
         from pathlib import Path
         import dagster as dg
 
         @dg.asset
         def a(context):
+            Path(__file__).with_name("big.csv")
             return (Path(__file__).parent / "sql" / f"{context.op.name}.sql").read_text()
       `,
     });

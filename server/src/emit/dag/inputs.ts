@@ -67,7 +67,7 @@ export function metadataOf(asset: Asset, { draft, report }: StepSetting): string
 /** For an IO manager that chooses by the annotation of a parameter, or of "return". */
 export function annotationOf(name: string, { draft, node }: StepSetting): string | undefined {
   const { fn } = node.op;
-  if (fn instanceof Unknown || !draft.sources.mentions(".dagster_type")) return undefined;
+  if (fn instanceof Unknown || !draft.sources.mentions(/(?<!types)\.dagster_type\b/)) return undefined;
   const definition = draft.sources.definitionOf(fn, node.op.origin);
   if (definition.kind !== "FunctionDef") return undefined;
   const annotation =

@@ -73,8 +73,9 @@ export function renderDagFile(
   ];
   const code = resolveSymbols(sections.join("\n"), imports, bound);
   const effects = placement.importedForEffects.map(({ name }) => `import ${name}  # noqa: F401, F811`);
-  const [future, ...rest] = imports.render().split(/(?<=^from __future__ .*)\n/);
-  const head = future?.startsWith("from __future__") ? [future, ...effects, ...rest] : [...effects, future];
+  const lines = imports.render().split("\n");
+  const futures = lines[0]?.startsWith("from __future__") ? 1 : 0;
+  const head = [...lines.slice(0, futures), ...effects, ...lines.slice(futures)];
   return [draft.home ? preambleOf(draft.home) : "", ...head, "", code].join("\n");
 }
 

@@ -179,9 +179,7 @@ function outCode({ name, required, dynamic, carriesValue }: OpOutput, setting: S
 /** The tags that Dagster would give the run, if any code may look at them. */
 function tagsCode({ draft, dag }: StepSetting): string | undefined {
   const tags = [...(dag.job?.tags ?? []), ...(scheduleOf(dag)?.tags ?? [])];
-  const isRead =
-    tags.length > 0 &&
-    ["run.tags", "run_tags", "get_tag", "get_run_by_id"].some((text) => draft.sources.mentions(text));
+  const isRead = tags.length > 0 && draft.sources.mentions(/run\.tags|run_tags|get_tag|get_run_by_id/);
   return isRead ? pyLiteral(Object.fromEntries(tags)) : undefined;
 }
 

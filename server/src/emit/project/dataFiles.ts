@@ -1,5 +1,5 @@
 /** The data files that come along: those which the kept code names, and finds from `__file__`. */
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { displayPath, isWithin } from "../../paths";
 import { DiskHost } from "../../python/diskHost";
@@ -12,6 +12,14 @@ import type { Piece } from "./pieces";
 /** Credentials stay behind, as the output may well be committed. So do hidden files, code and notes. */
 const NEVER =
   /^\.|^__pycache__$|^node_modules$|^id_[a-z0-9]+$|\.(py[cio]?|pem|key|p8|p12|pfx|env|keytab)$|secret|credential|^readme\b/i;
+
+/** Past this, a file or folder is taken to be the project's data, not part of its code. */
+const MOST = { files: 2000, bytes: 20 * 2 ** 20 };
+
+function ifSmall(paths: readonly string[]): readonly string[] {
+  if (paths.length > MOST.files) return [];
+  return paths.reduce((total, path) => total + statSync(path).size, 0) > MOST.bytes ? [] : paths;
+}
 
 function textsIn(piece: Piece): { readonly texts: string[]; readonly usesOwnPath: boolean } {
   const texts: string[] = [];
@@ -57,15 +65,15 @@ export class DataFiles {
       const relative = text.replace(/^\/+/, "").replace(/(^|\/)[^/]*[*{%].*/, "");
       const isPattern = usesOwnPath && /^\*?\.\w+$/.test(text);
       if (isPattern)
-        paths.push(...this.inside(folder, false).filter((path) => extname(path) === text.replace("*", "")));
+        paths.push(...ifSmall(this.inside(folder, false).filter((path) => extname(path) === text.replace("*", ""))));
       if (!/\w/.test(relative) || !(usesOwnPath || /\w\.\w+$|\w\//.test(text))) continue;
       for (const base of [...folders]) {
         const path = resolve(base, relative);
         const kind = this.isCarried(path) ? this.host.kind(path) : undefined;
-        if (kind === "file") paths.push(path);
+        if (kind === "file") paths.push(...ifSmall([path]));
         if (kind !== "directory" || isWithin(path, folder)) continue;
         folders.add(path);
-        paths.push(...this.inside(path, true));
+        paths.push(...ifSmall(this.inside(path, true)));
       }
     }
     return paths;

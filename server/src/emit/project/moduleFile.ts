@@ -53,7 +53,9 @@ export function moduleText(module: Module, kept: KeptModule, codeOf: (piece: Pie
   }
   const body = [...new Set(sections.sort(([a], [b]) => a - b).map(([index, code]) => `${index} ${code}`))];
   const code = resolveSymbols(body.map((each) => each.replace(/^\d+ /, "")).join("\n"), imports);
-  return [preambleOf(module), imports.render(), code].filter(Boolean).join("\n");
+  // The copy is in UTF-8, whatever the source was in.
+  const preamble = preambleOf(module).replace(/^#(!|.*coding[:=]).*\n/gm, "");
+  return [preamble, imports.render(), code].filter(Boolean).join("\n");
 }
 
 function spell(line: KeptImport, isExport: boolean): string {

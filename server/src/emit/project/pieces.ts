@@ -99,9 +99,11 @@ export class StatementPiece extends Piece {
   contained(surroundings: Surroundings, { span, reason }: Issue): string {
     const { before, after } = this.module.commentsAround(this.top);
     const statement = this.rewritten(surroundings).rewriter.edits.renderAt(this.top, "    ");
-    const placeholder = pyCall(support("unfinished", "Unfinished"), [
-      pyString(this.resolver.modules.message(span, reason)),
-    ]);
+    const placeholder = pyCall(
+      support("unfinished", "Unfinished"),
+      [pyString(this.resolver.modules.message(span, reason))],
+      { derived: "True" },
+    );
     const changed = [...changedNames(this.top)].filter((name) => this.module.binders.get(name)?.includes(this.top));
     const names = new Set([...boundNames(this.top), ...changed]);
     if (names.size === 0) return this.rewritten(surroundings).code;

@@ -56,10 +56,12 @@ export class Sources {
     if (node) this.metadataCalls.add(node);
   }
 
-  /** Whether any file of the project has this text. What no code can ask for need not be written out. */
-  mentions(text: string): boolean {
+  /** Whether any file of the project matches. What no code can ask for need not be written out. */
+  mentions(pattern: RegExp): boolean {
     const { files, program } = this.modules.analysis;
-    return cached(this.mentioned, text, () => files.some((path) => program.source(path)?.text.includes(text)));
+    return cached(this.mentioned, pattern.source, () =>
+      files.some((path) => pattern.test(program.source(path)?.text ?? "")),
+    );
   }
 
   mayVary(spans: readonly Span[]): boolean {

@@ -366,11 +366,16 @@ export class Rewriter {
     if (place === "annotation") return this.edits.replace(node, imported("typing", "Any"));
     this.issues.push({ span: node, reason });
     const message = pyString(this.resolver.modules.message(node, reason));
+    // An object of a class is true and is not None. Nothing can be said of what a function or constant gives.
+    const isObject = /^[\w.]*\b[A-Z][a-z]\w*(\.[a-z_]+)?\(/.test(textOf(node));
+    const code =
+      place === "step"
+        ? pyCall(support("unfinished", "unfinished"), [message])
+        : pyCall(support("unfinished", "Unfinished"), [message], {
+            derived: isObject && !this.formatted ? undefined : "True",
+          });
     // Before Python 3.12 an f-string cannot hold just any string.
-    this.edits.replace(
-      this.formatted ?? node,
-      pyCall(support("unfinished", place === "step" ? "unfinished" : "Unfinished"), [message]),
-    );
+    this.edits.replace(this.formatted ?? node, code);
   }
 
   /** A statement that binds the names of one that is left behind. */
