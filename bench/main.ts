@@ -1,4 +1,4 @@
-/** npm run bench -- [--only cold|edits|memory|scaling] [FOLDER...]: times Dagshift beside its peers, as Markdown tables. */
+/** npm run bench -- [--only cold|edits|memory|scaling|panel] [FOLDER...]: times Dagshift beside its peers, as Markdown tables. */
 import { cpus } from "node:os";
 import { basename, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -7,6 +7,7 @@ import { writeProject } from "../test/support/project";
 import { addAndRemoveAsset, editBody, editSiteIn, openSite } from "./edits";
 import { generatedProject } from "./generate";
 import { figure, medianTimes, memoryOf, percentile, printHeading, printRow, timed } from "./measure";
+import { panel } from "./panel";
 import { astPass, dagsterLoad, pyrightServer, ruffServer } from "./peers";
 
 const { values, positionals } = parseArgs({
@@ -114,6 +115,6 @@ async function scaling() {
 }
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
-for (const [name, section] of Object.entries({ cold, edits, memory, scaling })) {
+for (const [name, section] of Object.entries({ cold, edits, memory, scaling, panel })) {
   if (values.only?.includes(name) ?? true) await section();
 }

@@ -11,6 +11,14 @@ import { applyEdit, rangeOf } from "./applyEdit";
 /** The panel waits for a pause in typing, so that it never delays a diagnostic. */
 const CHANGE_PAUSE_MS = 300;
 
+/** Shows in the status bar, but only if the work takes long enough to notice. */
+async function whileWorking<T>(doing: string, work: T | Thenable<T>): Promise<T> {
+  return vscode.window.withProgress(
+    { title: `Dagshift: ${doing}`, location: vscode.ProgressLocation.Window },
+    async () => work,
+  );
+}
+
 /** A generated DAG opens beside its source. A source opens among the other text, never over the panel's tab. */
 async function showDocument({ uri, selection, takeFocus }: ShowDocumentParams): Promise<{ success: boolean }> {
   const target = vscode.Uri.parse(uri);
@@ -42,6 +50,7 @@ export class Server implements vscode.Disposable {
       initializationOptions: { panel: true } satisfies InitializationOptions,
       middleware: {
         window: { showDocument },
+        executeCommand: (command, args, next) => whileWorking("working", next(command, args)),
         workspace: { handleApplyEdit: applyEdit },
         provideCodeLenses: (document, token, next) =>
           vscode.workspace.getConfiguration("dagshift").get("codeLens") ? next(document, token) : [],
@@ -58,8 +67,9 @@ export class Server implements vscode.Disposable {
     this.client.onNotification("dagshift/showRow", (address) => this.rowWanted.fire(address));
   }
 
-  start(): Promise<void> {
-    return this.client.start();
+  async start(): Promise<void> {
+    await this.client.start();
+    void whileWorking("reading the project", this.request("dagshift/folders", {}));
   }
 
   request<Name extends keyof Requests>(
@@ -71,7 +81,10 @@ export class Server implements vscode.Disposable {
   }
 
   execute<Name extends keyof Commands>(command: Name, argument: Commands[Name]): Promise<void> {
-    return this.client.sendRequest("workspace/executeCommand", { command, arguments: [argument] });
+    return whileWorking(
+      "working",
+      this.client.sendRequest("workspace/executeCommand", { command, arguments: [argument] }),
+    );
   }
 
   dispose(): Promise<void> {

@@ -20,6 +20,7 @@ const SETTINGS = {
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
   "git.enabled": false,
+  "task.allowAutomaticTasks": "off",
 };
 
 /** Each theme, with the kind that a webview is told. */
@@ -193,7 +194,7 @@ export class Window {
         )
           return frame;
       }
-      await this.page.waitForTimeout(100);
+      await this.page.waitForTimeout(20);
     }
   }
 

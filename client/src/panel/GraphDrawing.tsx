@@ -67,10 +67,10 @@ export function GraphDrawing({
       ))}
       {drawing.dags.map(({ id, ...box }) => (
         <text key={id} class="dag-name" x={rectangleOf(box).x + 7} y={rectangleOf(box).y + 14}>
-          {shortened(id, Math.floor(box.width / CHARACTER_WIDTH))}
+          {shortened(id, Math.floor((box.width - 12) / CHARACTER_WIDTH))}
         </text>
       ))}
-      {drawing.nodes.map(({ node, ...box }) => (
+      {drawing.nodes.map(({ node, label, ...box }) => (
         <g
           key={node.id}
           class={node.dagId === null ? "node external" : "node"}
@@ -84,8 +84,7 @@ export function GraphDrawing({
           <title>{node.name}</title>
           <rect {...rectangleOf(box)} rx="4" />
           <text x={box.x} y={box.y + 4}>
-            {node.keyed && "▦ "}
-            {shortened(node.name)}
+            {label}
           </text>
         </g>
       ))}

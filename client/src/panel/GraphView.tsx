@@ -8,6 +8,7 @@ import { drawingOf, islandsOf, neighbourhood, type GraphEdge, type GraphNode } f
 import { call, useAnswer } from "./host";
 
 const MOST_NODES = 40;
+const TRAPS_SHOWN = 3;
 const FOCUS_STEPS = 2;
 const WIDE = window.matchMedia("(min-width: 720px)");
 
@@ -28,13 +29,14 @@ function useDirection(): "LR" | "TB" {
   return wide ? "LR" : "TB";
 }
 
-/** A project too large to draw whole starts at its first trap, or else at its first dependency. */
+/** A project too large to draw whole shows its traps first, then its other triggers, then whatever fits. */
 function partToShow(graph: AssetGraph, focus: string): AssetGraph {
   const centre = graph.nodes.filter(({ name }) => name === focus).map(({ id }) => id);
   if (centre.length > 0) return neighbourhood(graph, centre, FOCUS_STEPS, MOST_NODES);
-  if (graph.nodes.length <= MOST_NODES) return graph;
-  const start = graph.edges.find((edge) => edge.neverFires) ?? graph.edges[0];
-  return neighbourhood(graph, start ? [start.to] : graph.nodes.map(({ id }) => id), FOCUS_STEPS, MOST_NODES);
+  const rankOf = (edge: GraphEdge): number =>
+    edge.neverFires ? 0 : edge.kind === "triggers" ? 1 : edge.kind === "orders" ? 2 : 3;
+  const linked = graph.edges.toSorted((a, b) => rankOf(a) - rankOf(b)).flatMap(({ from, to }) => [from, to]);
+  return neighbourhood(graph, [...new Set([...linked, ...graph.nodes.map(({ id }) => id)])], 0, MOST_NODES);
 }
 
 function Graph({ graph, table, place, go }: ViewProps & { graph: AssetGraph }): Element {
@@ -76,22 +78,27 @@ function Graph({ graph, table, place, go }: ViewProps & { graph: AssetGraph }): 
           </li>
         ))}
         <li>▦ partitioned</li>
+        <li>a dashed box is in no DAG</li>
       </ul>
-      <div class="canvas">
-        {drawings.map((drawing) => (
-          <GraphDrawing key={drawing.nodes[0]?.node.id} drawing={drawing} focus={focus} onPick={pick} />
-        ))}
-      </div>
       {traps.length > 0 && (
-        <section class="traps">
-          <h2>Edges that would never fire</h2>
+        <details class="traps" open={traps.length <= TRAPS_SHOWN}>
+          <summary>
+            {traps.length === 1 ? "1 edge" : `${traps.length} edges`} would never fire under the look-alike schedule
+          </summary>
           <ul>
             {traps.map((text) => (
               <li key={text}>{text}</li>
             ))}
           </ul>
-        </section>
+        </details>
       )}
+      <div class="canvas">
+        {drawings.map((drawing) => (
+          <div key={drawing.nodes[0]?.node.id} class="island">
+            <GraphDrawing drawing={drawing} focus={focus} onPick={pick} />
+          </div>
+        ))}
+      </div>
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { ClassBadge, Link, matcherFor, Notice, Pending, Search, type Element } from "./controls";
 import { call, useAnswer, useSaved } from "./host";
+import { Wrapped } from "./Wrapped";
 
 export function ReferenceView(): Element {
   const [{ search }, update] = useSaved("reference", { search: "" });
@@ -18,6 +19,11 @@ export function ReferenceView(): Element {
         />
       </div>
       {found.length === 0 && <Notice icon="filter" title="Nothing in the reference matches" />}
+      <div class="equivalence heading wide-only" aria-hidden="true">
+        {["Dagster", "Airflow", "Class", "Note"].map((title) => (
+          <span key={title}>{title}</span>
+        ))}
+      </div>
       {topics.map((topic) => (
         <section key={topic}>
           <h2 class="group">{topic}</h2>
@@ -25,8 +31,12 @@ export function ReferenceView(): Element {
             .filter((entry) => entry.topic === topic)
             .map(({ dagster, airflow, class: translationClass, note, rule }) => (
               <div key={dagster} class="equivalence">
-                <code class="source">{dagster}</code>
-                <code class="target">{airflow}</code>
+                <code class="source">
+                  <Wrapped text={dagster} />
+                </code>
+                <code class="target">
+                  <Wrapped text={airflow} />
+                </code>
                 <ClassBadge value={translationClass} />
                 <span class="delta">
                   {note} {rule && <Link onClick={() => call("explain", { rule })}>{rule}</Link>}

@@ -5,6 +5,7 @@ import { ClassBadge, type Element } from "./controls";
 import { call } from "./host";
 import { RowDetails } from "./RowDetails";
 import { StatusIcon } from "./status";
+import { Wrapped } from "./Wrapped";
 
 interface Props extends Pick<ViewProps, "go"> {
   readonly row: TableRow;
@@ -29,10 +30,17 @@ export function Row({ row, folder, selected, open, go }: Props): Element {
       <button type="button" class="row-summary columns" aria-expanded={open} onClick={toggle}>
         <StatusIcon status={row.status} />
         <span class="name">
-          <strong>{row.name}</strong> <span class="kind">{row.stopped ? `${row.kind}, stopped` : row.kind}</span>
+          <strong>
+            <Wrapped text={row.name} />
+          </strong>{" "}
+          <span class="kind">{row.stopped ? `${row.kind}, stopped` : row.kind}</span>
         </span>
-        <code class="source">{row.source}</code>
-        <code class="target">{row.target}</code>
+        <code class="source">
+          <Wrapped text={row.source} />
+        </code>
+        <code class="target">
+          <Wrapped text={row.target} />
+        </code>
         <ClassBadge value={row.class} />
         <span class="delta">{row.difference ?? row.deltas[0]}</span>
       </button>

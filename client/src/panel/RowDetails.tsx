@@ -3,6 +3,7 @@ import type { TableRow } from "../../../server/src/lsp/protocol";
 import type { ViewProps } from "./App";
 import { Button, CLASS_MEANINGS, Link, type Element } from "./controls";
 import { call } from "./host";
+import { Wrapped } from "./Wrapped";
 
 function Section({ title, items }: { title: string; items: readonly ComponentChildren[] }): Element | null {
   if (items.length === 0) return null;
@@ -34,7 +35,9 @@ export function RowDetails({ row, folder, go }: { row: TableRow; folder?: string
               {row.file.split("/").at(-1)}:{row.line}
             </Link>
           </h2>
-          <pre>{row.source}</pre>
+          <pre>
+            <Wrapped text={row.source} />
+          </pre>
         </section>
         <section>
           <h2>
@@ -42,10 +45,14 @@ export function RowDetails({ row, folder, go }: { row: TableRow; folder?: string
             {row.translated ? (
               <Link onClick={() => call("openTranslation", address)}>{row.dagId ?? "open"}</Link>
             ) : (
-              <span class="muted">{row.dagId}</span>
+              <span class="muted">
+                <Wrapped text={row.dagId ?? ""} />
+              </span>
             )}
           </h2>
-          <pre>{row.target}</pre>
+          <pre>
+            <Wrapped text={row.target} />
+          </pre>
         </section>
       </div>
       <Section title="First difference" items={row.difference ? [row.difference] : []} />

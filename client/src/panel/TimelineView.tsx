@@ -5,6 +5,7 @@ import { ClassBadge, Link, matcherFor, Notice, Pending, Search, Select, type Ele
 import { call, useAnswer, useSaved } from "./host";
 import { pageOf, Pager } from "./Pager";
 import { WhatIf, type Assumptions } from "./WhatIf";
+import { Wrapped } from "./Wrapped";
 
 const PAGE_SIZE = 10;
 const PRESETS = [
@@ -32,8 +33,9 @@ function DateField({
   );
 }
 
-/** A trigger that needs a decision, and has a look-alike in Airflow, has the most to show. */
-const interestOf = (row: TableRow): number => (row.hasLookAlike ? (row.class === "MECH" ? 1 : 2) : 0);
+/** A trigger that follows other assets, and has a look-alike in Airflow, has the most to show. */
+const interestOf = (row: TableRow): number =>
+  row.hasLookAlike ? (row.kind === "schedule" || row.class === "MECH" ? 1 : 2) : 0;
 const trapsFirst = (a: TableRow, b: TableRow): number => interestOf(b) - interestOf(a);
 
 export function TimelineView({ table, place, go }: ViewProps): Element {
@@ -99,8 +101,10 @@ export function TimelineView({ table, place, go }: ViewProps): Element {
           {items.map((row) => (
             <section key={row.id} class="trigger">
               <h2>
-                <Link onClick={() => call("openSource", { folder, rowId: row.id })}>{row.name}</Link>
-                <span class="kind">{row.kind}</span>
+                <Link onClick={() => call("openSource", { folder, rowId: row.id })}>
+                  <Wrapped text={row.name} />
+                </Link>
+                <span class="kind wide-only">{row.kind}</span>
                 <ClassBadge value={row.class} />
               </h2>
               <code>{row.source}</code>

@@ -16,19 +16,19 @@ export interface Drawing {
   readonly width: number;
   readonly height: number;
   readonly dags: readonly (Box & { readonly id: string })[];
-  readonly nodes: readonly (Box & { readonly node: GraphNode })[];
+  readonly nodes: readonly (Box & { readonly node: GraphNode; readonly label: string })[];
   readonly edges: readonly { readonly edge: GraphEdge; readonly points: readonly { x: number; y: number }[] }[];
 }
 
 export const CHARACTER_WIDTH = 6.8;
-const LONGEST_LABEL = 30;
+const LONGEST_LABEL = { LR: 46, TB: 32 };
 
 // Names come from the user's code, and the layout library keeps them as keys of plain objects.
 const nodeKey = (id: string): string => `asset ${id}`;
 const dagKey = (id: string): string => `dag ${id}`;
 
 /** The end of a key or id is what tells it from its neighbours. */
-export function shortened(name: string, length = LONGEST_LABEL): string {
+export function shortened(name: string, length: number): string {
   return name.length > length ? `…${name.slice(1 - length)}` : name;
 }
 
@@ -71,8 +71,11 @@ export function drawingOf({ nodes, edges }: AssetGraph, direction: "LR" | "TB"):
   });
   const dagIds = [...new Set(nodes.flatMap(({ dagId }) => dagId ?? []))];
   for (const id of dagIds) graph.setNode(dagKey(id), {});
-  for (const { id, name, dagId, keyed } of nodes) {
-    const characters = Math.max(shortened(name).length + (keyed ? 2 : 0), shortened(dagId ?? "").length - 2);
+  const labelOf = ({ name, keyed }: GraphNode): string =>
+    (keyed ? "▦ " : "") + shortened(name, LONGEST_LABEL[direction]);
+  for (const node of nodes) {
+    const { id, dagId } = node;
+    const characters = Math.max(labelOf(node).length, shortened(dagId ?? "", LONGEST_LABEL[direction]).length);
     graph.setNode(nodeKey(id), { width: characters * CHARACTER_WIDTH + 20, height: 26 });
     if (dagId !== null) graph.setParent(nodeKey(id), dagKey(dagId));
   }
@@ -87,7 +90,7 @@ export function drawingOf({ nodes, edges }: AssetGraph, direction: "LR" | "TB"):
     width,
     height,
     dags: dagIds.map((id) => ({ id, ...boxOf(dagKey(id)) })),
-    nodes: nodes.map((node) => ({ node, ...boxOf(nodeKey(node.id)) })),
+    nodes: nodes.map((node) => ({ node, label: labelOf(node), ...boxOf(nodeKey(node.id)) })),
     edges: edges.map((edge) => ({ edge, points: graph.edge(nodeKey(edge.from), nodeKey(edge.to)).points })),
   };
 }
