@@ -49,21 +49,15 @@ class Unfinished(current.Deferred):
         return bool(self) and self is other
 
     def __mro_entries__(self, bases: tuple[type, ...]) -> tuple[type, ...]:
-        return (
-            type(
-                "Unfinished", (), {"__new__": lambda *args, **kwargs: self.__derive()}
-            ),
-        )
+        methods = {"__new__": lambda *args, **kwargs: self.__derive()}
+        return (type("Unfinished", (), methods),)
 
     __hash__ = object.__hash__
     __call__ = __getitem__ = __invert__ = __derive
-    __and__ = __rand__ = __or__ = __ror__ = __add__ = __radd__ = __sub__ = __rsub__ = (
-        __derive
-    )
-    __str__ = __repr__ = __format__ = __fspath__ = __iter__ = __len__ = __contains__ = (
-        __enter__
-    ) = __exit__ = __fail
-    __reduce_ex__ = __fail
+    __and__ = __rand__ = __or__ = __ror__ = __derive
+    __add__ = __radd__ = __sub__ = __rsub__ = __derive
+    __str__ = __repr__ = __format__ = __fspath__ = __reduce_ex__ = __fail
+    __iter__ = __len__ = __contains__ = __enter__ = __exit__ = __fail
 
     def start_resource(self, resources: Any, given: Any) -> NoReturn:
         """As a resource."""

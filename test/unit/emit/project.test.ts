@@ -194,3 +194,25 @@ describe("a converted project", () => {
     assertHas(code, String.raw`doc_md='say "hi"\n\\'`, `owner="team:a"`, `tags=["core", "tier=1"]`);
   });
 });
+
+describe("a graph's tasks", () => {
+  it("leave out the ops that lead only to a check which the job does not select", async () => {
+    const { files } = await convert(`
+      @dg.op
+      def make(): ...
+
+      @dg.op
+      def inspect(made): ...
+
+      @dg.graph_asset(check_specs=[dg.AssetCheckSpec("sound", asset="part")])
+      def part():
+          made = make()
+          return {"result": made, "part_sound": inspect(made)}
+
+      job = dg.define_asset_job("quick", dg.AssetSelection.assets(part).without_checks())
+      defs = dg.Definitions(assets=[part], jobs=[job])
+    `);
+    assertHas(files["dags/quick.py"], `task_id="part.make"`);
+    assert.doesNotMatch(files["dags/quick.py"], /inspect/);
+  });
+});

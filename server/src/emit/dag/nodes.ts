@@ -161,5 +161,10 @@ export function nodesOfComputation(
     if (flow?.kind === "output") flow.node.checks.set(flow.output, check);
     else flattener.nodes.at(-1)?.checks.set(name, check);
   }
-  return flattener.nodes;
+  const isWanted = (node: StepNode): boolean => node.assets.size + node.checks.size > 0;
+  if ([...outputs.values()].flatMap(outputsRead).every(({ node }) => isWanted(node))) return flattener.nodes;
+  // For part of a graph's outputs, Dagster runs only the ops that lead to them.
+  const needed = new Set(flattener.nodes.filter(isWanted));
+  for (const node of needed) for (const read of upstreamOf(node)) needed.add(read.node);
+  return flattener.nodes.filter((node) => needed.has(node));
 }

@@ -70,8 +70,7 @@ export class Params {
 function declare(field: AnnAssign, hasRunConfig: boolean): string {
   const { value } = field;
   const type = typeOf(field) ?? "";
-  const fits =
-    value?.kind === "Constant" && (JSON_TYPES[value.type] === type || (value.type === "int" && type === "number"));
+  const fits = value?.kind === "Constant" && JSON_TYPES[value.type] === type;
   const param = imported("airflow.sdk", "Param");
   // Airflow's form takes an empty string for a missing value.
   if (fits && !hasRunConfig && value.value !== "") return pyCall(param, [textOf(value)], { type: pyString(type) });
