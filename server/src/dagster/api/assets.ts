@@ -91,7 +91,10 @@ function assemble(
   const names = (all: readonly { name: string }[]): string[] => all.map((each) => each.name);
   const body =
     form === "graph"
-      ? graphFor(args, source, name, names(inputs), names(outputs))
+      ? graphFor(args, source, name, names(inputs), [
+          ...names(outputs),
+          ...checks.map((check) => `${check.asset.identifier}_${check.name}`),
+        ])
       : opFor(
           args,
           source,
