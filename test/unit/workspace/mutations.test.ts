@@ -16,7 +16,10 @@ import { openProject } from "../../support/analyse";
 const EFFORT = Number(process.env.DAGSHIFT_EFFORT ?? 12);
 /** Rewriting is slower than checking, so only some prefixes get that far. */
 const PREFIXES_PER_REWRITE = 4;
-const foldersIn = (folder) => readdirSync(folder).map((name) => resolve(folder, name));
+const foldersIn = (folder) =>
+  readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => resolve(folder, name));
 const PROJECTS = [
   ...foldersIn("examples"),
   ...foldersIn("test/fixtures/convert"),
