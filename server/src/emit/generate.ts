@@ -2,6 +2,7 @@ import type { Analysis } from "../plan/analysis";
 import type { PlannedDag } from "../plan/types";
 import { Conversion, pathOf } from "./conversion";
 import type { Draft } from "./dag/draft";
+import { externalAssetFiles } from "./output/externalAssets";
 import { withHeaders } from "./output/headers";
 import { type Formatter, loadFormatter } from "./python/format";
 import { templateFiles } from "./triggers/index";
@@ -31,7 +32,11 @@ export async function generate(
   const drafts = conversion.drafts.filter((draft) => draft.dags.some((dag) => wanted.has(dag)));
   const dagFiles = drafts.map((draft) => formatted(conversion.dagFile(draft), format));
   const dagsOfFile = new Map(dagFiles.map(({ path }, index) => [path, [...(drafts[index]?.dags ?? [])]]));
-  const files = [...dagFiles, ...filesNeededBy(dagFiles, drafts, conversion, format)];
+  const files = [
+    ...dagFiles,
+    ...filesNeededBy(dagFiles, drafts, conversion, format),
+    ...externalAssetFiles(analysis, [...dagsOfFile.values()].flat()),
+  ];
   return {
     files: withHeaders(analysis, files, dagsOfFile),
     unfinished: drafts.flatMap((draft) => conversion.unfinished(draft)),

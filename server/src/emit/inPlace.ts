@@ -7,6 +7,7 @@ import { locate, type Span, spanAt } from "../python/syntax/span";
 import { walk } from "../python/syntax/walk";
 import { Conversion } from "./conversion";
 import { filesNeededBy, formatted } from "./generate";
+import { externalAssetFiles } from "./output/externalAssets";
 import { withHeaders } from "./output/headers";
 import { isImport, Modules } from "./project/modules";
 import { loadFormatter } from "./python/format";
@@ -32,7 +33,10 @@ export async function rewriteInPlace(analysis: Analysis, path: string): Promise<
   const edits = hosts.map(({ content }) => ({ start: 0, end: text.length, text: content.replaceAll("\n", newline) }));
   return {
     changes: [{ kind: "edit", path, edits }],
-    files: withHeaders(analysis, filesNeededBy(hosts, drafts, conversion, format)),
+    files: withHeaders(analysis, [
+      ...filesNeededBy(hosts, drafts, conversion, format),
+      ...externalAssetFiles(analysis, dags),
+    ]),
     loadedBy: loadersOf(analysis, path, dags),
   };
 }
