@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from enum import Enum
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_origin
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from include import current
 
@@ -46,7 +46,7 @@ def read_environment(value: Any) -> Any:
 def _is_deferred(value: Any) -> bool:
     if type(value) in (dict, list):
         return any(map(_is_deferred, value.values() if type(value) is dict else value))
-    return isinstance(value, current.Deferred)
+    return isinstance(value, current.Deferred) and not isinstance(value, Config)
 
 
 class Config(BaseModel):
@@ -59,6 +59,15 @@ class Config(BaseModel):
         protected_namespaces=(),
         ignored_types=(cached_property,),
     )
+
+    def __init__(self, /, **values: Any) -> None:
+        if not _is_deferred(values):
+            super().__init__(**values)
+            return
+        # It is validated when a task builds it again, with the real values.
+        draft = self.model_construct(**values)
+        for slot in BaseModel.__slots__:
+            object.__setattr__(self, slot, getattr(draft, slot))
 
     @model_validator(mode="before")
     @classmethod
@@ -82,11 +91,6 @@ class Config(BaseModel):
                 [(choice, fields)] = value.items()
                 values[key] = {**fields, field.discriminator: choice}
         return values
-
-    @field_validator("*", mode="wrap")
-    @classmethod
-    def _keep_deferred(cls, value: Any, validate: Any) -> Any:
-        return value if _is_deferred(value) else validate(value)
 
 
 class PermissiveConfig(Config):
@@ -129,11 +133,12 @@ def plain_config(value: Any) -> Any:
     if isinstance(value, EnvVar):
         return {"env": value.env_var_name}
     if isinstance(value, Config):
-        return {
-            name: plain_config(item)
-            for name, item in value
-            if name in value.model_fields_set
+        # A `Literal` field says which member of a union this is, even when it was left at its default.
+        fields = type(value).model_fields
+        kept = value.model_fields_set | {
+            name for name in fields if get_origin(fields[name].annotation) is Literal
         }
+        return {name: plain_config(item) for name, item in value if name in kept}
     if isinstance(value, Mapping):
         return {key: plain_config(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -189,7 +194,12 @@ def run_config() -> dict[str, Any]:
         current.conf(),
     ]
     # Dagster once called ops solids.
-    sections = {"solids": "ops", "ops": "ops", "resources": "resources"}
+    sections = {
+        "solids": "ops",
+        "ops": "ops",
+        "resources": "resources",
+        "inputs": "inputs",
+    }
     return {
         name: layer[key]
         for layer in layers
@@ -198,9 +208,12 @@ def run_config() -> dict[str, Any]:
     }
 
 
-def step_entry() -> Mapping[str, Any]:
+def step_entry(name: str | None = None) -> Mapping[str, Any]:
+    """The part of the run config for the running step, or for the graph of this name."""
     entry = run_config()
-    for node in current.step().name.split("."):
+    for node in filter(
+        None, (current.step().name if name is None else name).split(".")
+    ):
         entry = entry.get("ops", {}).get(node) or {}
     return entry
 

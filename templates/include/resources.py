@@ -87,12 +87,18 @@ class Partial(current.Deferred):
         values = read_environment(
             {**self.values, **field_values(self.cls, given or {})}
         )
-        built = self.cls(**values)
         nested = {
             name: resources._opened(value)
             for name, value in values.items()
             if isinstance(value, current.Deferred)
         }
+        # A field's type may be that of a resource, and not of what the resource makes.
+        checked = {
+            name: made
+            for name, made in nested.items()
+            if not isinstance(values[name], Resource)
+        }
+        built = self.cls(**{**values, **checked})
         built.__dict__.update(nested)
         config = {name: value for name, value in built if name not in nested}
         return built.yield_for_execution(Setup(config, resources))

@@ -151,7 +151,7 @@ def config_by_key(*args: Any, **kwargs: Any) -> Callable[..., Any]:
     return lambda function: lambda: function(current.partition_key())
 
 
-def given_inputs(*names: str) -> dict[str, Any]:
+def given_inputs(*names: str, of: str | None = None) -> dict[str, Any]:
     """Those of these inputs that the run config has. No other step feeds them."""
 
     def value_of(given: Any) -> Any:
@@ -163,13 +163,13 @@ def given_inputs(*names: str) -> dict[str, Any]:
 
     return {
         key: value_of(given)
-        for key, given in step_entry().get("inputs", {}).items()
+        for key, given in step_entry(of).get("inputs", {}).items()
         if key in names
     }
 
 
-def input_value(input_name: str, *default: Any) -> Any:
-    given = given_inputs(input_name)
+def input_value(input_name: str, *default: Any, of: str | None = None) -> Any:
+    given = given_inputs(input_name, of=of)
     return given.get(input_name, *default) if default else given[input_name]
 
 

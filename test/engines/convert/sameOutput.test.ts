@@ -102,3 +102,9 @@ sameOnBoth("styles", (results) => {
     assert.equal(Object.keys(results.airflow.tasks).filter((id) => id.includes("exists")).length, 2);
   });
 });
+
+sameOnBoth("settings", (results) => {
+  it("reads environment variables when the task runs, also inside nested resources", () => {
+    assert.match(results.airflow.files["out/connect"], /ME:7:\{'k': '7'\}:\['7'\]/);
+  });
+});

@@ -2,6 +2,7 @@
 import type { Asset, Key, OpInput } from "../../dagster/model";
 import { mappingOf, samePartitions } from "../../dagster/partitions";
 import type { PlannedDag } from "../../plan/types";
+import { PyDict } from "../../python/containers";
 import { bodyTextOf } from "../../python/syntax/body";
 import { Unknown } from "../../python/values";
 import { current, storage, support } from "../code/symbols";
@@ -104,6 +105,8 @@ export function inputCode(input: OpInput, flow: Flow, setting: StepSetting): str
       return assetCode(input, flow.key, setting);
     case "value":
       return valueCode(flow.value, setting.draft) ?? refuse(setting, `the value of the input ${input.name} is unknown`);
+    case "given":
+      return givenCode(flow, setting);
     case "fan-in":
       if (outputsRead(flow).length < flow.flows.length) {
         return `[${flow.flows.map((each) => inputCode(input, each, setting)).join(", ")}]`;
@@ -123,6 +126,20 @@ export function inputCode(input: OpInput, flow: Flow, setting: StepSetting): str
       return sourceCall("fetch", flow, manager(flow));
     }
   }
+}
+
+function givenCode({ graph, name }: Flow & { kind: "given" }, setting: StepSetting): string {
+  const { draft, dag, node, report } = setting;
+  const values = graph === "" ? dag.job?.origin.arguments.get("input_values") : undefined;
+  const isGiven = values && !(values.value instanceof PyDict && values.value.get(name) === undefined);
+  const code = isGiven && supplier(draft, { ...values, callers: dag.job?.origin.callers }, `${dag.id}_inputs`, report);
+  if (isGiven && !code)
+    return refuse(setting, `the value of the input ${name} of ${node.name} cannot be read from source`);
+  return pyCall(
+    support("schemas", "input_value"),
+    [pyString(name), ...(code ? [`(${code})()[${pyString(name)}]`] : [])],
+    { of: pyString(graph) },
+  );
 }
 
 function refuse({ report, node }: StepSetting, reason: string): string {

@@ -24,7 +24,9 @@ export type Flow =
   | ({ readonly kind: "output"; readonly collects: boolean } & OutputOf)
   | { readonly kind: "fan-in"; readonly flows: readonly Flow[] }
   | { readonly kind: "asset"; readonly key: Key }
-  | { readonly kind: "value"; readonly value: Value };
+  | { readonly kind: "value"; readonly value: Value }
+  /** An input of the graph at this path that nothing feeds, so that it comes from the run config. */
+  | { readonly kind: "given"; readonly graph: string; readonly name: string };
 
 export interface StepNode {
   readonly id: string;
@@ -113,8 +115,10 @@ class Flattener {
     const resolve = (source: GraphSource): Flow[] => {
       if (source.kind === "fan-in") return [{ kind: "fan-in", flows: source.sources.flatMap(resolve) }];
       if (source.kind === "asset" || source.kind === "value") return [source];
-      const flow = source.kind === "output" ? outputs.get(source.node)?.get(source.output) : inputs.get(source.name);
-      const collects = source.kind === "output" && source.dynamic === "collect";
+      if (source.kind === "graph-input")
+        return [inputs.get(source.name) ?? { kind: "given", graph: inherited.path.join("."), name: source.name }];
+      const flow = outputs.get(source.node)?.get(source.output);
+      const collects = source.dynamic === "collect";
       return flow ? [collects && flow.kind === "output" ? { ...flow, collects } : flow] : [];
     };
     const resolveAll = (sources: ReadonlyMap<string, GraphSource>): Map<string, Flow> =>

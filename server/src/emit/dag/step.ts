@@ -63,11 +63,14 @@ export function stepFunction(setting: StepSetting, place: StepPlace): TaskFuncti
       lead.push(requireCode(outputs.map((each) => (each.collects ? (each.node.mappedOver ?? each) : each))));
     } else if (input.carriesValue) {
       const fallback = defaultOf(node, input.name);
-      if (fallback && fallback.kind !== "Constant") optional.push(input.name);
+      const declared =
+        input.default === undefined ? undefined : inputCode(input, { kind: "value", value: input.default }, setting);
+      const otherwise = declared ?? (fallback && textOf(fallback));
+      if (!declared && fallback && fallback.kind !== "Constant") optional.push(input.name);
       else
         values.set(
           input.name,
-          pyCall(support("schemas", "input_value"), [pyString(input.name), ...(fallback ? [textOf(fallback)] : [])]),
+          pyCall(support("schemas", "input_value"), [pyString(input.name), ...(otherwise ? [otherwise] : [])]),
         );
     }
   }
