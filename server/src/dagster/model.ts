@@ -77,7 +77,7 @@ export type Condition = { readonly label?: string; readonly composite?: string; 
   | { readonly op: "cron_tick_passed"; readonly cron: string; readonly timezone: string }
   | { readonly op: "in_latest_time_window"; readonly lookbackSeconds?: number }
   /** Any other operand of Dagster's, by its constructor's name: `missing`, `newly_updated`, `code_version_changed`... */
-  | { readonly op: "operand"; readonly name: string; readonly spelling?: string }
+  | { readonly op: "operand"; readonly name: string; readonly spelling?: string; readonly given?: Condition }
   | {
       readonly op: "legacy";
       readonly policy: "eager" | "lazy";
@@ -141,6 +141,8 @@ export interface OpInput {
   readonly name: string;
   /** A `Nothing` input only orders steps. */
   readonly carriesValue: boolean;
+  /** From `In(default_value=...)`. */
+  readonly default?: Value;
   readonly ioManagerKey?: string;
   readonly metadata?: Value;
 }
@@ -245,6 +247,7 @@ export interface Check {
   readonly blocking: boolean;
   /** The asset's own computation, for `check_specs`. */
   readonly computation: Computation;
+  readonly condition?: Attached<Condition>;
   /** Set when a freshness builder made it. */
   readonly freshness?: Freshness;
   readonly origin: Origin;
@@ -257,6 +260,7 @@ export interface Job extends Labels {
   readonly checks: readonly Check[];
   /** Set when the selection could not be worked out in full. */
   readonly doubt?: Unknown;
+  readonly condition?: Attached<Condition>;
   /** Op jobs only. */
   readonly graph?: Graph;
   readonly partitions?: Partitions;
@@ -290,6 +294,8 @@ export interface Sensor extends Labels {
   /** Dagster's SensorType: STANDARD, ASSET, MULTI_ASSET, RUN_STATUS, AUTO_MATERIALIZE, AUTOMATION. */
   readonly type: string;
   readonly fn?: FunctionValue;
+  /** In place of `fn`: the function under `functools.partial`, and the arguments that are bound to it. */
+  readonly partial?: { readonly fn: FunctionValue; readonly bound: ReadonlyMap<string, Value> };
   readonly parameters: readonly Parameter[];
   readonly jobs: readonly Job[];
   /** What an asset sensor follows, an automation sensor evaluates, or a freshness sensor checks. */
@@ -349,6 +355,11 @@ export interface DagsterProject {
   readonly locations: readonly CodeLocation[];
   /** The asset that a key means in a location: its own, or the one that another location really produces. */
   resolve(location: CodeLocation, key: Key): { readonly asset: Asset; readonly location: CodeLocation } | undefined;
-  /** Values of unset variables that would send the code down another branch. It evaluates everything afresh. */
-  alternativeEnvironments(): readonly { readonly variable: string; readonly value: string }[];
+  /**
+   * Values of unset variables that would send the code down another branch. It evaluates everything afresh, and shows
+   * `visit` the project with all those branches taken.
+   */
+  alternativeEnvironments(
+    visit?: (explored: DagsterProject) => void,
+  ): readonly { readonly variable: string; readonly value: string }[];
 }

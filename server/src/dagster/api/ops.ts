@@ -82,6 +82,7 @@ function inputsOf(args: Args, source: Decorated): OpInput[] {
       name,
       carriesValue: carriesValue(options, undefined),
       ioManagerKey: options?.text("input_manager_key"),
+      default: options?.get("default_value"),
       metadata: options?.get("metadata"),
     };
   });
