@@ -10,16 +10,15 @@ const npm = (cwd, ...args) =>
   execFileSync("npm", [...args, "--no-audit", "--no-fund", "--prefer-offline", "--silent"], { cwd, encoding: "utf8" });
 
 function assertWorks(source) {
-  const home = writeProject({ "package.json": "{}" });
-  npm(home, "install", source);
+  const home = writeProject();
+  npm(home, "install", "--global", "--prefix", home, source);
   const project = copyOfExample();
-  const run = (...args) =>
-    spawnSync(join(home, "node_modules/.bin/dagshift"), args, { cwd: project, encoding: "utf8" });
+  const run = (...args) => spawnSync(join(home, "bin/dagshift"), args, { cwd: project, encoding: "utf8" });
   assert.match(run("check").stdout, /\[on-cron-inversion\]/);
   assert.match(run("report", "--format", "html").stdout, /class="timeline"/);
   assert.equal(run("convert").stderr, "");
   assert.equal(run("check", "--complete").status, 0);
-  assert.ok(existsSync(join(home, "node_modules/dagshift/docs/rules/on-cron-inversion.md")));
+  assert.ok(existsSync(join(home, "lib/node_modules/dagshift/docs/rules/on-cron-inversion.md")));
 }
 
 describe("the command, installed outside the checkout", () => {
