@@ -82,6 +82,13 @@ export class Scope extends PyObject {
     return this.inspector.evaluate(this, expression);
   }
 
+  /** A scope inside this one, in which these names have these values. */
+  with(bindings: ReadonlyMap<string, Value>): Scope {
+    const inner = new Scope("function", this.module, this, this.inspector);
+    for (const [name, value] of bindings) inner.variables.set(name, value);
+    return inner;
+  }
+
   /** As `evaluate`, and strings that name types are evaluated too. */
   annotation(expression: Expression): Value {
     return this.inspector.annotation(this, expression);

@@ -2,6 +2,7 @@
 import type { Call } from "../../python/call";
 import { PyDict } from "../../python/containers";
 import type { Runtime } from "../../python/runtime";
+import { Partial } from "../../python/stdlib/functools";
 import type * as Ast from "../../python/syntax/ast";
 import { docstringOf } from "../../python/syntax/body";
 import type { Span } from "../../python/syntax/span";
@@ -15,7 +16,7 @@ import {
   Unknown,
   type Value,
 } from "../../python/values";
-import type { Computation, Origin, Parameter } from "../model";
+import type { Computation, Origin, Parameter, Sensor } from "../model";
 import type { Args } from "./args";
 
 const CONTEXT_NAMES = new Set(["context", "_context", "context_", "_"]);
@@ -144,6 +145,17 @@ export function docstringIn(body: Computation["body"] | undefined): string | und
 /** A function of the workspace, if the argument is one. */
 export function functionIn(value: Value | undefined): FunctionValue | undefined {
   return value instanceof FunctionValue ? value : undefined;
+}
+
+/** A function of the workspace under `functools.partial`, with the values of the parameters that it binds. */
+export function partialIn(value: Value | undefined): Sensor["partial"] {
+  if (!(value instanceof Partial && value.callee instanceof FunctionValue)) return undefined;
+  const { args, kwargs } = value.bound;
+  const bound = value.callee.node.params.flatMap(({ name }, position) => {
+    const given = kwargs.get(name) ?? args[position];
+    return given === undefined ? [] : [[name, given] as const];
+  });
+  return { fn: value.callee, bound: new Map(bound) };
 }
 
 /** Whether a type means that no value is passed. */

@@ -8,7 +8,7 @@ import type { Args } from "./args";
 import { AssetsDefinition } from "./assetsDefinition";
 import { attachedCondition } from "./conditions";
 import { memberOf, statusValue } from "./enums";
-import { decorated, functionIn, triggerParameters } from "./functions";
+import { decorated, functionIn, partialIn, triggerParameters } from "./functions";
 import { keyOf } from "./keys";
 import { api, as, dagsterClass, decorator, Definition, type Draft, optionsClass, optionsOf } from "./objects";
 import { nameFrom } from "./ops";
@@ -42,6 +42,7 @@ function sensor(args: Args, fn: Value | undefined, details: Details, defaultName
     ...(details.type.startsWith("AUTO") ? { targets: [], targetAssets: [] } : targetsOf(args, name)),
     name,
     fn: functionIn(source?.fn),
+    partial: partialIn(fn),
     parameters: triggerParameters(source),
     intervalSeconds: integerOf(args, "minimum_interval_seconds", "the interval") ?? 30,
     running: isRunning(args),

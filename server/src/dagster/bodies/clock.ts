@@ -2,6 +2,8 @@
 import type { Call, Compare, Expression, Node, Statement } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
 import { textOf } from "../../python/syntax/span";
+import { dottedName } from "../../python/syntax/walk";
+import { isCursor } from "./cursor";
 import { valueIn, type Reached, type Site } from "./reach";
 import { ancestors, argumentOf, calleeName, ingredients } from "./scan";
 
@@ -11,6 +13,8 @@ interface Test {
   readonly test: Expression;
   readonly holds: boolean;
 }
+
+const EVERY_LOOK = /%[SfsTXc]|timestamp\(|time\.time\(|uuid/;
 
 const range = (from: number, to: number): number[] => Array.from({ length: to - from + 1 }, (_, index) => from + index);
 /** Weekdays count from Monday, as in Python. */
@@ -23,7 +27,7 @@ const everyValue = (): Allowed => ({
 });
 
 export function isClockCall(call: Call): boolean {
-  return /^(now|utcnow|today)$/.test(calleeName(call) ?? "");
+  return /^(now|utcnow|today)$/.test(calleeName(call) ?? "") || dottedName(call.func) === "time.time";
 }
 
 export function cronOfClockSensor(
@@ -36,11 +40,17 @@ export function cronOfClockSensor(
   const runKey = argumentOf(call, "run_key", 0);
   const marks = runKey ? [runKey] : [];
   for (const { test, holds } of tests?.flatMap(conjuncts) ?? []) {
-    if (ingredients(within.scan, test).some((node) => node.kind === "Attribute" && node.attr === "cursor")) {
+    if (ingredients(within.scan, test).some(isCursor)) {
       marks.push(test);
     } else if (test.kind !== "Compare" || !narrow(allowed, within, test, holds)) return undefined;
   }
-  const once = marks.map((mark) => periodOf(within, mark)).find(Boolean) ?? unmarkedPeriod(allowed, intervalSeconds);
+  // A run key that is new at every look stops no repeat. Any other mark must say how often it lets the sensor fire.
+  const limits = marks.filter((mark) => mark !== runKey || !EVERY_LOOK.test(spellingOf(within, mark)));
+  const [once, ...otherPeriods] =
+    limits.length > 0
+      ? new Set(limits.map((mark) => periodOf(within, mark)))
+      : [unmarkedPeriod(allowed, intervalSeconds)];
+  if (otherPeriods.length > 0) return undefined;
   if (!tests || !once) return undefined;
   if (once !== "minute") allowed.minute.splice(1);
   if (once === "day") allowed.hour.splice(1);
@@ -117,10 +127,14 @@ function numbersOf(within: Reached, expression: Expression): number[] | undefine
   return values.every((value) => typeof value === "number") ? values : undefined;
 }
 
+function spellingOf({ scan }: Reached, mark: Expression): string {
+  return ingredients(scan, mark).map(textOf).join(" ");
+}
+
 /** How often a run key or cursor lets the sensor fire. */
 function periodOf(within: Reached, mark: Expression): "minute" | "hour" | "day" | undefined {
-  const text = ingredients(within.scan, mark).map(textOf).join(" ");
-  if (/%[SfsTXc]|timestamp\(/.test(text)) return undefined;
+  const text = spellingOf(within, mark);
+  if (EVERY_LOOK.test(text)) return undefined;
   if (/%[MR]|\.minute\b/.test(text)) return "minute";
   if (/%H|\.hour\b/.test(text)) return "hour";
   return /%[dF]|\.date\(\)|\bdate\.today\(\)/.test(text) ? "day" : undefined;

@@ -1,10 +1,10 @@
-import type { Node, StringConstant } from "../../python/syntax/ast";
+import type { Name, Node, StringConstant } from "../../python/syntax/ast";
 import type { SourceFile } from "../../python/syntax/sourceFile";
 import { dottedName, walk } from "../../python/syntax/walk";
 import { bodyTextOf } from "../../python/syntax/body";
 
 const PREFIX = "DAGSTER_CLOUD_";
-const READER = /(^|\.)(getenv|environ|environ\.get|EnvVar|EnvVar\.int)$/;
+const READER = /(^|\.)(getenv|environ|environ\.(get|pop|setdefault)|EnvVar|EnvVar\.int)$/;
 
 const found = new WeakMap<SourceFile, { text: string; reads: readonly StringConstant[] }>();
 
@@ -17,21 +17,31 @@ export function cloudVariableReads(file: SourceFile): readonly StringConstant[] 
 }
 
 function readsIn(file: SourceFile): StringConstant[] {
-  const reads: StringConstant[] = [];
+  const aliases = new Map<string, string>();
+  const constants = new Map<string, StringConstant>();
+  const uses: { readonly name: Name | StringConstant; readonly reader: string }[] = [];
+  const mentions = (text: string): boolean => [PREFIX, ...constants.keys()].some((name) => text.includes(name));
   walk(file.statements, (node, parent) => {
-    if (node.kind === "FunctionDef" && !bodyTextOf(node).includes(PREFIX)) {
-      walk([...node.decoratorList, ...node.params], (inner, outer) => void collect(inner, outer));
+    if (node.kind === "FunctionDef" && !mentions(bodyTextOf(node))) {
+      walk([...node.decoratorList, ...node.params], collect);
       return false;
     }
     collect(node, parent);
     return undefined;
   });
-  return reads;
+  const reads = uses
+    .filter(({ reader }) => READER.test(reader.replace(/^\w+/, (first) => aliases.get(first) ?? first)))
+    .flatMap(({ name }) => (name.kind === "Name" ? (constants.get(name.id) ?? []) : [name]));
+  return [...new Set(reads)];
 
-  function collect(node: Node, parent: Node | null | undefined): void {
-    if (node.kind === "Constant" && node.type === "str" && node.value.startsWith(PREFIX) && parent) {
-      if (READER.test(readerOf(node, parent) ?? "")) reads.push(node);
-    }
+  function collect(node: Node, parent: Node | null | undefined): undefined {
+    if (node.kind === "ImportFrom") for (const { name, asname } of node.names) aliases.set(asname ?? name, name);
+    const isVariable = node.kind === "Constant" && node.type === "str" && node.value.startsWith(PREFIX);
+    if (!parent || !(isVariable || (node.kind === "Name" && constants.has(node.id)))) return;
+    const [target] = parent.kind === "Assign" ? parent.targets : parent.kind === "AnnAssign" ? [parent.target] : [];
+    if (isVariable && target?.kind === "Name") constants.set(target.id, node);
+    const reader = readerOf(node, parent);
+    if (reader) uses.push({ name: node, reader });
   }
 }
 

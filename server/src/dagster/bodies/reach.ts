@@ -11,7 +11,7 @@ import {
 } from "../../python/values";
 import { libraryName, type Value } from "../../python/values";
 import type { Resource } from "../model";
-import { scanOf, type Scan } from "./scan";
+import { argumentOf, scanOf, type Scan } from "./scan";
 
 /** Past this many helpers, further calls count as reaching outside. */
 const MAX_FUNCTIONS = 40;
@@ -31,6 +31,9 @@ export interface Site {
   readonly call: Call;
   /** It calls a function that was followed, or makes an object of the project's own. */
   readonly followed: boolean;
+  readonly target?: FunctionValue;
+  /** The function gets its object before the arguments that are written. */
+  readonly isMethod: boolean;
   /** The dotted library name that it calls, or that made the object whose method it calls. */
   readonly library?: string;
 }
@@ -41,8 +44,13 @@ export interface Reach {
   readonly sites: readonly Site[];
 }
 
-export function reachOf(fn: FunctionValue, resources: ReadonlyMap<string, Resource>): Reach {
-  const bound = new Map<string, Value>();
+/** `given` holds the arguments that `functools.partial` has bound. */
+export function reachOf(
+  fn: FunctionValue,
+  resources: ReadonlyMap<string, Resource>,
+  given?: ReadonlyMap<string, Value>,
+): Reach {
+  const bound = new Map(given);
   for (const { name } of fn.node.params) {
     const resource = resources.get(name);
     if (resource?.value instanceof Instance) bound.set(name, resource.value);
@@ -62,10 +70,32 @@ export function reachOf(fn: FunctionValue, resources: ReadonlyMap<string, Resour
       }
       const followed =
         target instanceof FunctionValue ? seen.has(target) : target instanceof ClassValue && !!target.definition;
-      sites.push({ within, call, followed, library: followed ? undefined : libraryBehind(within, call.func) });
+      sites.push({
+        within,
+        call,
+        followed,
+        target: target instanceof FunctionValue ? target : undefined,
+        isMethod: callee instanceof BoundMethod,
+        library: followed ? undefined : libraryBehind(within, call.func),
+      });
     }
   }
   return { functions, sites };
+}
+
+/** What each call of a helper passes for one of its parameters: undefined where it passes nothing. */
+export function argumentsFor(
+  { sites }: Reach,
+  { fn }: Reached,
+  name: string,
+): ({ from: Reached; argument: Expression } | undefined)[] {
+  const position = fn.node.params.findIndex((parameter) => parameter.name === name);
+  return sites
+    .filter(({ target }) => target === fn)
+    .map(({ within, call, isMethod }) => {
+      const argument = argumentOf(call, name, position - Number(isMethod));
+      return argument && { from: within, argument };
+    });
 }
 
 /** Whether every body that was read is still as it was. */

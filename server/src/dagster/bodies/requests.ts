@@ -1,7 +1,8 @@
 import type { Call, Expression, Node } from "../../python/syntax/ast";
 import { textOf, type Span } from "../../python/syntax/span";
 import { dottedName } from "../../python/syntax/walk";
-import { valueIn, type Reach, type Reached, type Site } from "./reach";
+import { isCursor } from "./cursor";
+import { argumentsFor, valueIn, type Reach, type Reached, type Site } from "./reach";
 import { ancestors, argumentOf, calleeName, ingredients } from "./scan";
 import type { Requests } from "./types";
 
@@ -13,7 +14,7 @@ const PURE_BUILTIN =
   /^(abs|all|any|bool|dict|enumerate|float|int|isinstance|len|list|max|min|next|print|range|round|set|sorted|str|sum|tuple|zip)$/;
 /** Methods of strings, containers, dates and the context, whose receiver is seldom known. */
 const PURE_METHOD = new RegExp(
-  "^(append|extend|items|keys|values|get|setdefault|update|join|format|split|strip|lower|upper|replace|" +
+  "^(append|add|copy|extend|items|keys|values|get|setdefault|update|join|format|split|strip|lower|upper|replace|" +
     "strftime|isoformat|date|weekday|isoweekday|timestamp|astimezone|total_seconds|" +
     "debug|info|warning|error|update_cursor|advance_cursor|advance_all_cursors|to_user_string|to_string)$",
 );
@@ -23,14 +24,15 @@ export function requestSites({ sites }: Reach): Site[] {
 }
 
 /** Calls that may read or change something outside the function. */
-export function outsideSites({ sites }: Reach): Site[] {
-  return sites.filter(({ call, followed, library, within }) => {
+export function outsideSites(reach: Reach): Site[] {
+  return reach.sites.filter(({ call, followed, library, within }) => {
     const name = calleeName(call) ?? "";
     if (followed || REQUEST.test(name)) return false;
     if (call.func.kind === "Name" && PURE_BUILTIN.test(name)) return false;
     if (call.func.kind !== "Attribute") return !PURE_LIBRARY.test(library ?? "");
     const receiver = dottedName(call.func.value) ?? "";
     const isParameter = within.fn.node.params.some((each) => each.name === receiver.split(".")[0]);
+    if (isParameter && name === "get" && holdsCursor(reach, within, receiver)) return false;
     // `context` is annotated with a Dagster class, yet its instance and resources are the outside world.
     if (isParameter)
       return (
@@ -40,6 +42,12 @@ export function outsideSites({ sites }: Reach): Site[] {
       );
     return library ? !PURE_LIBRARY.test(library) : !PURE_METHOD.test(name);
   });
+}
+
+/** Whether a helper's parameter is only ever given what was read from the cursor. */
+function holdsCursor(reach: Reach, within: Reached, parameter: string): boolean {
+  const given = argumentsFor(reach, within, parameter);
+  return given.length > 0 && given.every((each) => each && ingredients(each.from.scan, each.argument).some(isCursor));
 }
 
 /** `returnsConfig` is for schedules, whose function may return run config in place of a request. */
@@ -81,11 +89,17 @@ export function requestsOf(reach: Reach, returnsConfig: boolean): Requests {
     computedTags: tags.find(({ value, within }) => !isConstant(within, value))?.value,
     assetSelection: first("asset_selection"),
     runKey: first("run_key", 0),
-    several: sites.find((site) => isInside(site, LOOP))?.call ?? secondOfSeveral(sites),
+    several: sites.find((site) => isInside(site, LOOP) && !endsSensor(site))?.call ?? secondOfSeveral(sites),
     skips: named(/^SkipReason$/) ?? (own && bareReturn(own)) ?? (isConditional ? sites[0]?.call : undefined),
     addsPartitions: named(/^(AddDynamicPartitionsRequest|build_add_request|add_dynamic_partitions)$/),
     outsideCall: outsideSites(reach)[0]?.call,
+    instanceQuery: reach.sites.map(instanceMethodOf).find((name) => name && !/dynamic_partition/.test(name)),
   };
+}
+
+function instanceMethodOf({ call: { func }, followed }: Site): string | undefined {
+  if (followed || func.kind !== "Attribute") return undefined;
+  return /^(\w*context\.|dagster_)?instance$/.test(dottedName(func.value) ?? "") ? func.attr : undefined;
 }
 
 function isNameOrText({ kind }: Node): boolean {
@@ -95,6 +109,10 @@ function isNameOrText({ kind }: Node): boolean {
 function isInside({ within, call }: Pick<Site, "within" | "call">, kind: RegExp): boolean {
   if ([...ancestors(within.scan, call)].some((node) => kind.test(node.kind))) return true;
   return within.caller !== undefined && isInside({ within: within.caller.from, call: within.caller.call }, kind);
+}
+
+function endsSensor({ within, call }: Site): boolean {
+  return !within.caller && within.scan.parents.get(call)?.kind === "Return";
 }
 
 /** Requests that are each returned by themselves exclude one another. */

@@ -30,15 +30,18 @@ function index(body: Node | readonly Node[]): Scan {
   const assigned = new Map<string, Expression[]>();
   const imported = new Map<string, string>();
 
-  function assign(target: Expression, value: Expression): void {
+  function assign(target: Expression, value: Expression, isPaired = false): void {
     if (target.kind === "Name") assigned.set(target.id, [...(assigned.get(target.id) ?? []), value]);
-    else if (target.kind === "Tuple" || target.kind === "List") target.elts.forEach((each) => assign(each, value));
+    else if (target.kind === "Tuple" || target.kind === "List") {
+      const parts = isPaired && value.kind === "Tuple" && value.elts.length === target.elts.length ? value.elts : [];
+      target.elts.forEach((each, position) => assign(each, parts[position] ?? value));
+    }
   }
 
   walk(body, (node, parent) => {
     nodes.push(node);
     if (parent) parents.set(node, parent);
-    if (node.kind === "Assign") node.targets.forEach((target) => assign(target, node.value));
+    if (node.kind === "Assign") node.targets.forEach((target) => assign(target, node.value, true));
     else if ((node.kind === "AnnAssign" || node.kind === "AugAssign" || node.kind === "NamedExpr") && node.value) {
       assign(node.target, node.value);
     } else if (node.kind === "For" || node.kind === "Comprehension") assign(node.target, node.iter);
@@ -81,4 +84,10 @@ export function ingredients(scan: Scan, expression: Expression): Node[] {
     });
   }
   return found;
+}
+
+export function nodesOf(root: Node | readonly Node[]): Node[] {
+  const nodes: Node[] = [];
+  walk(root, (node) => void nodes.push(node));
+  return nodes;
 }

@@ -1,19 +1,19 @@
 /** Classifies sensors and schedule functions by what their bodies do. */
-import { PyList, PyTuple } from "../../python/containers";
-import type { Expression, Node } from "../../python/syntax/ast";
+import type { Call, Expression, Node } from "../../python/syntax/ast";
 import { textOf } from "../../python/syntax/span";
-import { FunctionValue, Unknown, type Value } from "../../python/values";
-import { AssetKey } from "../api/keys";
+import { Unknown, type FunctionValue } from "../../python/values";
 import type { CodeLocation, Key, Schedule, Sensor } from "../model";
 import { cronOfClockSensor, isClockCall } from "./clock";
+import { modeOf } from "./modes";
 import { queueOf } from "./queues";
-import { isCurrent, reachOf, valueIn, type Reach, type Reached, type Site } from "./reach";
+import { isCurrent, reachOf, type Reach, type Site } from "./reach";
 import { outsideSites, requestSites, requestsOf } from "./requests";
 import { argumentOf, calleeName, ingredients } from "./scan";
 import type { Requests, SensorBody, SensorSource } from "./types";
+import { possibleKeys } from "./values";
 
 const READS_MATERIALIZATIONS =
-  /^(get_latest_materialization_events?|fetch_materializations|get_event_records|(latest_)?materialization_records_\w+)$/;
+  /^(get_latest_materialization_events?|fetch_materializations|get_(event|asset)_records|(latest_)?materialization_records_\w+)$/;
 const FILTER = /^(metadata|tags|data_version|description)$/;
 
 interface Cached<T> {
@@ -30,10 +30,12 @@ function cached<Trigger extends Sensor | Schedule, T>(
   location: CodeLocation,
   read: (reach: Reach) => T,
 ): T | undefined {
-  if (!(trigger.fn instanceof FunctionValue)) return undefined;
+  const partial = "partial" in trigger ? trigger.partial : undefined;
+  const fn = trigger.fn ?? partial?.fn;
+  if (!fn) return undefined;
   let known = cache.get(trigger);
   if (!known || !isCurrent(known.reach)) {
-    const reach = reachOf(trigger.fn, location.resources);
+    const reach = reachOf(fn, location.resources, partial?.bound);
     cache.set(trigger, (known = { reach, facts: read(reach) }));
   }
   return known.facts;
@@ -57,20 +59,26 @@ export function sensorBodyOf(sensor: Sensor, location: CodeLocation): SensorBody
     const cursor =
       reach.functions.flatMap(({ scan }) => scan.attributes).find(({ attr }) => /^(update_)?cursor$/.test(attr)) ??
       reach.sites.map(({ call }) => calleeName(call) === "SensorResult" && argumentOf(call, "cursor")).find(Boolean);
-    return { source: sourceOf(sensor, reach, requests), requests, cursor: cursor || undefined };
+    return { source: sourceOf(sensor, reach, requests, !!cursor), requests, cursor: cursor || undefined };
   });
 }
 
-function sourceOf(sensor: Sensor, reach: Reach, requests: Requests): SensorSource {
+function sourceOf(sensor: Sensor, reach: Reach, requests: Requests, hasCursor: boolean): SensorSource {
   const outside = outsideSites(reach);
   const reads = reach.sites.filter(({ call }) => READS_MATERIALIZATIONS.test(calleeName(call) ?? ""));
   const others = outside.filter((site) => !reads.includes(site));
   const isDeclared = sensor.type === "ASSET" || sensor.type === "MULTI_ASSET";
   const declared = isDeclared && !(sensor.monitoredAssets instanceof Unknown) ? sensor.monitoredAssets : undefined;
-  const assets = declared ?? (others.length === 0 && requests.any ? followedKeys(reads) : undefined);
+  const assets = declared ?? (others.length === 0 && requests.any ? followedKeys(reach, reads) : undefined);
   if (assets && assets.length > 0) {
-    const mode = assets.length === 1 ? "any" : modeOf(reach);
-    return { kind: "assets", assets, mode: mode ?? "any", logic: logicOf(sensor, reach, requests, others, !!mode) };
+    const mode = assets.length === 1 ? "any" : modeOf(reach, requestSites(reach), reads, assets, isDeclared);
+    const forgets = !isDeclared && !hasCursor && !requests.runKey;
+    const logic =
+      logicOf(sensor, reach, requests, others, assets.length > 1 && !!mode) ??
+      (reads.some(isNarrowed) ? "filters events" : undefined) ??
+      (forgets ? "requests a run whether or not they updated" : undefined) ??
+      (mode ? undefined : "combines them in a way of its own");
+    return { kind: "assets", assets, mode: mode ?? "any", logic };
   }
   if (isDeclared) return { kind: "polling" };
   if (outside.length > 0) return queueOf(reach) ?? { kind: "polling" };
@@ -82,54 +90,31 @@ function sourceOf(sensor: Sensor, reach: Reach, requests: Requests): SensorSourc
 }
 
 /** The keys whose materializations are read, if all of them can be known. */
-function followedKeys(reads: readonly Site[]): Key[] | undefined {
-  const keys = reads.map(({ call, within }) => {
-    const [first] = [...call.args, ...call.keywords.map(({ value }) => value)];
-    const isFilter = first?.kind === "Call" && /Filter$/.test(calleeName(first) ?? "");
-    const named = isFilter ? argumentOf(first, "asset_key") : first;
-    return named && keysIn(within, named);
+function followedKeys(reach: Reach, reads: readonly Site[]): Key[] | undefined {
+  const keys = reads.map((site) => {
+    const filter = filterOf(site);
+    const isGeneral = filter && calleeName(filter) === "EventRecordsFilter";
+    const type = isGeneral && argumentOf(filter, "event_type", 0);
+    if (type && !textOf(type).endsWith("ASSET_MATERIALIZATION")) return undefined;
+    const named = filter ? argumentOf(filter, "asset_key", isGeneral ? 1 : 0) : firstArgument(site.call);
+    return named && possibleKeys(reach, site.within, named);
   });
   return keys.every((each) => each !== undefined) ? [...new Set(keys.flat())] : undefined;
 }
 
-function keysIn(within: Reached, expression: Expression, depth = 0): Key[] | undefined {
-  const [only, ...others] = expression.kind === "Name" ? (within.scan.assigned.get(expression.id) ?? []) : [];
-  if (others.length > 0 || depth > 4) return undefined;
-  if (only) return keysIn(within, only, depth + 1);
-  const isLocal = (node: Node): boolean =>
-    node.kind === "Name" &&
-    (within.scan.assigned.has(node.id) || within.fn.node.params.some(({ name }) => name === node.id));
-  const value: Value | undefined = ingredients(within.scan, expression).some(isLocal)
-    ? valueIn(within, expression)
-    : within.fn.scope.evaluate(expression);
-  const values = value instanceof PyList || value instanceof PyTuple ? value.items : [value];
-  const keys = values.map((each) => (each instanceof AssetKey && !each.unknown ? each.text : undefined));
-  return keys.every((key) => typeof key === "string") ? keys : undefined;
+function firstArgument({ args, keywords }: Call): Expression | undefined {
+  return args[0] ?? (keywords.find(({ arg }) => /key|filter/.test(arg ?? "")) ?? keywords[0])?.value;
 }
 
-function modeOf({ sites, functions }: Reach): "any" | "all" | undefined {
-  const builtins = sites.filter(({ call }) => call.func.kind === "Name").map(({ call }) => calleeName(call));
-  const tests = functions.flatMap(({ scan }) => scan.nodes).filter((node) => node.kind === "If");
-  const isNegated = (node: Node): boolean =>
-    (node.kind === "UnaryOp" && node.op === "not") || (node.kind === "Compare" && node.ops[0] === "is");
-  const modes = new Set<"any" | "all">();
-  for (const { call } of sites) {
-    const [argument] = call.args;
-    const name = call.func.kind === "Name" ? call.func.id : "";
-    if (name !== "any" && name !== "all") continue;
-    // `any(record is None ...)` asks whether all have arrived.
-    const isInverted = argument !== undefined && "elt" in argument && isNegated(argument.elt);
-    modes.add((name === "all") !== isInverted ? "all" : "any");
-  }
-  if (!builtins.includes("any") && !builtins.includes("all")) {
-    for (const { test } of tests) {
-      const inner = test.kind === "UnaryOp" ? test.operand : test;
-      if (inner.kind !== "BoolOp") continue;
-      modes.add((inner.op === "and") !== inner.values.every(isNegated) ? "all" : "any");
-    }
-    if (tests.length === 0) modes.add("any");
-  }
-  return modes.size === 1 ? [...modes][0] : undefined;
+function filterOf({ call, within }: Site): Call | undefined {
+  const first = firstArgument(call);
+  const [value = first, ...others] = first?.kind === "Name" ? (within.scan.assigned.get(first.id) ?? []) : [];
+  return others.length === 0 && value?.kind === "Call" && /Filter$/.test(calleeName(value) ?? "") ? value : undefined;
+}
+
+function isNarrowed(read: Site): boolean {
+  const filter = filterOf(read);
+  return !!filter && !!(argumentOf(filter, "asset_partitions") ?? argumentOf(filter, "tags"));
 }
 
 function logicOf(
@@ -137,14 +122,20 @@ function logicOf(
   reach: Reach,
   requests: Requests,
   outside: readonly Site[],
-  hasMode: boolean,
+  isCombinationKnown: boolean,
 ): string | undefined {
   const nodes = reach.functions.flatMap(({ scan }) => scan.nodes);
   const isCount = (node: Node): boolean => node.kind === "Call" && /^(len|sum)$/.test(calleeName(node) ?? "");
+  const comparesCount = (node: Node): boolean =>
+    node.kind === "Compare" &&
+    isCount(node.left) &&
+    !node.comparators.every(
+      (each) => (each.kind === "Constant" && each.value === 0) || (isCombinationKnown && isCount(each)),
+    );
   const asksEveryTime = sensor.type === "MULTI_ASSET" && !requests.skips && !requests.several;
   if (requests.config) return requests.computedConfig ? "computes run config" : "passes run config";
   if (nodes.some((node) => node.kind === "Attribute" && FILTER.test(node.attr))) return "reads the events' metadata";
-  if (nodes.some((node) => node.kind === "Compare" && isCount(node.left))) return "counts events";
+  if (nodes.some(comparesCount)) return "counts events";
   if (requests.computedTags) return "computes tags";
   if (requests.addsPartitions) return "adds partitions";
   if (requests.assetSelection) return "chooses which assets to run";
@@ -154,8 +145,7 @@ function logicOf(
   if (reach.sites.some(({ call }) => isClockCall(call))) return "reads the clock";
   if (requests.partitionKey ? !forwardsKey(reach) : requests.several) return "chooses which runs to request";
   if (sensor.type === "ASSET" && requests.skips) return "filters events";
-  if (asksEveryTime) return "requests a run whether or not they updated";
-  return hasMode ? undefined : "combines them in a way of its own";
+  return asksEveryTime ? "requests a run whether or not they updated" : undefined;
 }
 
 /** Each request's partition key is the key of the event, unchanged. */

@@ -22,6 +22,8 @@ export interface Requests {
   readonly addsPartitions?: Span;
   /** A call that reaches outside: to a resource, a library or Dagster's instance. */
   readonly outsideCall?: Span;
+  /** The first method of Dagster's instance that it calls, other than those for dynamic partitions. */
+  readonly instanceQuery?: string;
 }
 
 /** What starts a sensor's runs, judged by its body rather than by its decorator. */
