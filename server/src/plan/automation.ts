@@ -57,7 +57,7 @@ export function automationOf(asset: Asset, condition: Condition): Automation {
     condition,
     asset.deps.map(({ key }) => key),
   );
-  const legacy = condition.op === "legacy" ? condition.policy : undefined;
+  const legacy = legacyKindOf(condition);
   const unknown = clauses.flat().find((operator) => operator.kind === "unknown")?.why;
   if (unknown) return { branches: [], leftovers, unknown, legacy };
 
@@ -67,6 +67,13 @@ export function automationOf(asset: Asset, condition: Condition): Automation {
     leftovers: byName(leftovers.map((each) => [each.name + each.role, each] as const)),
     legacy,
   };
+}
+
+/** Dagster calls every policy lazy that does not follow its parents, even one with a cron. Here it has no other trigger. */
+function legacyKindOf(condition: Condition): Automation["legacy"] {
+  if (condition.op !== "legacy") return undefined;
+  const triggers = condition.rules.filter(({ name }) => name.startsWith("materialize_on_"));
+  return triggers.length > 0 && triggers.every(({ name }) => name.endsWith("freshness")) ? "lazy" : "eager";
 }
 
 /** When a computation that can only run whole runs, given the conditions of its assets. */

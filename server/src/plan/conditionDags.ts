@@ -68,23 +68,33 @@ function dagsOf(drafts: Drafts, group: readonly Automated[], choice: string | un
   const [leader] = group;
   const computation = leader?.asset.computation;
   if (!leader || !computation) return [];
-  const { asset, automation, span } = leader;
-  const { settings, version } = drafts.around;
+  const { asset } = leader;
+  const { settings } = drafts.around;
   const assets = group.map((member) => member.asset);
-  const partitions = asset.partitions?.value;
   const home = homeOf(assets, settings);
   const isWhole = assets.length > 1 && assets.length === drafts.assetsOf.get(computation)?.length;
   const names = [home?.name ?? (isWhole ? safeId(computation.name) : idOfKey(asset.key))];
   const role = asset.kind === "observable" ? "observer" : (home?.role ?? "domain");
   const add = (parts: Partial<Draft>): Draft =>
     drafts.add([...names, `${names[0]}_auto`], { role, tasks: tasksOf(drafts, assets), ...parts });
+  return triggersFor(drafts, leader, assets, choice).map(add);
+}
 
+/** How each DAG of a condition is started. `assets` are those that read its deps. */
+export function triggersFor(
+  drafts: Drafts,
+  { asset, automation, span }: Automated,
+  assets: readonly Asset[],
+  choice: string | undefined,
+): Partial<Draft>[] {
+  const partitions = asset.partitions?.value;
+  const byHand = untimed(partitions, drafts.around.version);
   const reason = reasonToStop(automation, asset);
-  if (reason) return [add({ ...untimed(partitions, version), schedule: { kind: "unfinished", reason, span } })];
+  if (reason) return [{ ...byHand, schedule: { kind: "unfinished", reason, span } }];
   const parts = automation.branches.flatMap(
     (branch) => branchParts(drafts, assets, branch, partitions, span, choice) ?? [],
   );
-  return (parts.length > 0 ? parts : [untimed(partitions, version)]).map(add);
+  return parts.length > 0 ? parts : [byHand];
 }
 
 function reasonToStop({ unknown, branches, leftovers }: Automation, asset: Asset): string | undefined {

@@ -4,11 +4,12 @@ import { samePartitions } from "../dagster/partitions";
 import { Float } from "../python/values";
 import { draftConditions } from "./conditionDags";
 import { isAnonymous } from "./definitions";
-import { untimed, type Draft, type Drafts, type Entry } from "./drafts";
+import { untimed, type Draft, type Drafts } from "./drafts";
 import { homeOf } from "./granularity";
 import { JobDags } from "./jobDags";
 import { idOfKey } from "./names";
 import { addTo, groupBy } from "./order";
+import { draftCheckCondition, draftJobCondition } from "./ownConditions";
 import { draftSchedule, needsLauncher } from "./schedules";
 import {
   attachToRuns,
@@ -46,11 +47,13 @@ export function draftLocation(drafts: Drafts): DraftedLocation {
   // Triggers that Airflow can express come first, so that their DAGs get the jobs' names.
   for (const schedule of schedules.get(false) ?? []) entries.push(draftSchedule(drafts, jobDags, schedule));
   draftSensors("cron", "assets", "watcher");
+  const ofJobs = new Map(location.jobs.map((job) => [job, draftJobCondition(drafts, jobDags, job)]));
   for (const schedule of schedules.get(true) ?? []) entries.push(draftSchedule(drafts, jobDags, schedule));
   draftSensors("assets-with-logic", "polling");
   for (const job of location.jobs)
     if (jobDags.of(job).length === 0 && !isAnonymous(job)) jobDags.forRequests(job, false);
   draftConditions(drafts);
+  const ofChecks = new Map(location.checks.map((check) => [check, draftCheckCondition(drafts, check)]));
   draftUntriggered(drafts);
   for (const sensor of forms.get("callback") ?? [])
     entries.push(sensorEntry(drafts, sensor, attachToRuns(drafts, jobDags, sensor)));
@@ -75,22 +78,18 @@ export function draftLocation(drafts: Drafts): DraftedLocation {
   });
 
   const { producers, checkers } = indexWork(drafts.dags);
-  const add = (subject: Entry["subject"], name: string, span: Entry["span"], dags: readonly Draft[] = []): void =>
-    void entries.push({ subject, name, span, dags });
-  for (const asset of location.assets.values())
-    add({ kind: "asset", asset }, asset.key, asset.origin.name, producers.get(asset.key));
-  for (const check of location.checks) {
-    add(
-      { kind: "check", check },
-      checkName(check),
-      check.origin.name,
-      checkers.get(checkName(check)) ?? watching([check]),
-    );
+  for (const asset of location.assets.values()) {
+    const dags = producers.get(asset.key) ?? [];
+    entries.push({ subject: { kind: "asset", asset }, name: asset.key, span: asset.origin.name, dags });
   }
-  for (const job of location.jobs) {
-    const dags = jobDags.of(job);
-    if (!isAnonymous(job))
-      add({ kind: "job", job }, job.name, job.origin.name, dags.length > 0 ? dags : watching(job.checks));
+  for (const check of location.checks) {
+    const name = checkName(check);
+    const dags = checkers.get(name) ?? watching([check]);
+    entries.push({ subject: { kind: "check", check }, name, span: check.origin.name, dags, ...ofChecks.get(check) });
+  }
+  for (const job of location.jobs.filter((each) => !isAnonymous(each))) {
+    const dags = jobDags.of(job).length > 0 ? jobDags.of(job) : watching(job.checks);
+    entries.push({ subject: { kind: "job", job }, name: job.name, span: job.origin.name, dags, ...ofJobs.get(job) });
   }
   return { drafts, producers };
 }

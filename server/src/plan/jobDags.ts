@@ -18,7 +18,12 @@ export class JobDags {
   }
 
   /** The job's first DAG takes its name. Returns none for a job of freshness checks, which watchdogs take over. */
-  add(job: Job | Unknown, trigger: Schedule | Sensor | undefined, parts: Partial<Draft>): Draft[] {
+  add(
+    job: Job | Unknown,
+    trigger: Schedule | Sensor | undefined,
+    parts: Partial<Draft>,
+    otherName = trigger?.name,
+  ): Draft[] {
     if (job instanceof Unknown) {
       const work = { kind: "unfinished", reason: `its job is not known: ${job.reason}`, span: job.span } as const;
       return [this.drafts.add([trigger?.name ?? "job"], { tasks: soleTask("unknown_job", work), trigger, ...parts })];
@@ -27,7 +32,7 @@ export class JobDags {
     if (tasks.length === 0) return [];
     const names = isAnonymous(job) ? [] : [job.name];
     const other =
-      trigger?.name ?? `${isAnonymous(job) ? job.name.replace(/^__anonymous_asset_job_/, "") : job.name}__requested`;
+      otherName ?? `${isAnonymous(job) ? job.name.replace(/^__anonymous_asset_job_/, "") : job.name}__requested`;
     const dags = splitByGranularity(this.drafts, [...names, other], { tasks, job, trigger, ...parts });
     for (const dag of dags) addTo(this.byJob, job.name, dag);
     return dags;

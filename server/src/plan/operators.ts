@@ -66,7 +66,7 @@ export function clausesOf(condition: Condition, deps: readonly Key[]): Clauses {
     case "asset_matches":
       return anyOf([condition.key], condition.operand, condition);
     case "legacy":
-      return condition.policy === "lazy" ? NEVER : legacy(condition.rules, deps, span);
+      return legacy(condition.rules, deps, span);
     case "unknown":
       return [[{ kind: "unknown", why: condition.why }]];
     default:

@@ -76,7 +76,7 @@ class Facts implements RowFacts {
   ) {
     const { subject } = entry;
     const trigger = subject.kind === "schedule" ? subject.schedule : subject.kind === "sensor" && subject.sensor;
-    const hasOwnDags = subject.kind === "condition" || subject.kind === "freshness";
+    const hasOwnDags = entry.automation !== undefined || subject.kind === "freshness";
     const own = hasOwnDags ? wired : wired.filter(({ dag }) => trigger && dag.trigger === trigger);
     this.choice = entry.choice;
     this.automation = entry.automation;
@@ -115,7 +115,8 @@ class PlannedRow implements Row {
   constructor(drafts: Drafts, entry: Entry, wired: readonly Wired[], triggers: readonly Trigger[]) {
     const { subject, name } = entry;
     // An asset or check can be in many jobs, and each of them does its work in full.
-    const needed = subject.kind === "asset" || subject.kind === "check" ? wired.slice(0, 1) : wired;
+    const isShared = subject.kind === "asset" || (subject.kind === "check" && !entry.automation);
+    const needed = isShared ? wired.slice(0, 1) : wired;
     this.#drafts = drafts;
     this.choiceKey = `${subject.kind}:${name}`;
     this.id = `${drafts.location.name}:${this.choiceKey}`;

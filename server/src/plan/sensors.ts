@@ -100,7 +100,9 @@ export function sensorDags(drafts: Drafts, jobDags: JobDags, sensor: Sensor, for
       span,
     };
   }
-  const work = body ? tasks : unknown(`the function of sensor ${sensor.name} is not a plain function of the project`);
+  const work = sensor.fn
+    ? tasks
+    : unknown(`the function of sensor ${sensor.name} is not a plain function of the project`);
   return [drafts.add([sensor.name], { ...parts, trigger: sensor, maxActiveRuns: 1, tasks: work }), ...started];
 }
 

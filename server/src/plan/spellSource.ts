@@ -1,6 +1,7 @@
 /** A row's Dagster side on one line, with the values that the code evaluates to. */
+import { legacyPolicy } from "../dagster/api/legacyAutomation";
 import { childrenOf } from "../dagster/conditions";
-import type { Asset, Condition, Freshness, Job, Schedule, Sensor } from "../dagster/model";
+import type { Asset, Check, Condition, Freshness, Job, Schedule, Sensor } from "../dagster/model";
 import { Unknown } from "../python/values";
 import { isAnonymous } from "./definitions";
 import type { Row } from "./types";
@@ -21,10 +22,14 @@ export function sourceOf({ subject }: Row): string {
     case "asset":
       return spellAsset(subject.asset);
     case "check":
-      return `${subject.check.origin.api}(asset=${subject.check.asset}${subject.check.blocking ? ", blocking=True" : ""})`;
+      return `${subject.check.origin.api}(asset=${subject.check.asset}${subject.check.blocking ? ", blocking=True" : ""})${spellOwnCondition(subject.check)}`;
     case "job":
-      return spellJob(subject.job);
+      return spellJob(subject.job) + spellOwnCondition(subject.job);
   }
+}
+
+function spellOwnCondition({ condition }: Check | Job): string {
+  return condition ? ` on ${spellCondition(condition.value)}` : "";
 }
 
 function spellSchedule({ origin, crons, timezone, job }: Schedule): string {
@@ -81,6 +86,8 @@ function spell(condition: Condition, isOperand: boolean, budget: { left: number 
   const inner = (each: Condition, asOperand = true): string => spell(each, asOperand, budget);
   const scope = (node: Condition): string =>
     ("allow" in node && node.allow ? ".allow(…)" : "") + ("ignore" in node && node.ignore ? ".ignore(…)" : "");
+  const [ofRoot] = condition.composite?.endsWith("_job_root_assets_match") ? childrenOf(condition) : [];
+  if (ofRoot) return `${condition.composite}(${inner(ofRoot, false)})`;
   if (condition.composite && condition.op !== "since") {
     const nodes = descendants(condition);
     const tick = nodes.find((node) => node.op === "cron_tick_passed");
@@ -113,12 +120,26 @@ function spell(condition: Condition, isOperand: boolean, budget: { left: number 
     case "asset_matches":
       return `asset_matches(${condition.key}, ${inner(condition.operand, false)})`;
     case "legacy":
-      return `AutoMaterializePolicy.${condition.policy}()${condition.rules.flatMap(({ name, cron }) => (cron ? [` with ${name}(${quoted(cron)})`] : [])).join("")}`;
+      return spellPolicy(condition);
     case "unknown":
       return "?";
     default:
       return `${condition.op}_match(${inner(condition.operand, false)})${scope(condition)}`;
   }
+}
+
+/** As the preset that it is nearest to, and the rules in which it differs. */
+function spellPolicy({ rules, span }: Extract<Condition, { op: "legacy" }>): string {
+  const names = new Set(rules.map(({ name }) => name));
+  const policy = names.has("materialize_on_parent_updated") || names.has("materialize_on_missing") ? "eager" : "lazy";
+  const preset = legacyPolicy(policy, span);
+  const usual = preset.op === "legacy" ? preset.rules.map(({ name }) => name) : [];
+  const added = rules.filter(({ name }) => !usual.includes(name));
+  return [
+    `AutoMaterializePolicy.${policy}()`,
+    ...added.map(({ name, cron }) => `with ${name}(${cron ? quoted(cron) : ""})`),
+    ...usual.filter((name) => !names.has(name)).map((name) => `without ${name}()`),
+  ].join(" ");
 }
 
 function spellTick({ cron, timezone }: { cron: string; timezone: string }): string {

@@ -30,6 +30,7 @@ export function targetOf({ subject, dag, facts, companions }: Row, { airflowAsse
   }
   if (!dag) return "no DAG of its own";
   if (dag.role === "watchdog") return `watchdog DAG on ${spellSchedule(dag.schedule)}`;
+  if (facts.automation && subject.kind !== "condition") return facts.runIn.map(spellTrigger).join("; and ");
   if (subject.kind === "check")
     return `@task after ${subject.check.asset}${subject.check.blocking ? ", before its consumers" : ""}`;
   if (subject.kind === "job") return `@dag of ${count(stepCount(dag.tasks), "task")} on ${spellSchedule(dag.schedule)}`;

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { packageFile } from "../../../server/src/packageFile";
 import { displayPath } from "../../../server/src/paths";
 import { rangeOf, textOf } from "../../../server/src/python/syntax/span";
 import { DAGSTER_RULES } from "../../../server/src/rules/dagster/registry";
@@ -68,6 +71,17 @@ describe("rules on Dagster code", () => {
   it("lists each rule once in the index, and refuses an unknown page", () => {
     for (const { name } of RULES) assert.equal(ruleIndex().split(`[${name}]`).length, 2);
     assert.throws(() => rulePage("on-corn"), /no rule named "on-corn"/);
+  });
+
+  it("has its pages in docs/rules as `npm run docs` writes them", () => {
+    const folder = packageFile("docs/rules");
+    const written = new Map([
+      ["README.md", ruleIndex()],
+      ...RULES.map(({ name }) => [`${name}.md`, rulePage(name)] as const),
+    ]);
+    assert.deepEqual(readdirSync(folder).sort(), [...written.keys()].sort());
+    for (const [name, page] of written)
+      assert.equal(readFileSync(join(folder, name), "utf8"), page, `${name} is out of date`);
   });
 
   it("has an equivalence for every rule about a construct, and none for a rule that does not exist", () => {

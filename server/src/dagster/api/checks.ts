@@ -2,10 +2,11 @@
 import { PyDict, PyList } from "../../python/containers";
 import { type Members, once } from "../../python/library";
 import type { ClassValue, Value } from "../../python/values";
-import type { Freshness } from "../model";
+import type { Attached, Condition, Freshness } from "../model";
 import type { Args } from "./args";
 import { type AssetInput, computationFor, inputsOf, plainInputs } from "./assets";
 import { AssetsDefinition } from "./assetsDefinition";
+import { attachedCondition } from "./conditions";
 import { type Decorated, decorated } from "./functions";
 import { AssetCheckKey, type AssetKey, keyOf, keysOf } from "./keys";
 import { allOf, api, dagsterClass, decorator, Definition, type Draft, method } from "./objects";
@@ -15,6 +16,7 @@ export interface CheckDraft extends Draft {
   readonly asset: AssetKey;
   readonly name: string;
   readonly blocking: boolean;
+  readonly condition?: Attached<Condition>;
   readonly freshness?: Freshness;
 }
 
@@ -29,7 +31,8 @@ export function checksIn(args: Args, name: string): CheckDraft[] {
 }
 
 function checkDraft(args: Args, name: string, { origin }: Pick<Draft, "origin">): CheckDraft {
-  return { asset: keyOf(args.argument("asset")), name, blocking: args.flag("blocking"), origin, gaps: args.gaps };
+  const asset = keyOf(args.argument("asset"));
+  return { asset, name, blocking: args.flag("blocking"), condition: attachedCondition(args), origin, gaps: args.gaps };
 }
 
 function checksDefinition(
@@ -71,10 +74,11 @@ function multiAssetCheck(args: Args, fn: Value): Value {
 export function builtChecks(args: Args, name: string, freshness?: Freshness): AssetsDefinition {
   const { origin, gaps } = args;
   const blocking = args.flag("blocking");
+  const condition = freshness ? undefined : attachedCondition(args);
   const checks = args
     .items("assets", "the checks")
     .flatMap(keysOf)
-    .map((asset) => ({ asset, name, blocking, freshness, origin, gaps }));
+    .map((asset) => ({ asset, name, blocking, condition, freshness, origin, gaps }));
   const computation = {
     ...computationFor(args, { kind: "opaque", integration: args.api }, name, [], []),
     canSubset: true,

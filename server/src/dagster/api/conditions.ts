@@ -79,7 +79,14 @@ function onRunTags(name: string): Constructor {
 const inner = (args: Args): Condition => conditionOf(args.argument("condition"));
 
 function onJobRoots(name: string): Constructor {
-  return ["condition", (build, args) => build.operand(name, `${name}(${inner(args).label ?? nameOf(inner(args))})`)];
+  return [
+    "condition",
+    (build, args) => {
+      const given = inner(args);
+      const operand = build.operand(name, `${name}(${given.label ?? nameOf(given)})`);
+      return operand.op === "operand" ? { ...operand, given } : operand;
+    },
+  ];
 }
 
 const OPERANDS = `missing run_in_progress backfill_in_progress execution_failed will_be_requested check_passed check_failed

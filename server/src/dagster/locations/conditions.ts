@@ -2,7 +2,7 @@
 import { Unknown } from "../../python/values";
 import type { SensorDraft } from "../api/sensors";
 import { mapChildren } from "../conditions";
-import type { Asset, Attached, Condition, Key } from "../model";
+import type { Asset, Attached, Check, Condition, Key } from "../model";
 import type { AssetGraph } from "../selection/graph";
 import { Resolver } from "../selection/resolve";
 import { type Selection, spell } from "../selection/selection";
@@ -29,12 +29,37 @@ export class ConditionBinder {
     return condition && { value: this.bind(condition.value, asset), span: condition.span };
   }
 
+  /** A check's deps are its asset, and whatever else it loads. */
+  conditionOfCheck({ asset, computation, condition }: Check): Attached<Condition> | undefined {
+    if (!condition) return undefined;
+    const loaded = computation.outputs.size === 0 ? computation.inputs.values() : [];
+    const deps = [...new Set([asset, ...loaded])].map((key) => ({ key, span: condition.span }));
+    return { value: this.bind(condition.value, { deps }), span: condition.span };
+  }
+
+  /** A job's condition is written in terms of its root assets, which are those with no dep in the job. */
+  conditionOfJob({ value, span }: Attached<Condition>, keys: readonly Key[]): Attached<Condition> {
+    const selected = new Set(keys);
+    const roots = keys
+      .flatMap((key) => this.graph.assets.get(key) ?? [])
+      .filter(({ deps }) => !deps.some(({ key }) => selected.has(key)));
+    const distinct = [...new Map(roots.map((root) => [root.deps.map(({ key }) => key).join(), root])).values()];
+    const expand = (condition: Condition): Condition => {
+      if (condition.op !== "operand") return mapChildren(condition, expand);
+      const { name, given } = condition;
+      if (!given || !name.endsWith("_job_root_assets_match") || roots.length === 0) return condition;
+      const operands = distinct.map((root) => this.bind(given, root));
+      return { op: name.startsWith("any") ? "or" : "and", operands, composite: name, span: condition.span };
+    };
+    return { value: expand(value), span };
+  }
+
   private covers({ monitored }: SensorDraft, { key, computation }: Asset): boolean {
     const keys = monitored && computation && this.keysOf(monitored);
     return keys instanceof Set && keys.has(key);
   }
 
-  private bind(condition: Condition, asset: Asset): Condition {
+  private bind(condition: Condition, asset: Pick<Asset, "deps">): Condition {
     if (!("deps" in condition)) return mapChildren(condition, (child) => this.bind(child, asset));
     const allowed = condition.allow && this.keysOf(condition.allow);
     const ignored = condition.ignore && this.keysOf(condition.ignore);
@@ -55,7 +80,7 @@ export class ConditionBinder {
   }
 
   /** Its deps, with each virtual one replaced by its own. */
-  private realAncestors(asset: Asset): Key[] {
+  private realAncestors(asset: Pick<Asset, "deps">): Key[] {
     const { assets } = this.graph;
     const isVirtual = (key: Key): boolean => assets.get(key)?.origin.arguments.get("is_virtual")?.value === true;
     const reached = new Set(asset.deps.map((dep) => dep.key));

@@ -11,7 +11,7 @@ export function reportPartitions(findings: Findings, subject: string, partitions
     for (const each of partitions.dimensions.values()) reportPartitions(findings, subject, each);
 }
 
-function reportCondition(findings: Findings, subject: string, condition: Condition): void {
+export function reportCondition(findings: Findings, subject: string, condition: Condition): void {
   const why =
     condition.op === "unknown"
       ? condition.why

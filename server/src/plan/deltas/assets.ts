@@ -52,7 +52,7 @@ export function externalNotes({ subject, name, span, dag }: Row, { resolve, sett
     return [
       {
         ...note,
-        text: `The observation of ${name} becomes a task of ${dag?.id ?? "a DAG"}${when}. It emits an event only when the data version changes.`,
+        text: `The observation of ${name} becomes a task of ${dag ? `the DAG ${dag.id}` : "a DAG"}${when}. It emits an event only when the data version changes.`,
       },
     ];
   }
@@ -61,7 +61,7 @@ export function externalNotes({ subject, name, span, dag }: Row, { resolve, sett
   return [
     {
       ...note,
-      text: `No DAG produces ${name}. Whatever updates it must POST /api/v2/assets/events for the asset ${uri}${key}.`,
+      text: `No task builds ${name}. A producer outside Airflow must POST /api/v2/assets/events for the asset ${uri}${key}.`,
     },
   ];
 }
@@ -122,7 +122,10 @@ export function retryNotes(row: Row): Note[] {
     const { backoff, jitter, delaySeconds, maxRetries } = value;
     const tries = Array.from({ length: Math.min(maxRetries, SHOWN_RETRIES) }, (_, index) => index + 1);
     const series = (delay: (attempt: number) => string): string =>
-      `${tries.map(delay).join(", ")}${maxRetries > SHOWN_RETRIES ? ", …" : ""} seconds`;
+      `${tries.map(delay).join(", ")}${maxRetries > SHOWN_RETRIES ? ", …" : ""} seconds`.replace(
+        /^1 seconds$/,
+        "1 second",
+      );
     const seconds = (factor: number): string => numeral(Number((factor * delaySeconds).toFixed(2)));
     const theirs = series((attempt) =>
       seconds(backoff === "exponential" ? 2 ** attempt - 1 : backoff === "linear" ? attempt : 1),

@@ -3,14 +3,17 @@ import type { Asset } from "../../dagster/model";
 import { timePartitionsOf } from "../../dagster/partitions";
 import { countPartitions } from "../../time";
 import type { Automation, Branch } from "../automation";
+import { standInFor } from "../ownConditions";
 import type { Row } from "../types";
 import { count, duration, listOf, quoted } from "../words";
 import { placesOf, type Note, type Scene } from "./note";
 
 function conditionOf({ subject, facts }: Row): { asset: Asset; automation: Automation } | undefined {
-  return subject.kind === "condition" && facts.automation
-    ? { asset: subject.asset, automation: facts.automation }
-    : undefined;
+  const { automation } = facts;
+  if (!automation) return undefined;
+  if (subject.kind === "condition") return { asset: subject.asset, automation };
+  if (subject.kind !== "check" && subject.kind !== "job") return undefined;
+  return { asset: standInFor(subject.kind === "check" ? subject.check : subject.job), automation };
 }
 
 /** Nothing is said of a condition that cannot be translated, but why. */
@@ -261,13 +264,27 @@ export function legacyNotes(row: Row): Note[] {
       },
     ];
   }
-  const oldKeys = subject.asset.partitions ? ", except that it follows updates to old partitions too" : "";
-  return [
-    {
-      ...note,
-      text: `The AutoMaterializePolicy of ${name} is read as the condition with the same rules${oldKeys}. Its limit on runs a minute, and its skipping while a parent is out of date, are lost.`,
-    },
-  ];
+  const policy = subject.asset.condition?.value;
+  if (policy?.op !== "legacy") return [];
+  const hasRule = (rule: string): boolean => policy.rules.some((each) => each.name === rule);
+  const followsOldKeys =
+    subject.asset.partitions && facts.automation.branches.some(({ follows }) => follows.length > 0);
+  const oldKeys = followsOldKeys ? ", except that it follows updates to old partitions too" : "";
+  const lost = [
+    policy.maxPerMinute !== undefined && `its limit of ${count(policy.maxPerMinute, "run")} a minute`,
+    hasRule("skip_on_parent_outdated") && subject.asset.deps.length > 0 && "its skipping while a parent is out of date",
+  ].filter((each) => each !== false);
+  const loss = lost.length > 0 ? ` It loses ${listOf(lost)}.` : "";
+  const text = `The AutoMaterializePolicy of ${name} is read as the condition with the same rules${oldKeys}.${loss}`;
+  return [{ ...note, text }];
+}
+
+export function checkConditionNotes({ subject, facts, name }: Row): Note[] {
+  if (subject.kind !== "check" || !subject.check.condition) return [];
+  const { asset, condition } = subject.check;
+  if (facts.automation) return [{ class: "JUDG", text: `It also runs in every DAG that builds ${asset}.` }];
+  const text = `The condition of ${name} no longer starts a run, since the function of ${asset} evaluates that check.`;
+  return [{ rule: "condition-needs-review", class: "JUDG", text, span: condition.span }];
 }
 
 /** What no rule is about. */

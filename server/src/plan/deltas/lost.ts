@@ -24,6 +24,7 @@ const TRANSLATED = [
   // Jobs and triggers
   "selection op_retry_policy job jobs job_name target default_status cron_schedule execution_timezone run_config",
   "execution_fn run_config_fn should_execute minute_of_hour hour_of_day day_of_week day_of_month evaluation_fn",
+  "pipeline_name execution_time execution_day_of_week execution_day_of_month",
   "minimum_interval_seconds asset_key asset_keys asset_selection monitored_assets monitored_jobs job_selection",
   "run_status request_job request_jobs request_assets asset_materialization_fn run_status_sensor_fn",
 ].join(" ");
@@ -42,6 +43,9 @@ const CONSEQUENCES: Readonly<Record<string, string>> = {
 const COSMETIC = new Set(["metadata", "dagster_type"]);
 /** Tags that make Dagster behave differently. */
 const ACTIVE_TAG = /^dagster(-k8s)?\/(?!kind\/|storage_kind)|^ecs\//;
+
+/** The tags of an asset or a sensor only label it, whatever they say. */
+const TAGS_REACH_RUNS = /job|schedule|graph$|^GraphDefinition|^op$|^OpDefinition/i;
 
 const TAG_CURES: Readonly<Record<string, string>> = {
   "dagster/max_runtime": "dagrun_timeout",
@@ -82,10 +86,10 @@ export function lostNotes(row: Row): Note[] {
   const notes = originsOf(row).flatMap((origin) =>
     [...origin.arguments].flatMap(([name, argument]): Note[] => {
       if (!isGiven(argument)) return [];
-      if (name === "tags") return tagNotes(row, argument);
-      if (known.has(name) && (name !== "automation_condition" || row.subject.kind === "asset")) return [];
+      if (name === "tags") return TAGS_REACH_RUNS.test(origin.api) ? tagNotes(row, argument) : [];
+      if (known.has(name)) return [];
       const consequence = Object.hasOwn(CONSEQUENCES, name) && CONSEQUENCES[name];
-      const text = `The ${name} of ${row.name} has no place in Airflow${consequence ? `: ${consequence}` : ""}.`;
+      const text = `The ${name} of ${row.name} ${name === "pool" ? "is not carried over" : "has no place in Airflow"}${consequence ? `: ${consequence}` : ""}.`;
       return COSMETIC.has(name)
         ? [{ rule, class: "MECH", text }]
         : [{ rule, class: name === "code_version" ? "NONE" : "JUDG", text, span: argument.span }];

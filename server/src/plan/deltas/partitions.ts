@@ -44,7 +44,7 @@ export function staticNotes(row: Row): Note[] {
     (kinds.has("requested-key") || kinds.has("run-key")) && "a run for each key that is asked for",
   ].filter((way) => way !== false);
   const keys = partitions.keys.length > 0 ? ` (${listOf(partitions.keys)})` : "";
-  const text = `The ${describePartitions(partitions)} of ${row.name}${keys} become ${listOf(ways) || "one run without a key"}.`;
+  const text = `The ${describePartitions(partitions)} of ${row.name}${keys} ${partitions.keys.length === 1 ? "becomes" : "become"} ${listOf(ways) || "one run without a key"}.`;
   return [{ rule: "static-partitions", class: "JUDG", text, span: partitions.origin.name }];
 }
 

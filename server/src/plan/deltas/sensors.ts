@@ -92,14 +92,12 @@ export function pollingNotes(row: Row): Note[] {
     rule: "polling-sensor",
     span: !body || body.source.kind === "polling" ? row.span : undefined,
   } as const;
-  if (!body)
-    return [
-      {
-        ...note,
-        class: "REDESIGN",
-        text: `The function of ${row.name} is not a plain function of the project, so its polling has to be written anew.`,
-      },
-    ];
+  if (!body || !sensor.fn) {
+    const text = sensor.partial
+      ? `${row.name} polls through a functools.partial, so its DAG raises. Call ${sensor.partial.fn.name} from a plain function, and the polling carries over.`
+      : `The function of ${row.name} is not a plain function of the project, so its polling has to be written anew.`;
+    return [{ ...note, class: "REDESIGN", text }];
+  }
   const { cursor, requests } = body;
   const every = duration(Math.max(1, Math.round(sensor.intervalSeconds / 60)) * 60).replace(/^1 /, "");
   const starts = requests.any || sensor.jobs.length > 0 ? " and starts a run for each request" : "";
@@ -123,7 +121,7 @@ export function runStatusNotes(row: Row): Note[] {
   if (found?.form !== "callback")
     return hooksOf(row).map((hook) => ({ rule, class: "JUDG", text: describeHook(hook, row), span: hook.origin.name }));
 
-  const { sensor, body } = found;
+  const { sensor } = found;
   const status = sensor.monitoredRuns?.status ?? "";
   const jobs = sensor.monitoredRuns?.jobs;
   const watched = jobs ? listOf(jobs) : "every job";
@@ -137,7 +135,9 @@ export function runStatusNotes(row: Row): Note[] {
     return note("REDESIGN", "A failure callback cannot start the runs that it requests");
   if (startsRuns)
     return note("JUDG", "Its function becomes the last task of each such DAG, and starts the requested runs");
-  if (!body)
+  if (sensor.partial)
+    return note("REDESIGN", "Its function is a functools.partial: call it from a plain function to make it a callback");
+  if (!sensor.fn)
     return note(
       "JUDG",
       "Its function is a library's: give each DAG a notifier as its callback, or use your platform's alerts",
@@ -181,7 +181,9 @@ export function scheduleFunctionNotes({ subject, facts, dag, name, span }: Row):
     "and",
     5,
   )}, which no Airflow schedule can do. So ${how}.`;
-  return [{ rule: "computed-run-config", class: "JUDG", text, span: requests ? span : doings[0]?.at }];
+  const computing = origin.arguments.get("run_config_fn") ?? origin.arguments.get("execution_fn");
+  const at = requests ? (computing?.span ?? span) : doings[0]?.at;
+  return [{ rule: "computed-run-config", class: "JUDG", text, span: at }];
 }
 
 /** What a request asks for that the run which it starts does not get. */
@@ -198,6 +200,14 @@ export function requestNotes(row: Row): Note[] {
   return tags && sensorOf(row)?.form === "assets"
     ? [{ class: "JUDG", text: "The tags of its request are not passed to the run." }]
     : [];
+}
+
+/** An asset sensor's own note says what it has to have rewritten. */
+export function instanceNotes(row: Row): Note[] {
+  const query = row.facts.requests?.instanceQuery;
+  if (!query || row.facts.sensor?.source.kind === "assets") return [];
+  const text = `Its function asks Dagster's instance for ${query}(), which has to be rewritten for Airflow.`;
+  return [{ class: "REDESIGN", text }];
 }
 
 export function evaluatorNotes({ subject }: Row): Note[] {

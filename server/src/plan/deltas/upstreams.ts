@@ -28,7 +28,7 @@ export function keyedUpstreamNotes(row: Row, scene: Scene): Note[] {
     class: "JUDG",
     text: `The keyed events of ${listOf(relayed)} reach it through a relay, and with max_active_runs=1 a backfill of many keys makes a few runs, not one for each key.`,
   };
-  if (names.length === 0) return relayed.length > 0 ? [relayNote] : [];
+  if (names.length === 0) return relayed.length > 0 ? [relayNote] : unkeyedPartitionNotes(row, scene);
 
   const [stamped] = keyed.every(({ stampedBy }) => stampedBy) ? keyed : [];
   const why = stamped
@@ -36,15 +36,31 @@ export function keyedUpstreamNotes(row: Row, scene: Scene): Note[] {
     : `the partitioned ${listOf(names)}`;
   const cure =
     relayed.length > 0
-      ? "PartitionedAssetTimetable would run once for each key, so it needs a relay"
-      : "it needs PartitionedAssetTimetable";
+      ? ", and PartitionedAssetTimetable would run once for each key, so it needs a relay"
+      : ", so it needs PartitionedAssetTimetable";
   const text = `Only PartitionedAssetTimetable sees the keyed events of ${listOf(names)}. Its DAG cannot be backfilled: backfill the producer.`;
   return [
     {
       ...(relayed.length > 0 ? relayNote : { rule, class: "MECH", text }),
       span: triggerSpan(row),
-      warning: `${row.name} is triggered by ${why}. A plain asset schedule in Airflow never fires on keyed events, and ${cure}.`,
+      warning: `${row.name} is triggered by ${why}. A plain asset schedule in Airflow never fires on keyed events${cure}.`,
       related: placesOf(names, scene, "emits keyed events"),
+    },
+  ];
+}
+
+/** The planned producers of a partitioned upstream emit no keys, and one that is written by hand would. */
+function unkeyedPartitionNotes(row: Row, scene: Scene): Note[] {
+  const names = keysOf(row.facts.upstreams.filter(({ asset }) => asset?.partitions));
+  if (names.length === 0 || scene.settings.airflowVersion < "3.2") return [];
+  return [
+    {
+      rule: "partitioned-upstream",
+      class: "JUDG",
+      text: `The planned events of ${listOf(names)} carry no key. An event with a partition key would not start it.`,
+      span: triggerSpan(row),
+      warning: `${row.name} is triggered by the partitioned ${listOf(names)}. A plain asset schedule in Airflow never fires on keyed events, so it works only while the producer's runs have no partition key.`,
+      related: placesOf(names, scene, "is partitioned"),
     },
   ];
 }

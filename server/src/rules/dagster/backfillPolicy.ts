@@ -13,7 +13,8 @@ An Airflow backfill makes one run for each key. \`max_active_runs\` limits how m
 so a query that covered a year in one run is now made once for each day.
 
 The asset's row has the command. Run it on the producer, with its consumers unpaused: a DAG that is scheduled on assets
-refuses a backfill, and there is no backfill across DAGs. Run one key twice first, to see that it is safe to repeat.`,
+refuses a backfill, and there is no backfill across DAGs, so backfill the others in the order of their deps. Run one key
+twice first, to see that it is safe to repeat. To redo only the keys that failed, pass \`--reprocess-behavior failed\`.`,
   example: exampleOf(`
     daily = dg.DailyPartitionsDefinition(start_date="2024-01-01")
 

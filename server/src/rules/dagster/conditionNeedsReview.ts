@@ -1,7 +1,7 @@
-import { reviewNotes } from "../../plan/deltas/conditions";
+import { checkConditionNotes, reviewNotes } from "../../plan/deltas/conditions";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const conditionNeedsReview: Rule = {
   name: "condition-needs-review",
@@ -28,5 +28,8 @@ at the latest window. If nothing in a condition can start a run in Airflow, the 
 
     @dg.asset(automation_condition=changed | dg.AutomationCondition.on_cron("0 6 * * *"))
     def rates(): ...`),
-  check: eachRow(["condition"], reporting("information", reviewNotes)),
+  check: eachRow(
+    CONDITION_ROWS,
+    reporting("information", (row) => [...reviewNotes(row), ...checkConditionNotes(row)]),
+  ),
 };

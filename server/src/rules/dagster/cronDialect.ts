@@ -1,7 +1,7 @@
 import { dialectNotes } from "../../plan/deltas/ticks";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const cronDialect: Rule = {
   name: "cron-dialect",
@@ -23,5 +23,5 @@ writes a spelling that both read alike.`,
         load()
 
     often = dg.ScheduleDefinition(job=ingest, cron_schedule=["0 6 * * 1-5", "0 9 * * 0,6"])`),
-  check: eachRow(["schedule", "sensor", "condition"], reporting("warning", dialectNotes)),
+  check: eachRow(["schedule", "sensor", ...CONDITION_ROWS], reporting("warning", dialectNotes)),
 };

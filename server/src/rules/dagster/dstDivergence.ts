@@ -1,7 +1,7 @@
 import { clockChangeNotes } from "../../plan/deltas/ticks";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const dstDivergence: Rule = {
   name: "dst-divergence",
@@ -24,5 +24,5 @@ only moves is left as it is, and stated in the table.`,
         load()
 
     nightly = dg.ScheduleDefinition(job=ingest, cron_schedule="30 2 * * *", execution_timezone="America/New_York")`),
-  check: eachRow(["schedule", "sensor", "condition"], reporting("warning", clockChangeNotes)),
+  check: eachRow(["schedule", "sensor", ...CONDITION_ROWS], reporting("warning", clockChangeNotes)),
 };

@@ -1,7 +1,7 @@
 import { eagerNotes } from "../../plan/deltas/conditions";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const eagerIsAny: Rule = {
   name: "eager-is-any",
@@ -31,5 +31,5 @@ the asset from running twice when one dep is itself eager on another.`,
 
     @dg.asset(deps=[orders, rates], automation_condition=dg.AutomationCondition.eager())
     def summary(): ...`),
-  check: eachRow(["condition"], reporting("warning", eagerNotes)),
+  check: eachRow(CONDITION_ROWS, reporting("warning", eagerNotes)),
 };

@@ -17,7 +17,8 @@ fail threshold, and logs a warning past the warn threshold. Airflow starts with 
 watchdog counts from the \`cutover\` date.
 
 \`DeadlineAlert\` is often recommended here. A deadline is created with a run, so it catches a slow run and never an
-absent one. On Astro, a timeliness alert needs no DAG code; it is about a DAG and not one asset, and two thresholds take
+absent one, whether it counts from \`DAGRUN_QUEUED_AT\`, \`AVERAGE_RUNTIME\` or \`FIXED_DATETIME\`.
+On Astro, a timeliness alert needs no DAG code; it is about a DAG and not one asset, and two thresholds take
 two alerts.
 
 The rule covers \`FreshnessPolicy.time_window\` and \`.cron\`, \`LegacyFreshnessPolicy\` (once spelled \`FreshnessPolicy(...)\`,

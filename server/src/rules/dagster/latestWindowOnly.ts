@@ -1,7 +1,7 @@
 import { latestWindowNotes } from "../../plan/deltas/conditions";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const latestWindowOnly: Rule = {
   name: "latest-window-only",
@@ -22,5 +22,5 @@ With no deps, these conditions hold each time a new partition appears. That is a
 
     @dg.asset(partitions_def=daily, deps=[orders], automation_condition=dg.AutomationCondition.eager())
     def revenue(): ...`),
-  check: eachRow(["condition"], reporting("warning", latestWindowNotes)),
+  check: eachRow(CONDITION_ROWS, reporting("warning", latestWindowNotes)),
 };

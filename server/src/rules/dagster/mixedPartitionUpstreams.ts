@@ -1,7 +1,7 @@
 import { mixedUpstreamNotes } from "../../plan/deltas/upstreams";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const mixedPartitionUpstreams: Rule = {
   name: "mixed-partition-upstreams",
@@ -26,5 +26,5 @@ plain event. For a partitioned consumer, an unkeyed update becomes an event for 
 
     @dg.asset(deps=[orders, rates], automation_condition=dg.AutomationCondition.eager())
     def summary(): ...`),
-  check: eachRow(["sensor", "condition"], reporting("warning", mixedUpstreamNotes)),
+  check: eachRow(["sensor", ...CONDITION_ROWS], reporting("warning", mixedUpstreamNotes)),
 };

@@ -2,7 +2,7 @@ import { versionNotes } from "../../plan/deltas/ticks";
 import { runtimeKeyNotes } from "../../plan/deltas/partitions";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const needsNewerAirflow: Rule = {
   name: "needs-newer-airflow",
@@ -32,7 +32,7 @@ If you can, raise \`airflow-version\` before you migrate.`,
     'airflow-version = "3.1"',
   ),
   check: eachRow(
-    ["schedule", "sensor", "condition", "asset", "job"],
+    ["schedule", "sensor", "asset", ...CONDITION_ROWS],
     reporting("warning", (row, scene) => [...versionNotes(row, scene), ...runtimeKeyNotes(row, scene)]),
   ),
 };

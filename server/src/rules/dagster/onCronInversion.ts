@@ -1,7 +1,7 @@
 import { onCronNotes } from "../../plan/deltas/conditions";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const onCronInversion: Rule = {
   name: "on-cron-inversion",
@@ -34,5 +34,5 @@ With no dep left after \`ignore\`, \`allow\` and \`without\`, \`on_cron\` is a p
 
     @dg.asset(deps=[rates], automation_condition=dg.AutomationCondition.on_cron("0 6 * * *"))
     def report(): ...`),
-  check: eachRow(["condition"], reporting("warning", onCronNotes)),
+  check: eachRow(CONDITION_ROWS, reporting("warning", onCronNotes)),
 };

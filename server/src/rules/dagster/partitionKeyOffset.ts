@@ -1,7 +1,7 @@
 import { keyOffsetNotes } from "../../plan/deltas/ticks";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const partitionKeyOffset: Rule = {
   name: "partition-key-offset",
@@ -24,5 +24,5 @@ generated timetable.`,
 
     sales = dg.define_asset_job("sales", selection=[orders])
     nightly = dg.build_schedule_from_partitioned_job(sales, hour_of_day=3)`),
-  check: eachRow(["schedule", "condition"], reporting("hint", keyOffsetNotes)),
+  check: eachRow(["schedule", ...CONDITION_ROWS], reporting("hint", keyOffsetNotes)),
 };

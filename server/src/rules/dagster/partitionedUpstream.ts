@@ -1,7 +1,7 @@
 import { keyedUpstreamNotes } from "../../plan/deltas/upstreams";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const partitionedUpstream: Rule = {
   name: "partitioned-upstream",
@@ -11,7 +11,8 @@ export const partitionedUpstream: Rule = {
   explanation: `
 In Airflow the events of a partitioned run carry its key, and \`schedule=[asset]\` ignores every such event. Nothing is
 logged: the consumer just never runs. A keyed run stamps its key on all of its outlets, so this also hits an
-unpartitioned asset in a partitioned job.
+unpartitioned asset in a partitioned job. Airflow 3.2.0 is said to fire such consumers instead; its released source
+already drops the events.
 
 A partitioned consumer gets \`PartitionedAssetTimetable\`, which runs once for each key.
 
@@ -27,5 +28,5 @@ consumer follows that with \`max_active_runs=1\`, so events that arrive during a
 
     @dg.asset(deps=[orders], automation_condition=dg.AutomationCondition.eager())
     def summary(): ...`),
-  check: eachRow(["sensor", "condition"], reporting("warning", keyedUpstreamNotes)),
+  check: eachRow(["sensor", ...CONDITION_ROWS], reporting("warning", keyedUpstreamNotes)),
 };

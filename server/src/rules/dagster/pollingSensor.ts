@@ -11,7 +11,8 @@ export const pollingSensor: Rule = {
   explanation: `
 An Airflow sensor is a task that waits once, inside a run. A Dagster sensor runs for ever and starts any number of runs,
 so it becomes a DAG: it runs your function at the sensor's interval, but at most once a minute, and starts a run of the
-job's DAG for each request.
+job's DAG for each request. If the job needs to wait for one thing once a day, a cron DAG that starts with a deferrable
+sensor or \`@task.sensor(mode="reschedule")\` is simpler.
 
 The cursor and the run keys that were used are kept in Variables. Copy them over at cutover, or the first evaluation
 requests everything again. Dagster saves a cursor together with its runs; here it is saved afterwards, so a crash in

@@ -1,7 +1,7 @@
 import { repeatedKeyNotes } from "../../plan/deltas/ticks";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const repeatedKey: Rule = {
   name: "repeated-key",
@@ -22,5 +22,5 @@ rerun explicitly.`,
 
     sales = dg.define_asset_job("sales", selection=[orders])
     nightly = dg.build_schedule_from_partitioned_job(sales)`),
-  check: eachRow(["schedule", "condition"], reporting("information", repeatedKeyNotes)),
+  check: eachRow(["schedule", ...CONDITION_ROWS], reporting("information", repeatedKeyNotes)),
 };

@@ -8,6 +8,9 @@ import type { Finding, Rule } from "../types";
 type Check<T> = (item: T, scene: Scene) => readonly Finding[];
 type Kinds = readonly RowSubject["kind"][];
 
+/** The rows that can have an automation condition. */
+export const CONDITION_ROWS: Kinds = ["condition", "check", "job"];
+
 /** Checks each code location, and again only once its plan has changed. */
 export function eachLocation(check: Check<LocationPlan>): Rule["check"] {
   const cache = new WeakMap<LocationPlan | Plan, readonly Finding[]>();

@@ -10,8 +10,10 @@ export const sensorIsAssetSchedule: Rule = {
   summary: "A sensor that follows materializations.",
   explanation: `
 \`@asset_sensor\`, \`@multi_asset_sensor\`, and a plain sensor that only reads materializations through a cursor all become
-an asset schedule. A multi-asset sensor has no AND or OR of its own, so Dagshift reads \`all(...)\` or \`any(...)\` from its
-body.
+an asset schedule. A multi-asset sensor has no AND or OR of its own, so Dagshift works it out from the tests that
+lead to the request: \`all(...)\`, \`any(...)\`, \`and\`, \`or\`, early returns, and loops that gather what is new. In a
+plain sensor only a comparison with the cursor, or the run key, asks for a new event. A test that an asset has ever been
+built is not carried over.
 
 Once the body filters on metadata, counts events or computes config, the schedule is only half of it. The DAG then runs
 the function at each event, and the parts that query Dagster's event log have to be rewritten for \`inlet_events\`.`,

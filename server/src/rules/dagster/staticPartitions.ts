@@ -13,7 +13,8 @@ Where every key is run together, by a schedule or by hand, the keys become mappe
 a schedule function asks for keys singly, each request is a run for that key. A consumer with the same keys follows them
 one by one.
 
-To run a single key by hand, trigger the DAG with \`partition_key\` in its conf.`,
+To run a single key by hand, trigger the DAG with \`partition_key\` in its conf. For a few keys that never change,
+a DAG for each key is an alternative to write by hand.`,
   example: exampleOf(`
     regions = dg.StaticPartitionsDefinition(["us", "eu"])
 

@@ -1,7 +1,7 @@
 import { tickDuringRunNotes } from "../../plan/deltas/conditions";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const tickDuringRun: Rule = {
   name: "tick-during-run",
@@ -18,5 +18,5 @@ not, Dagster drops that tick, while Airflow runs the latest missed tick as soon 
 
     @dg.asset(automation_condition=hourly & ~dg.AutomationCondition.in_progress())
     def rates(): ...`),
-  check: eachRow(["condition"], reporting("information", tickDuringRunNotes)),
+  check: eachRow(CONDITION_ROWS, reporting("information", tickDuringRunNotes)),
 };

@@ -1,7 +1,7 @@
 import { allPartitionsNotes } from "../../plan/deltas/conditions";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
-import { eachRow, reporting } from "./rows";
+import { CONDITION_ROWS, eachRow, reporting } from "./rows";
 
 export const tickRequestsAllPartitions: Rule = {
   name: "tick-requests-all-partitions",
@@ -18,5 +18,5 @@ If old partitions do need rebuilding, schedule a backfill.`,
 
     @dg.asset(partitions_def=daily, automation_condition=dg.AutomationCondition.cron_tick_passed("0 6 * * *"))
     def orders(): ...`),
-  check: eachRow(["condition"], reporting("warning", allPartitionsNotes)),
+  check: eachRow(CONDITION_ROWS, reporting("warning", allPartitionsNotes)),
 };

@@ -11,7 +11,7 @@ export const windowPadding: Rule = {
   explanation: `
 A margin for late data lives in the function and not in the partitions definition, so a translation that is made from
 the definition alone loses it, and silently reads other rows. Dagshift keeps the body as it is, gives it the same window
-as Dagster did, and names the shift in the table.`,
+as Dagster did, and names the shift in the table. Going back from a parsed \`partition_key\` counts too.`,
   example: exampleOf(`
     daily = dg.DailyPartitionsDefinition(start_date="2024-01-01")
 
