@@ -87,6 +87,14 @@ function* elapsedTicks(cron: Cron, zone: string, start: number, direction: Direc
   }
 }
 
+/**
+ * Dagster finds these ticks as those of the 28th, a day later. From the 28th's tick on, it takes the 29th's for past
+ * although that is still to come.
+ */
+export function isLeapDayCron(text: string): boolean {
+  return text.endsWith(" 29 2 *");
+}
+
 /** The ticks of one cron from `start` inclusive, without end unless the cron never matches. */
 export function cronTicks(text: string, zone: string, start: number, direction: Direction): Generator<Tick> {
   const cron = parseCron(text, "dagster");

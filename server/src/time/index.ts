@@ -1,6 +1,6 @@
 export * from "./builtIn";
 export { countBelow } from "./cronWalls";
-export { dagsterTicksFrom } from "./dagsterTicks";
+export { dagsterTicksFrom, isLeapDayCron } from "./dagsterTicks";
 export { cronProblem, respellForAirflow } from "./dialect";
 export { partitionDifference, tickDifference, type TimetableDifference } from "./differences";
 export * from "./partitionRuns";

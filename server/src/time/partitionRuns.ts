@@ -1,17 +1,10 @@
 import { dagsterTicksFrom } from "./dagsterTicks";
 import { take, takeWhile } from "./series";
 import type { GeneratedTimetable, Run, Span, TimePartitions } from "./types";
-import { isExcluded, lastWindow } from "./windows";
+import { isExcludedTick, lastWindow } from "./windows";
 
 /** A cron that asks for the newest partition at each tick. */
 export type PartitionedCron = Omit<GeneratedTimetable, "kind">;
-
-/** Whether the newest window at a tick, exclusions aside, is an excluded one. */
-export function isExcludedTick(partitions: TimePartitions, at: number): boolean {
-  if (partitions.exclusions.length === 0) return false;
-  const window = lastWindow({ ...partitions, exclusions: [] }, at);
-  return window !== undefined && isExcluded(partitions, window.start);
-}
 
 function* requests({ partitions, skipsExcluded }: PartitionedCron, instants: Iterable<number>): Generator<Run> {
   for (const at of instants) {

@@ -20,7 +20,7 @@ export function parseKeyInstant(text: string, fmt: string, timezone: string): nu
   return parsed.offset === undefined ? fromWall(timezone, parsed.wall) : parsed.wall - parsed.offset;
 }
 
-export function isExcluded({ exclusions, timezone }: TimePartitions, start: number): boolean {
+function isExcluded({ exclusions, timezone }: TimePartitions, start: number): boolean {
   return exclusions.some(
     (exclusion) =>
       (typeof exclusion === "number" ? exclusion : cronTicks(exclusion, timezone, start, 1).next().value?.at) === start,
@@ -77,7 +77,23 @@ function hasPartitions(partitions: TimePartitions, first: TimeWindow, now: numbe
 /** The newest partition that exists at `now`: the one that a partitioned schedule asks for. */
 export function lastWindow(partitions: TimePartitions, now: number): TimeWindow | undefined {
   const first = firstWindow(partitions);
-  if (!first || !hasPartitions(partitions, first, now)) return undefined;
+  return first && hasPartitions(partitions, first, now) ? newestWindow(partitions, first, now) : undefined;
+}
+
+/** Whether the newest window at a tick, exclusions aside, is an excluded one. A partitioned schedule can skip these. */
+export function isExcludedTick(partitions: TimePartitions, at: number): boolean {
+  const { cron, timezone, exclusions } = partitions;
+  // Exclusions still count in finding the first partition.
+  const first = exclusions.length > 0 ? firstWindow(partitions) : undefined;
+  if (!first || !hasPartitions(partitions, first, at)) return false;
+  const start = newestWindow({ ...partitions, exclusions: [] }, first, at)?.start;
+  if (start === undefined) return false;
+  // Here alone Dagster compares walls, so a window that starts in a gap at midnight does not match an hourly exclusion.
+  const wallOf = (text: string): number | undefined => cronTicks(text, timezone, start, 1).next().value?.wall;
+  return exclusions.some((each) => (typeof each === "number" ? each === start : wallOf(each) === wallOf(cron)));
+}
+
+function newestWindow(partitions: TimePartitions, first: TimeWindow, now: number): TimeWindow | undefined {
   const { end, endOffset } = partitions;
   if (endOffset === 0) return nthWindow(partitions, Math.min(now, end ?? now), -1);
   const finished = nthWindow(partitions, now, Math.min(endOffset, 0) - 1);

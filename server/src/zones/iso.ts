@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND, isCalendarDate, wallOfDate } from "./calendar";
+import { DAY, HOUR, MINUTE, SECOND, floorTo, isCalendarDate, wallOfDate } from "./calendar";
 import { parseOffset } from "./offsets";
 
 /** A Python datetime: naive unless it has an offset. */
@@ -32,7 +32,18 @@ export function parseInstant(text: string): number | undefined {
   return parsed && parsed.wall - (parsed.offset ?? 0);
 }
 
+/** `toISOString` is slow, and instants come by the million, so each date and each time of day is written once. */
+const dates = new Map<number, string>();
+const timesOfDay = new Map<number, string>();
+
 /** Such as `2027-01-14T00:00:00Z`. Milliseconds appear only where there are any. */
 export function formatInstant(instant: number): string {
-  return new Date(instant).toISOString().replace(".000Z", "Z");
+  if (instant % SECOND !== 0) return new Date(instant).toISOString();
+  const midnight = floorTo(instant, DAY);
+  const [day, second] = [midnight / DAY, (instant - midnight) / SECOND];
+  let date = dates.get(day);
+  if (!date) dates.set(day, (date = new Date(midnight).toISOString().slice(0, -"00:00:00.000Z".length)));
+  let time = timesOfDay.get(second);
+  if (!time) timesOfDay.set(second, (time = `${new Date(instant).toISOString().slice(-13, -5)}Z`));
+  return date + time;
 }

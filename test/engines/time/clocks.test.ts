@@ -44,6 +44,24 @@ const isValid = ({ crons }, engine) => crons.every((cron) => time.cronProblem(cr
 const neverTicks = ({ crons, timezone, from }, engine) =>
   crons.some((cron) => time.take(time.ticksFrom(engine, { crons: [cron], timezone }, from), 1).length === 0);
 
+/** Excluded weekends where midnight is skipped or doubled, with the first partition before them or among them. */
+function skippingAroundMidnightChanges() {
+  return ["Atlantic/Azores", "America/Havana", "America/Santiago"].flatMap((timezone) =>
+    clockChanges(timezone, Date.UTC(2027, 0), Date.UTC(2028, 0)).flatMap(({ at }) =>
+      [
+        { minute: 0, endOffset: 0, start: at - 9 * DAY },
+        { minute: 15, endOffset: 1, start: at - 9 * DAY },
+        { minute: 0, endOffset: 2, start: at - 2 * DAY },
+        { minute: 0, endOffset: 1, start: at - DAY },
+      ].map(({ minute, ...bounds }) => {
+        const [cron, exclusions] = [`${minute} 0 * * *`, [`${minute} * * * 0,6`]];
+        const partitions = { cron, timezone, fmt: "%Y-%m-%d", exclusions, ...bounds };
+        return { cron, partitions, from: at - 3 * DAY, to: at + 3 * DAY, skipsExcluded: true };
+      }),
+    ),
+  );
+}
+
 describe("Dagster's clock", () => {
   const partitioned = many(500, 2, (random) => {
     const each = randomPartitioned(random);
@@ -52,7 +70,8 @@ describe("Dagster's clock", () => {
   const built = partitioned
     .filter(({ partitions }) => partitions.exclusions.length > 0 || partitions.end !== undefined)
     .slice(0, 60)
-    .map((each, index) => ({ ...each, cron: each.partitions.cron, skipsExcluded: index % 2 === 0 }));
+    .map((each, index) => ({ ...each, cron: each.partitions.cron, skipsExcluded: index % 2 === 0 }))
+    .concat(skippingAroundMidnightChanges());
   const mappings = many(400, 3, (random) => {
     const child = randomPartitioned(random);
     const parent = random.chance(0.3) ? child : randomPartitioned(random, child.partitions.timezone);
