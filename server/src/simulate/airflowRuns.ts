@@ -53,6 +53,10 @@ export function airflowRuns(
   const uriOf = (key: Key): string => analysis.plan.airflowAsset(key).uri;
   const replayed = new Map([...world.replayed].map(([key, filledAt]) => [uriOf(key), filledAt]));
   const from = unpauseAt ?? world.span.from;
+  const record = (trigger: Trigger, at: number, keys: readonly PartitionKey[]): void => {
+    const hidesKeys = trigger.kind !== "condition" && trigger.keys === "computed";
+    for (const key of hidesKeys ? keys.slice(0, 1).map(() => null) : keys) addTo(runs, trigger, { at, key });
+  };
   simulateAirflow(lane.dags, {
     span: { from, to: world.span.to },
     unpause: unpauseAt !== undefined,
@@ -60,15 +64,18 @@ export function airflowRuns(
     spaces,
     updates: world.updates
       .filter(({ at }) => at >= from)
-      .map((update) => ({ at: update.at, uri: uriOf(update.node.key), key: eventKey(update, analysis, spaces) })),
+      .map((update) => ({
+        at: update.at,
+        uri: uriOf(update.node.key),
+        key: eventKey(update, analysis, spaces),
+        fills: [update.key],
+      })),
     isReplayed: (uri) => replayed.has(uri),
     filledAt: (uri) => replayed.get(uri) ?? from,
     onStart(dag, task, at, keys) {
       const byAsset = probed.get(dag.id);
-      for (const trigger of (task?.assets ?? [undefined]).flatMap((asset) => byAsset?.get(asset) ?? [])) {
-        const hidesKeys = trigger.kind !== "condition" && trigger.keys === "computed";
-        for (const key of hidesKeys ? keys.slice(0, 1).map(() => null) : keys) addTo(runs, trigger, { at, key });
-      }
+      for (const asset of task?.assets ?? [undefined])
+        for (const trigger of byAsset?.get(asset) ?? []) record(trigger, at, keys);
     },
   });
   return runs;

@@ -3,22 +3,19 @@ import { cronsOf } from "../dagster/conditions";
 import { dagsterTicksFrom, take, type CronSchedule } from "../time";
 import { DAY } from "../zones";
 import { addTo, inDependencyOrder } from "../plan/order";
-import type { Trigger } from "./dagster/triggers";
+import type { Trigger, Triggers } from "./dagster/triggers";
 import type { AssetNode } from "./graph";
 
 /** Two months and a bit: enough for a monthly trigger to have gone round twice. */
 const LONGEST_RUN_UP = 70 * DAY;
 
 /** The wanted triggers with all that feeds them, in connected groups. */
-export function connectedGroups(wanted: readonly Trigger[], all: readonly Trigger[]): Trigger[][] {
-  const producers = new Map<AssetNode, Trigger[]>();
-  for (const trigger of all) for (const node of trigger.updates) addTo(producers, node, trigger);
-
+export function connectedGroups(wanted: readonly Trigger[], triggers: Triggers): Trigger[][] {
   // Assets stand between triggers, so that many producers and many consumers of one asset need few links.
   type Vertex = Trigger | AssetNode;
   const isTrigger = (vertex: Vertex): vertex is Trigger => "row" in vertex;
   const feeders = (vertex: Vertex): readonly Vertex[] =>
-    isTrigger(vertex) ? vertex.watches : (producers.get(vertex) ?? []);
+    isTrigger(vertex) ? vertex.watches : triggers.producersOf(vertex);
   const needed = inDependencyOrder<Vertex>(wanted, feeders).ordered;
   const fed = new Map<Vertex, Vertex[]>();
   for (const vertex of needed) for (const feeder of feeders(vertex)) addTo(fed, feeder, vertex);

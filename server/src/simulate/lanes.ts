@@ -78,7 +78,7 @@ function plannedProbe(trigger: Trigger): Probe {
 export function translationLane(group: readonly Trigger[], analysis: Analysis): Lane {
   const dags = new Set(group.flatMap(({ row }) => plannedDagsOf(row)));
   return {
-    dags: [...dags].map((dag) => describePlanned(dag, analysis)),
+    dags: [...dags].map((dag) => ({ ...describePlanned(dag, analysis), plannedAt: analysis.now })),
     probes: new Map(group.map((trigger) => [trigger, plannedProbe(trigger)])),
   };
 }

@@ -69,8 +69,10 @@ export function markRuns(dagster: readonly Run[], lane: readonly Run[]): Simulat
 
   const started = lane.map((run): SimulatedRun => {
     const mark = marks.has(run) ? marks.get(run) : "extra";
-    return mark ? { ...run, mark } : run;
+    return mark ? { at: run.at, key: run.key, mark } : run;
   });
-  const missing = dagster.filter((run) => !answered.has(run)).map((run): SimulatedRun => ({ ...run, mark: "missing" }));
+  const missing = dagster
+    .filter((run) => !answered.has(run))
+    .map(({ at, key }): SimulatedRun => ({ at, key, mark: "missing" }));
   return [...started, ...missing].sort(byTime);
 }

@@ -6,7 +6,7 @@ import { DAY, HOUR, MINUTE, floorTo, strftime } from "../zones";
 import type { AssetNode } from "./graph";
 import { DYNAMIC_KEY, lastKey, type KeySpace, type PartitionKey } from "./keySpace";
 import type { Materialization } from "./types";
-import type { OutsideUpdate, Work } from "./world";
+import { LAG, type OutsideUpdate, type Work } from "./world";
 
 /** Between 01:00 and 04:30 UTC. Assets get different times, so that waiting for any and for all can be told apart. */
 function assumedTimeOfDay(key: Key): number {
@@ -27,11 +27,11 @@ function plannedUpdates(node: AssetNode, span: Span, work: Work): OutsideUpdate[
     const instants = ticks("dagster", { crons: [space.time.cron], timezone: space.time.timezone }, span);
     return instants.flatMap((at) => {
       const [before, key] = [lastKey(space, at - MINUTE), lastKey(space, at)];
-      return key === undefined || key === before ? [] : [{ at: at + work.runTime, node, key }];
+      return key === undefined || key === before ? [] : [{ at: at + work.runTime + LAG, node, key }];
     });
   }
   const updates = [];
-  for (let at = floorTo(span.from, DAY) + assumedTimeOfDay(node.key); at < span.to; at += DAY) {
+  for (let at = floorTo(span.from, DAY) + assumedTimeOfDay(node.key) + LAG; at < span.to; at += DAY) {
     if (at >= span.from) for (const key of space.keysOf(space.existing(at))) updates.push({ at, node, key });
   }
   return updates;

@@ -22,21 +22,33 @@ function lanesOf({ lanes }: SimulatedTrigger): [LaneName, readonly SimulatedRun[
 const isMissing = (run: SimulatedRun): boolean => run.mark === "missing";
 const isMarked = (run: SimulatedRun): boolean => run.mark !== undefined;
 
+const unclosed = (fields: object): string => JSON.stringify(fields).slice(0, -1);
+
+/** Written as text, since a year can have millions of runs and an object for each would double the time. */
+function laneJson(lane: LaneName, runs: readonly SimulatedRun[]): string {
+  const runJson = ({ at, key, mark }: SimulatedRun): string =>
+    `{"at":"${formatInstant(at)}","key":${key === null ? key : JSON.stringify(key)}${mark ? `,"mark":"${mark}"` : ""}}`;
+  return `"${lane}":[${runs.map(runJson).join()}]`;
+}
+
 /** Each lane lists the runs that it starts. Dagster's runs that a lane lacks are under `missing`. */
 export function simulationJson({ from, to, runMinutes, triggers }: Simulation): string {
-  const plain = (run: SimulatedRun): object => ({ at: formatInstant(run.at), key: run.key, mark: run.mark });
   const entries = triggers.map((trigger) => {
     const { name, dagId, unsupported, assumptions } = trigger;
-    const lanes = lanesOf(trigger);
-    const started = lanes.map(([lane, runs]) => [lane, runs.filter((run) => !isMissing(run)).map(plain)]);
+    const lanes = lanesOf({ ...trigger, lanes: { dagster: [], airflow: [], ...trigger.lanes } });
+    const started = lanes.map(([lane, runs]) =>
+      laneJson(
+        lane,
+        runs.filter((run) => !isMissing(run)),
+      ),
+    );
     const missing = lanes
       .filter(([, runs]) => runs.some(isMissing))
-      .map(([lane, runs]) => [lane, runs.filter(isMissing).map(plain)]);
-    const runs = { dagster: [], airflow: [], ...Object.fromEntries(started), missing: Object.fromEntries(missing) };
-    return JSON.stringify({ name, dagId, unsupported, assumptions, ...runs });
+      .map(([lane, runs]) => laneJson(lane, runs.filter(isMissing)));
+    return `${unclosed({ name, dagId, unsupported, assumptions })},${started.join()},"missing":{${missing.join()}}}`;
   });
   // One trigger to a line: indenting a year of runs would treble its size.
-  const head = JSON.stringify({ from: formatInstant(from), to: formatInstant(to), runMinutes }).slice(0, -1);
+  const head = unclosed({ from: formatInstant(from), to: formatInstant(to), runMinutes });
   return `${head},"triggers":[\n${entries.join(",\n")}\n]}\n`;
 }
 

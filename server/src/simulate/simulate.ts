@@ -3,12 +3,12 @@ import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
 import { TooManyTicksError, type Run } from "../time";
 import { UserError } from "../userError";
-import { DAY, MINUTE } from "../zones";
+import { DAY, MINUTE, SECOND, floorTo } from "../zones";
 import { airflowRuns } from "./airflowRuns";
 import { TooMuchToSimulateError } from "./clock";
 import { groupBy } from "../plan/order";
 import { simulateDagster } from "./dagster/simulator";
-import { triggerOf, type Trigger } from "./dagster/triggers";
+import { Triggers, type Trigger } from "./dagster/triggers";
 import { AssetGraph, type AssetNode } from "./graph";
 import { connectedGroups, runUp } from "./groups";
 import { naiveLane, translationLane, type Lane } from "./lanes";
@@ -78,6 +78,11 @@ function unsupported(row: Row, reason: string): SimulatedTrigger {
   return { ...identify(row), lanes: {}, unsupported: reason, assumptions: [] };
 }
 
+function toTheSecond(run: Run): Run {
+  const at = floorTo(run.at, SECOND);
+  return at === run.at ? run : { at, key: run.key };
+}
+
 function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, stage: Stage): SimulatedTrigger[] {
   const { analysis, scenario, graph } = stage;
   const produced = new Set(group.flatMap(({ updates }) => updates));
@@ -101,7 +106,10 @@ function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, 
   };
 
   const inOrder = (runs: Run[] = []): Run[] =>
-    runs.filter(({ at }) => at >= (unpauseAt ?? -Infinity)).sort((a, b) => a.at - b.at);
+    runs
+      .filter(({ at }) => at >= (unpauseAt ?? -Infinity))
+      .map(toTheSecond)
+      .sort((a, b) => a.at - b.at);
   const inSpan = (runs: readonly SimulatedRun[]): SimulatedRun[] =>
     runs.filter(({ at }) => at >= scenario.from && at < scenario.to);
   return group
@@ -140,14 +148,15 @@ export function simulate(analysis: Analysis, scenario: Scenario): Simulation {
   const stage = stageOf(analysis, scenario);
   const rowIds = scenario.rowIds && new Set(scenario.rowIds);
   const results = new Map<string, SimulatedTrigger>();
-  const triggers: Trigger[] = [];
-  for (const row of analysis.plan.rows) {
-    const trigger = triggerOf(row, stage.graph);
-    if (typeof trigger === "object") triggers.push(trigger);
-    else if (trigger !== undefined && (rowIds?.has(row.id) ?? true)) results.set(row.id, unsupported(row, trigger));
+  const rows = analysis.plan.rows.filter(({ id }) => rowIds?.has(id) ?? true);
+  const triggers = new Triggers(analysis.plan, stage.graph);
+  const wanted = new Set<Trigger>();
+  for (const row of rows) {
+    const trigger = triggers.of(row);
+    if (typeof trigger === "object") wanted.add(trigger);
+    else if (trigger !== undefined) results.set(row.id, unsupported(row, trigger));
   }
 
-  const wanted = new Set(triggers.filter(({ row }) => rowIds?.has(row.id) ?? true));
   let listed = 0;
   for (const group of connectedGroups([...wanted], triggers)) {
     try {
@@ -171,6 +180,6 @@ export function simulate(analysis: Analysis, scenario: Scenario): Simulation {
     from,
     to,
     runMinutes: stage.work.runTime / MINUTE,
-    triggers: analysis.plan.rows.flatMap(({ id }) => results.get(id) ?? []),
+    triggers: rows.flatMap(({ id }) => results.get(id) ?? []),
   };
 }

@@ -1,13 +1,16 @@
 // What happens alike on both engines: how long work takes, what goes wrong, and what arrives from outside.
 import type { Key } from "../dagster/model";
 import type { Span } from "../time";
-import { MINUTE } from "../zones";
+import { MINUTE, SECOND, floorTo } from "../zones";
 import type { AssetNode } from "./graph";
 import type { PartitionKey } from "./keySpace";
 import type { Disturbance, Scenario } from "./types";
 
 const DEFAULT_RUN_MINUTES = 5;
 const DEFAULT_MINUTES = { late: 120, twice: 30, fail: 0 };
+
+/** Nothing starts on the very instant of a tick, so work that is due to end on one ends just after it. */
+export const LAG = 100;
 
 /** An update that no simulated run makes. */
 export interface OutsideUpdate {
@@ -65,7 +68,8 @@ export class Work {
       disturbed
         ? step.assets.map((key) => this.disturbances.get(`${kind} ${key}`)).find((each) => each !== undefined)
         : undefined;
-    const end = start + step.length * this.runTime + (amount("late") ?? 0);
+    const due = step.length > 0 ? floorTo(start, SECOND) + step.length * this.runTime + LAG : start;
+    const end = due + (amount("late") ?? 0);
     if (amount("fail") !== undefined) return { step, start, end, state: "failed" };
     const pause = amount("twice");
     return { step, start, end, state: "succeeded", again: pause === undefined ? undefined : end + pause };
@@ -73,6 +77,7 @@ export class Work {
 
   /** How a whole run goes. Each step starts once those before it have ended. */
   run<S extends Step>(steps: readonly S[], start: number): Outcome<S>[] {
+    if (steps.length === 1) return steps.map((step) => this.attempt(step, start));
     const outcomes = new Map<Step, Outcome<S>>();
     for (const step of steps) {
       const earlier = step.after.flatMap((each) => outcomes.get(each) ?? []);

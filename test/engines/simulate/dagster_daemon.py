@@ -79,7 +79,7 @@ def launch(at, selection, partition, automated):
         own = partition if graph.get(key).is_partitioned else None
         start = max([at, *(ends[parent] for parent in parents)])
         blocked = bool(parents & broken)
-        ends[key] = start if blocked else start + case["runTime"] + case["late"].get(name, 0)
+        ends[key] = start if blocked else start // 1000 * 1000 + case["runTime"] + case["lag"] + case["late"].get(name, 0)
         if blocked or name in case["fail"]:
             broken.add(key)
         if automated and not blocked:
@@ -122,7 +122,7 @@ def ticks(cron, zone="UTC"):
 
 
 with freeze_time(moment(case["from"] - 1000)):
-    for node in graph.asset_nodes:
+    for node in map(graph.get, graph.toposorted_asset_keys):
         for partition in node.partitions_def.get_partition_keys() if node.is_partitioned else [None]:
             instance.report_runless_asset_event(dg.AssetMaterialization(node.key, partition=partition))
 

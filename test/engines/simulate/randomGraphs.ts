@@ -8,6 +8,7 @@ const HEADER = `from datetime import timedelta
 import dagster as dg
 
 C = dg.AutomationCondition
+P, R = dg.AutoMaterializePolicy, dg.AutoMaterializeRule
 daily = dg.DailyPartitionsDefinition(start_date="2027-01-08")
 halves = dg.TimeWindowPartitionsDefinition(cron_schedule="0 */12 * * *", start="2027-01-08 00", fmt="%Y-%m-%d %H")
 regions = dg.StaticPartitionsDefinition(["eu", "us"])
@@ -39,13 +40,32 @@ function randomCondition({ pick }: Chooser, deps: string[]) {
   ]);
 }
 
+function randomPolicy({ pick }: Chooser) {
+  const cron = pick(['"0 0 * * *"', '"0 */12 * * *"', '"0 */8 * * *"', '"0 13 * * *", "Asia/Tokyo"']);
+  return pick([
+    "P.eager()",
+    "P.eager()",
+    "P.eager()",
+    "P.eager().without_rules(R.skip_on_parent_outdated())",
+    "P.eager().with_rules(R.skip_on_not_all_parents_updated())",
+    "P.eager().with_rules(R.skip_on_run_in_progress())",
+    `P.eager().with_rules(R.materialize_on_cron(${cron}))`,
+    `P.lazy().with_rules(R.materialize_on_cron(${cron}))`,
+    `P(rules={R.materialize_on_cron(${cron})})`,
+    `P(rules={R.materialize_on_cron(${cron}), R.skip_on_not_all_parents_updated_since_cron(${cron})})`,
+  ]);
+}
+
 /** A project of unconnected random graphs, with a history for its external assets, and what goes wrong in it. */
 export function randomProject(random: Chooser, graphs: number, span: { from: number; to: number }) {
   const { int, pick, chance } = random;
   const lines = [HEADER];
   const [assets, schedules, history, disturbances] = [[], [], [], []];
   for (let graph = 0; graph < graphs; graph++) {
-    const palette = pick([["None"], ["None"], ["daily"], ["daily", "halves"], ["daily", "None"], ["regions", "None"]]);
+    const legacy = graph % 3 === 2;
+    const palette = legacy
+      ? ["None"]
+      : pick([["None"], ["daily"], ["daily", "halves"], ["daily", "None"], ["regions", "None"]]);
     const members: { name: string; partitions: string }[] = [];
     for (let index = 0; index < 5; index++) {
       const [name, partitions] = [`g${graph}_${index}`, pick(palette)];
@@ -75,10 +95,11 @@ export function randomProject(random: Chooser, graphs: number, span: { from: num
         random,
         parents.map((parent) => parent.name),
       );
-      lines.push(
-        `@dg.asset(deps=[${deps}], partitions_def=${partitions}, automation_condition=${condition})`,
-        `def ${name}(): ...`,
-      );
+      const automation =
+        legacy && chance(0.85)
+          ? `auto_materialize_policy=${randomPolicy(random)}`
+          : `automation_condition=${condition}`;
+      lines.push(`@dg.asset(deps=[${deps}], partitions_def=${partitions}, ${automation})`, `def ${name}(): ...`);
       if (partitions === "None" && chance(0.2)) {
         const together = [
           name,

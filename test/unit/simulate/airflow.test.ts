@@ -20,10 +20,10 @@ function run(dags, updates, { runMinutes = 1, to = DAY } = {}) {
       unpause: false,
       work: new Work({ ...span, runMinutes }),
       spaces: new KeySpaces(),
-      updates: updates.map(([uri, key], minute) => ({ at: minute * MINUTE, uri, key })),
+      updates: updates.map(([uri, key], minute) => ({ at: minute * MINUTE, uri, key, fills: [key] })),
       isReplayed: () => false,
       filledAt: () => 0,
-      onStart: (dag, task, at, keys) => task && runs[dag.id].push(`${at / MINUTE} ${keys}`.trim()),
+      onStart: (dag, task, at, keys) => task && runs[dag.id].push(`${Math.floor(at / MINUTE)} ${keys}`.trim()),
     },
   );
   return runs;

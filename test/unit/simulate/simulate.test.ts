@@ -55,6 +55,57 @@ describe("simulating", () => {
     assert.equal(workspace, undefined);
   });
 
+  it("lets work that is due to end on a tick end just after it", async () => {
+    const analysis = await project({
+      orders: onCron("55 5 * * *"),
+      report: onCron("0 6 * * *", "deps=[orders]"),
+      often: onCron("*/5 6 * * *"),
+    });
+    const { dagster, airflow } = lanesOf(analysis, "report");
+    assert.deepEqual([dagster, airflow], [["14 06:00", "15 06:00"], dagster]);
+    assert.equal(lanesOf(analysis, "often").dagster.length, 24);
+  });
+
+  it("counts an assumed update that falls on the tick", async () => {
+    const analysis = await project({ report: onCron("0 3 * * *", 'deps=["outside"]') });
+    assert.match(simulate(analysis, TWO_DAYS).triggers[0].assumptions[0], /daily at 03:00/);
+    const { dagster, airflow } = lanesOf(analysis, "report");
+    assert.deepEqual([dagster, airflow], [["14 03:00", "15 03:00"], dagster]);
+  });
+
+  it("finds the keys of a dep in its events before Airflow has partitions", async () => {
+    const analysis = await project(
+      { events: onCron("0 0 * * *", "partitions_def=daily"), clean: eager("deps=[events], partitions_def=daily") },
+      { settings: { airflowVersion: "3.1" } },
+    );
+    assert.deepEqual(lanesOf(analysis, "clean").airflow, ["14 00:05 2027-01-13", "15 00:05 2027-01-14"]);
+  });
+
+  it("holds a run until the earlier key that it reads is there", async () => {
+    const yesterday = 'dg.AssetDep("totals", partition_mapping=dg.TimeWindowPartitionMapping(-1, -1))';
+    const analysis = await project({ totals: eager(`deps=[${yesterday}], partitions_def=daily`) });
+    const disturbed = (kind, minutes?) =>
+      lanesOf(analysis, "totals", { disturbances: [{ asset: "totals", kind, minutes }] });
+    const late = disturbed("late", 25 * 60);
+    assert.deepEqual(late.dagster, ["14 00:00 2027-01-13", "15 01:05 2027-01-14"]);
+    assert.deepEqual(late.airflow, late.dagster);
+    const failed = disturbed("fail");
+    assert.deepEqual([failed.dagster, failed.airflow], [["14 00:00 2027-01-13"], ["14 00:00 2027-01-13"]]);
+  });
+
+  it("follows an AutoMaterializePolicy, but not on partitions", async () => {
+    const policy = "auto_materialize_policy=dg.AutoMaterializePolicy.eager()";
+    const analysis = await project({
+      orders: onCron("0 7 * * *"),
+      old: `deps=[orders], ${policy}`,
+      keyed: `deps=[orders], partitions_def=daily, ${policy}`,
+    });
+    const { dagster, airflow } = lanesOf(analysis, "old");
+    assert.deepEqual([dagster, airflow], [["14 07:05", "15 07:05"], dagster]);
+    const keyed = simulate(analysis, TWO_DAYS).triggers.find(({ name }) => name === "keyed");
+    assert.match(keyed.unsupported, /partitions, which keyed has/);
+  });
+
   it("knows of a tick from before the span", async () => {
     assert.deepEqual(lanesOf(await project(INVERSION), "report", { from: at("2027-01-15T07:30") }).dagster, [
       "15 08:05",

@@ -65,6 +65,7 @@ export class PendingKeys {
   }
 
   startComplete(): void {
+    if (this.touched.size === 0 && this.overflow.size === 0) return;
     do {
       for (const pending of this.overflow) {
         if (this.examined.size >= EXAMINED_KEYS) break;

@@ -19,6 +19,8 @@ export interface DagDescription {
   readonly id: string;
   readonly schedule: DagSchedule;
   readonly timing: DagTiming;
+  /** For a translation, when its dates were chosen. */
+  readonly plannedAt?: number;
   readonly keys: RunKeys;
   readonly maxActiveRuns: number;
   readonly guards: readonly Guard[];

@@ -1,11 +1,13 @@
 import { addTo } from "../../plan/order";
 import { getOrCreate } from "../getOrCreate";
-import type { KeySpace, PartitionKey } from "../keySpace";
+import { subsetOfKeys, type KeySpace, type PartitionKey } from "../keySpace";
 import { union, type Subset } from "../subset";
 
 export interface AssetEvent {
   readonly uri: string;
   readonly key: PartitionKey;
+  /** The partitions that it stands for. Guards read them from its `extra` where it has no key. */
+  readonly fills: readonly PartitionKey[];
   /** The DAG whose task emitted it. */
   readonly source?: string;
 }
@@ -29,7 +31,7 @@ export class EventLog {
   emit(event: AssetEvent, now: number): void {
     const listeners = this.listeners.get(event.uri);
     if (!listeners) return;
-    getOrCreate(this.newestByKey, event.uri, () => new Map()).set(event.key, now);
+    for (const key of event.fills) getOrCreate(this.newestByKey, event.uri, () => new Map()).set(key, now);
     this.newestOfAll.set(event.uri, now);
     for (const listener of listeners) listener(event);
   }
@@ -42,7 +44,7 @@ export class EventLog {
   /** Follows which partitions of an asset are filled, from `initially` on. */
   followFilled(uri: string, space: KeySpace, initially: Subset): () => Subset {
     let filled = initially;
-    this.listen(uri, ({ key }) => (filled = union(filled, space.subsetOf(key))));
+    this.listen(uri, ({ fills }) => (filled = union(filled, subsetOfKeys(space, fills))));
     return () => filled;
   }
 }

@@ -83,7 +83,7 @@ function updatedSinceTick(
     const [tick = run.runAfter] = take(dagsterTicksFrom(schedule, run.runAfter, -1), 1);
     const [following = Infinity] = take(dagsterTicksFrom(schedule, tick + 1), 1);
     const isUpdated = ({ uri, reader }: (typeof deps)[number]): boolean => {
-      // A real event at the very instant of a tick is as likely to fall before it, and Dagster lets the tick win.
+      // Dagster lets a tick wipe an event of the very same instant.
       const inTime = (at: number): boolean => at > tick && at < following;
       if (!reader || events.newest(uri) <= tick) return inTime(events.newest(uri));
       return reader.space.keysOf(reader.needed(run)).some((key) => inTime(events.newest(uri, key)));

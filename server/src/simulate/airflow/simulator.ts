@@ -2,6 +2,7 @@ import { givesKeys } from "../../plan/events";
 import { isExcludedTick, runAtUnpause, timetableRuns, type Run, type Span, type Timetable } from "../../time";
 import { Clock, Phase } from "../clock";
 import { UNPARTITIONED, lastKey, type KeySpace, type KeySpaces, type PartitionKey } from "../keySpace";
+import { isEmpty } from "../subset";
 import type { Outcome, Work } from "../world";
 import { AssetQueue, PendingKeys, followKeys } from "./assetSchedules";
 import type { DagDescription, TaskDescription } from "./description";
@@ -63,7 +64,7 @@ class RunningDag {
     this.space = keys.kind === "none" ? UNPARTITIONED : scenario.spaces.of(keys.partitions);
     this.gates = dag.guards.map((guard) => gateOf(guard, this.space, deployment));
     if ("timetable" in schedule) {
-      deployment.clock.each(ticksOf(schedule.timetable, dag, scenario), ({ at, key }) => {
+      deployment.clock.each(this.sinceFirstPartition(ticksOf(schedule.timetable, dag, scenario)), ({ at, key }) => {
         // Inside AssetOrTimeSchedule a partition timetable makes runs without keys.
         const run = this.createRun(at, schedule.kind === "time" ? key : null, NO_SOURCES);
         if (dag.timing.catchup) this.backlog.add(run);
@@ -80,6 +81,13 @@ class RunningDag {
     }
   }
 
+  /** A DAG planned after its partitions began needs no start date. Planned before them, it would have had one. */
+  private sinceFirstPartition(ticks: readonly Run[]): readonly Run[] {
+    const { plannedAt = -Infinity } = this.dag;
+    const first = ticks.findIndex(({ at }) => at >= plannedAt || !isEmpty(this.space.existing(at)));
+    return first < 0 ? [] : ticks.slice(first);
+  }
+
   launch(): void {
     this.enqueue({ ...this.createRun(this.deployment.clock.now, null, NO_SOURCES), launched: true });
   }
@@ -89,16 +97,14 @@ class RunningDag {
     this.deployment.wake(this);
   }
 
-  /** Takes the runs for which there are slots. */
-  admit(): (() => void)[] {
-    const starts = [];
+  /** Takes the runs for which there are slots, and adds to `starts` the means to start each. */
+  admit(starts: (() => void)[]): void {
     while (this.active < this.dag.maxActiveRuns) {
       const run = this.nextRun();
       if (!run) break;
       this.active++;
       starts.push(() => this.passGates(run, 0));
     }
-    return starts;
   }
 
   private nextRun(): DagRun | undefined {
@@ -111,15 +117,17 @@ class RunningDag {
   }
 
   private createRun(runAfter: number, key: PartitionKey, sources: DagRun["sources"]): DagRun {
-    const { keys, schedule } = this.dag;
-    const run = { runAfter, key: givesKeys(schedule) ? key : null, sources };
-    if (keys.kind === "mapped" && !this.space.time)
-      return { ...run, fills: this.space.keysOf(this.space.existing(runAfter)) };
-    if (key !== null || keys.kind === "none" || keys.kind === "run-key") return { ...run, fills: [key] };
+    return { runAfter, key: givesKeys(this.dag.schedule) ? key : null, sources, fills: this.fillsOf(runAfter, key) };
+  }
+
+  private fillsOf(runAfter: number, key: PartitionKey): DagRun["fills"] {
+    const { keys } = this.dag;
+    if (keys.kind === "mapped" && !this.space.time) return this.space.keysOf(this.space.existing(runAfter));
+    if (key !== null || keys.kind === "none" || keys.kind === "run-key") return [key];
     const { time } = this.space;
     const skipped = "skipsExcluded" in keys && keys.skipsExcluded && time && isExcludedTick(time, runAfter);
     const last = lastKey(this.space, runAfter);
-    return { ...run, fills: skipped || last === undefined ? [] : [last] };
+    return skipped || last === undefined ? [] : [last];
   }
 
   private passGates(run: DagRun, index: number): void {
@@ -132,7 +140,8 @@ class RunningDag {
   private work(run: DagRun): void {
     const { dag, scenario } = this;
     const { clock } = this.deployment;
-    const shown = run.launched ? [] : run.fills.flatMap((key) => this.space.fullKeys(key));
+    const shown: PartitionKey[] = [];
+    if (!run.launched) for (const key of run.fills) for (const full of this.space.fullKeys(key)) shown.push(full);
     const outcomes = scenario.work.run(dag.tasks, clock.now);
     clock.spend(outcomes.length);
     scenario.onStart(dag, undefined, clock.now, shown);
@@ -151,7 +160,8 @@ class RunningDag {
     const emit = (): void => {
       for (const { uri, addsKeys } of outlets) {
         const stamps = run.key === null && addsKeys ? run.fills : [run.key];
-        for (const key of stamps) events.emit({ uri, key, source: this.dag.id }, clock.now);
+        for (const key of stamps)
+          events.emit({ uri, key, fills: key === null ? run.fills : [key], source: this.dag.id }, clock.now);
       }
     };
     if (outlets.length > 0) for (const at of again === undefined ? [end] : [end, again]) clock.at(at, Phase.work, emit);
@@ -171,7 +181,8 @@ export function simulateAirflow(dags: readonly DagDescription[], scenario: Airfl
   let passIsDue = false;
   const pass = (): void => {
     deployment.pendingKeys.startComplete();
-    const starts = [...woken].flatMap((dag) => dag.admit());
+    const starts: (() => void)[] = [];
+    for (const dag of woken) dag.admit(starts);
     woken.clear();
     passIsDue = false;
     for (const start of starts) start();

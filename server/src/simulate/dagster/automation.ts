@@ -1,8 +1,8 @@
 // Dagster's automation sensor. The real one evaluates every condition every 30 seconds. This one evaluates a condition
 // when something that it looks at changes, and once more 30 seconds later, which gives the same requests.
 import type { Check, CodeLocation, Key, PartitionMapping } from "../../dagster/model";
-import { dagsterTicksFrom, type CronSchedule } from "../../time";
-import { SECOND } from "../../zones";
+import { dagsterTicksFrom, isLeapDayCron, type CronSchedule } from "../../time";
+import { DAY, SECOND } from "../../zones";
 import { Phase } from "../clock";
 import { addTo, groupBy, inDependencyOrder } from "../../plan/order";
 import { getOrCreate } from "../getOrCreate";
@@ -13,6 +13,7 @@ import type { KeySpace, PartitionKey } from "../keySpace";
 import { NOTHING, isEmpty, union, type Subset } from "../subset";
 import { requester, type Context } from "./conditions";
 import type { Instance } from "./instance";
+import { legacyRequester } from "./legacy";
 import type { AssetState } from "./state";
 import type { ConditionTrigger } from "./triggers";
 
@@ -31,20 +32,31 @@ interface Ticker {
   readonly followers: Set<Automated>;
 }
 
-function* instants(ticks: Iterable<number>): Generator<{ at: number }> {
-  for (const at of ticks) yield { at };
+/** The evaluations that find a cron's `tick` new. For a tick on 29 February, that is all those of the day before it. */
+function* sightings(schedule: CronSchedule, from: number): Generator<{ at: number; tick: number }> {
+  const lead = schedule.crons.some(isLeapDayCron) ? DAY : 0;
+  let next = from;
+  for (const tick of dagsterTicksFrom(schedule, from)) {
+    for (let at = Math.max(next, tick - lead); at <= tick; at += EVALUATION_INTERVAL) yield { at, tick };
+    next = tick + EVALUATION_INTERVAL;
+  }
+}
+
+const checksByAsset = new WeakMap<CodeLocation, Map<Key, Check[]>>();
+
+function checksOf({ location, key }: AssetNode): readonly Check[] {
+  return getOrCreate(checksByAsset, location, () => groupBy(location.checks, ({ asset }) => asset)).get(key) ?? [];
 }
 
 export class Automation {
   private readonly watchers = new Map<AssetNode, Automated[]>();
   private readonly tickers = new Map<string, Ticker>();
   private readonly mappings = new Map<KeySpace, Map<KeySpace, Map<string, KeyMapping>>>();
-  private readonly checks = new Map<CodeLocation, Map<Key, Check[]>>();
   /** Conditions to evaluate now, because something changed for them. */
-  private readonly stirred = new Set<Automated>();
+  private stirred = new Set<Automated>();
   /** Conditions that saw a change in their last evaluation, and so need one in which nothing is new. */
-  private unsettled: Automated[] = [];
-  private changed = new Set<AssetState>();
+  private unsettled = new Set<Automated>();
+  private changed: AssetState[] = [];
   private requested: AssetState[] = [];
   private readonly dueAt = new Set<number>();
   private lastEvaluation = -Infinity;
@@ -60,7 +72,7 @@ export class Automation {
     }).ordered;
     for (const [rank, trigger] of ordered.flatMap((node) => byNode.get(node) ?? []).entries()) this.add(trigger, rank);
     instance.listeners.push((state) => {
-      this.changed.add(state);
+      this.changed.push(state);
       this.stir(this.watchers.get(state.node) ?? []);
     });
   }
@@ -75,22 +87,19 @@ export class Automation {
       previous: () => automated.previous,
       stateOf: (node) => instance.stateOf(node),
       isLive: (node) => instance.isLive(node),
-      hasChecks: (node, blockingOnly) => this.checksOf(node).some((check) => check.blocking || !blockingOnly),
+      hasChecks: (node, blockingOnly) => checksOf(node).some((check) => check.blocking || !blockingOnly),
       mapping: (parent, child, mapping) => this.mapping(parent.space, child.space, mapping),
       followCron: (schedule) => this.followCron(schedule, automated),
     };
-    automated.evaluate = requester(trigger.condition, context);
+    const { condition } = trigger;
+    automated.evaluate =
+      condition.op === "legacy" ? legacyRequester(condition.rules, context) : requester(condition, context);
     for (const node of trigger.watches) {
       addTo(this.watchers, node, automated);
       const { time } = node.space;
       if (time) this.followCron({ crons: [time.cron], timezone: time.timezone }, automated);
     }
     this.stir([automated]);
-  }
-
-  private checksOf({ location, key }: AssetNode): readonly Check[] {
-    const byAsset = getOrCreate(this.checks, location, () => groupBy(location.checks, ({ asset }) => asset));
-    return byAsset.get(key) ?? [];
   }
 
   /** Time mappings remember their answers, so dependencies of one shape share one. */
@@ -110,8 +119,8 @@ export class Automation {
     const { clock } = this.instance;
     const ticker = getOrCreate(this.tickers, `${schedule.crons.join()} ${schedule.timezone}`, () => {
       const created: Ticker = { last: -Infinity, followers: new Set() };
-      clock.each(instants(dagsterTicksFrom(schedule, clock.now)), ({ at }) => {
-        created.last = at;
+      clock.each(sightings(schedule, clock.now), ({ tick }) => {
+        created.last = tick;
         this.stir(created.followers);
       });
       return created;
@@ -137,13 +146,15 @@ export class Automation {
     const { clock } = this.instance;
     this.dueAt.delete(clock.now);
     this.lastEvaluation = clock.now;
-    const stirred = new Set(this.stirred);
-    this.stirred.clear();
+    if (this.stirred.size === 0 && this.unsettled.size === 0 && this.changed.length === 0) return;
+    const { stirred } = this;
+    this.stirred = new Set();
     const earlier = this.requested;
     this.requested = [];
 
     const due = new Heap<Automated>((a, b) => a.rank < b.rank);
-    for (const automated of [...stirred, ...this.unsettled]) due.push(automated);
+    for (const automated of stirred) due.push(automated);
+    for (const automated of this.unsettled) if (!stirred.has(automated)) due.push(automated);
     for (let automated = due.pop(); automated; automated = due.pop()) {
       if (automated.previous === clock.now) continue;
       clock.spend(1);
@@ -163,12 +174,12 @@ export class Automation {
     }
 
     for (const state of this.changed) state.updates = [];
-    this.changed = new Set();
+    this.changed = [];
     for (const state of earlier) state.previouslyRequested = NOTHING;
     for (const state of this.requested) [state.previouslyRequested, state.requested] = [state.requested, NOTHING];
-    this.unsettled = [...stirred];
+    this.unsettled = stirred;
     if (stirred.size > 0) this.evaluateAt(clock.now + EVALUATION_INTERVAL);
-    this.launch();
+    if (this.requested.length > 0) this.launch();
   }
 
   /** Assets of one code location that are requested for the same partition share a run. */
@@ -182,12 +193,13 @@ export class Automation {
       );
       for (const key of node.space.keysOf(previouslyRequested)) addTo(byKey, key, node);
     }
-    for (const [key, nodes] of [...runs.values()]
-      .flatMap((bySpace) => [...bySpace.values()])
-      .flatMap((byKey) => [...byKey])) {
-      for (const { step, start, state } of this.instance.launch(this.instance.stepsOf(nodes), key)) {
-        if (state !== "upstream-failed") for (const node of step.nodes) this.onStart(node, start, key);
-      }
+    for (const bySpace of runs.values())
+      for (const byKey of bySpace.values()) for (const [key, nodes] of byKey) this.launchRun(nodes, key);
+  }
+
+  private launchRun(nodes: readonly AssetNode[], key: PartitionKey): void {
+    for (const { step, start, state } of this.instance.launch(this.instance.selectionOf(nodes), key)) {
+      if (state !== "upstream-failed") for (const node of step.nodes) this.onStart(node, start, key);
     }
   }
 }

@@ -36,14 +36,18 @@ type Operand = (state: AssetState, context: Context, candidates: Subset) => Resu
 
 const FALSE: Result = { subset: NOTHING };
 
-function runsWithRoot({ node }: AssetState, { root, graph, isLive }: Context): boolean {
+const resultOf = (subset: Subset): Result => (isEmpty(subset) ? FALSE : { subset });
+
+export function runsWithRoot({ node }: AssetState, { root, graph, isLive }: Context): boolean {
   if (node.location !== root.location || node.space !== root.space) return false;
   if (node.asset?.kind !== "materializable" || !isLive(node)) return false;
   return node.space === UNPARTITIONED || ["time", "identity", undefined].includes(graph.parents(root).get(node)?.kind);
 }
 
 const newlyUpdated: Operand = ({ updates }, context) =>
-  context.previous() === undefined ? FALSE : { subset: unionOf(updates.map(({ subset }) => subset)), timing: updates };
+  updates.length === 0 || context.previous() === undefined
+    ? FALSE
+    : { subset: unionOf(updates.map(({ subset }) => subset)), timing: updates };
 
 /** Checks are taken to pass, code not to change, and each update to bring a new data version. */
 const OPERANDS: Readonly<Record<string, Operand>> = {
@@ -53,10 +57,8 @@ const OPERANDS: Readonly<Record<string, Operand>> = {
   execution_failed: ({ failed }) => ({ subset: failed }),
   will_be_requested: (state, context) =>
     !isEmpty(state.requested) && runsWithRoot(state, context) ? { subset: state.requested } : FALSE,
-  newly_requested: ({ previouslyRequested: subset }, context) => ({
-    subset,
-    timing: [{ at: context.previous() ?? 0, subset }],
-  }),
+  newly_requested: ({ previouslyRequested: subset }, context) =>
+    isEmpty(subset) ? FALSE : { subset, timing: [{ at: context.previous() ?? 0, subset }] },
   newly_updated: newlyUpdated,
   data_version_changed: (...args) => ({ subset: newlyUpdated(...args).subset }),
   initial_evaluation: (_, context, candidates) => (context.previous() === undefined ? { subset: candidates } : FALSE),
@@ -69,7 +71,7 @@ const OPERANDS: Readonly<Record<string, Operand>> = {
     return {
       subset: subsetOfKeys(
         space,
-        space.keysOf(candidates).filter((key) => state.fillerOf(key)?.has(root)),
+        space.keysOf(candidates).filter((key) => state.fillerOf(key)?.members.has(root)),
       ),
     };
   },
@@ -114,7 +116,9 @@ function since(trigger: Evaluator, reset: Evaluator, everything: () => Subset): 
   let latched = NOTHING;
   return () => {
     const candidates = everything();
-    const [set, cleared] = [trigger(candidates), reset(candidates)];
+    const set = trigger(candidates);
+    const cleared = reset(candidates);
+    if (set === FALSE && isEmpty(latched)) return FALSE;
     latched = intersection(difference(union(latched, set.subset), cleared.subset), candidates);
     const both = intersection(set.subset, cleared.subset);
     if (!isEmpty(both) && cleared.timing) {
@@ -143,19 +147,23 @@ function compile(condition: Condition, node: AssetNode, context: Context, everyt
   switch (condition.op) {
     case "and": {
       const operands = condition.operands.map(child);
-      return (candidates) => ({
-        subset: operands.reduce((left, operand) => intersection(left, operand(left).subset), candidates),
-      });
+      return (candidates) => {
+        let left = candidates;
+        for (const operand of operands) left = intersection(left, operand(left).subset);
+        return resultOf(left);
+      };
     }
     case "or": {
       const operands = condition.operands.map(child);
-      return (candidates) => ({
-        subset: operands.reduce((found, operand) => union(found, operand(candidates).subset), NOTHING),
-      });
+      return (candidates) => {
+        let found = NOTHING;
+        for (const operand of operands) found = union(found, operand(candidates).subset);
+        return resultOf(found);
+      };
     }
     case "not": {
       const operand = child(condition.operand);
-      return (candidates) => ({ subset: difference(candidates, operand(candidates).subset) });
+      return (candidates) => resultOf(difference(candidates, operand(candidates).subset));
     }
     case "newly_true": {
       const operand = child(condition.operand);
@@ -174,7 +182,11 @@ function compile(condition: Condition, node: AssetNode, context: Context, everyt
     case "any_deps": {
       const deps = onTargets(condition.operand);
       return (candidates) => {
-        const results = deps.map((dep) => dep(candidates)).filter((result) => result !== FALSE);
+        const results: Result[] = [];
+        for (const dep of deps) {
+          const result = dep(candidates);
+          if (result !== FALSE) results.push(result);
+        }
         if (results.length === 0) return FALSE;
         const timing = results.flatMap((result) => result.timing ?? []);
         const subset = intersection(candidates, unionOf(results.map((result) => result.subset)));

@@ -4,10 +4,17 @@ import { getOrCreate } from "../getOrCreate";
 import type { AssetGraph, AssetNode } from "../graph";
 import type { PartitionKey } from "../keySpace";
 import type { Outcome, Step, World } from "../world";
-import { AssetState, type RunSelection } from "./state";
+import { AssetState, type DagsterRun } from "./state";
 
 export interface AssetStep extends Step {
   readonly nodes: readonly AssetNode[];
+}
+
+/** What a run does. */
+interface Selection {
+  readonly nodes: readonly AssetNode[];
+  readonly members: ReadonlySet<AssetNode>;
+  readonly steps: readonly AssetStep[];
 }
 
 /** Runs assets, and keeps what came of it. */
@@ -15,6 +22,9 @@ export class Instance {
   /** Told when an asset's state changes, and of the key if that was an update. */
   readonly listeners: ((state: AssetState, update?: { key: PartitionKey }) => void)[] = [];
   private readonly states = new Map<AssetNode, AssetState>();
+  /** The last selection that began with each asset, since most come again and again. */
+  private readonly selections = new Map<AssetNode | undefined, Selection>();
+  private updateCount = 0;
 
   constructor(
     readonly graph: AssetGraph,
@@ -27,19 +37,26 @@ export class Instance {
   }
 
   stateOf(node: AssetNode): AssetState {
-    return getOrCreate(
-      this.states,
-      node,
-      () => new AssetState(node, node.space.existing(this.world.replayed.get(node.key) ?? this.world.span.from)),
-    );
+    return getOrCreate(this.states, node, () => {
+      const filledAt = this.world.replayed.get(node.key) ?? this.world.span.from;
+      return new AssetState(node, node.space.existing(filledAt), filledAt);
+    });
   }
 
   isLive(node: AssetNode): boolean {
     return !this.world.replayed.has(node.key);
   }
 
+  selectionOf(nodes: readonly AssetNode[]): Selection {
+    const known = this.selections.get(nodes[0]);
+    if (known?.nodes.length === nodes.length && known.nodes.every((node, index) => node === nodes[index])) return known;
+    const selection = { nodes, members: new Set(nodes), steps: this.stepsOf(nodes) };
+    this.selections.set(nodes[0], selection);
+    return selection;
+  }
+
   /** One step for each computation among `nodes`, each after the steps that it reads from. */
-  stepsOf(nodes: Iterable<AssetNode>): AssetStep[] {
+  private stepsOf(nodes: Iterable<AssetNode>): AssetStep[] {
     const steps = new Map<object, { nodes: AssetNode[]; assets: string[]; after: AssetStep[]; length: number }>();
     const stepByNode = new Map<AssetNode, AssetStep>();
     for (const node of nodes) {
@@ -65,10 +82,10 @@ export class Instance {
     );
   }
 
-  launch(steps: readonly AssetStep[], key: PartitionKey): Outcome<AssetStep>[] {
+  launch({ steps, members }: Selection, key: PartitionKey): Outcome<AssetStep>[] {
     const { clock, world } = this;
     clock.spend(steps.length);
-    const run: RunSelection = new Set(steps.flatMap((step) => step.nodes));
+    const run: DagsterRun = { members };
     const outcomes = world.work.run(steps, clock.now);
     for (const { step, end, state, again } of outcomes) {
       for (const node of step.nodes) {
@@ -88,9 +105,10 @@ export class Instance {
     return outcomes;
   }
 
-  private fill(node: AssetNode, key: PartitionKey, run?: RunSelection): void {
+  private fill(node: AssetNode, key: PartitionKey, run?: DagsterRun): void {
     const state = this.stateOf(node);
     state.fill(this.clock.now, key, run);
+    state.newest = { at: this.clock.now, order: ++this.updateCount };
     this.tell(state, { key });
   }
 

@@ -62,10 +62,10 @@ export function simulateDagster(triggers: readonly Trigger[], graph: AssetGraph,
   for (const trigger of triggers) {
     if (trigger.kind === "condition") continue;
     const space = graph.spaces.of(trigger.partitions);
-    const steps = trigger.updates.some((node) => watched.has(node)) ? instance.stepsOf(trigger.updates) : [];
+    const selection = trigger.updates.some((node) => watched.has(node)) && instance.selectionOf(trigger.updates);
     const start = ({ key }: Pick<Run, "key">): void => {
       record(trigger, space, clock.now, trigger.keys === "computed" ? null : key);
-      if (steps.length > 0) instance.launch(steps, key);
+      if (selection) instance.launch(selection, key);
     };
     if (trigger.kind === "cron") clock.each(cronRequests(trigger, space, world.span), start);
     else {

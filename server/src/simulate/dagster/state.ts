@@ -2,8 +2,10 @@ import type { AssetNode } from "../graph";
 import type { PartitionKey } from "../keySpace";
 import { NOTHING, difference, union, type Subset } from "../subset";
 
-/** The assets that one run selects. */
-export type RunSelection = ReadonlySet<AssetNode>;
+export interface DagsterRun {
+  /** The assets that it selects. */
+  readonly members: ReadonlySet<AssetNode>;
+}
 
 export interface Update {
   readonly at: number;
@@ -16,26 +18,31 @@ export class AssetState {
   failed = NOTHING;
   /** Since the last evaluation. */
   updates: Update[] = [];
+  /** The newest update of any partition, and its place among those of all assets. */
+  newest: { readonly at: number; readonly order: number };
   /** By the evaluation under way, and by the one before. */
   requested = NOTHING;
   previouslyRequested = NOTHING;
   /** Dagster looks only at the newest run that was to fill a partition. */
-  private readonly newestRuns = new Map<PartitionKey, RunSelection>();
-  private readonly fillers = new Map<PartitionKey, RunSelection | undefined>();
+  private readonly newestRuns = new Map<PartitionKey, DagsterRun>();
+  private readonly fillers = new Map<PartitionKey, DagsterRun | undefined>();
 
   constructor(
     readonly node: AssetNode,
     public filled: Subset,
-  ) {}
+    filledAt: number,
+  ) {
+    this.newest = { at: filledAt, order: 0 };
+  }
 
-  plan(key: PartitionKey, run: RunSelection): void {
+  plan(key: PartitionKey, run: DagsterRun): void {
     const subset = this.node.space.subsetOf(key);
     this.newestRuns.set(key, run);
     this.inProgress = union(this.inProgress, subset);
     this.failed = difference(this.failed, subset);
   }
 
-  finish(key: PartitionKey, run: RunSelection, succeeded: boolean): void {
+  finish(key: PartitionKey, run: DagsterRun, succeeded: boolean): void {
     if (this.newestRuns.get(key) !== run) return;
     const subset = this.node.space.subsetOf(key);
     this.newestRuns.delete(key);
@@ -43,7 +50,7 @@ export class AssetState {
     if (!succeeded) this.failed = union(this.failed, subset);
   }
 
-  fill(at: number, key: PartitionKey, run?: RunSelection): void {
+  fill(at: number, key: PartitionKey, run?: DagsterRun): void {
     const subset = this.node.space.subsetOf(key);
     this.filled = union(this.filled, subset);
     this.failed = difference(this.failed, subset);
@@ -54,7 +61,7 @@ export class AssetState {
   }
 
   /** The run that last filled a partition. */
-  fillerOf(key: PartitionKey): RunSelection | undefined {
+  fillerOf(key: PartitionKey): DagsterRun | undefined {
     return this.fillers.get(key);
   }
 }

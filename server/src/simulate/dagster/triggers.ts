@@ -1,12 +1,15 @@
 // A row's Dagster trigger, in the terms of the simulator.
 import { childrenOf, labelOf } from "../../dagster/conditions";
-import type { Condition, Job, Partitions, Schedule, Sensor } from "../../dagster/model";
+import type { Asset, Condition, Key, Partitions, Schedule, Sensor } from "../../dagster/model";
 import { timePartitionsOf } from "../../dagster/partitions";
-import type { Row } from "../../plan/types";
+import { addTo } from "../../plan/order";
+import type { Plan, Row } from "../../plan/types";
 import { Unknown } from "../../python/values";
-import type { CronSchedule } from "../../time";
+import { isLeapDayCron, type CronSchedule } from "../../time";
+import { getOrCreate } from "../getOrCreate";
 import type { AssetGraph, AssetNode } from "../graph";
 import { isSimulatedOperand, targetsOf } from "./conditions";
+import { legacyProblem, legacyWatches } from "./legacy";
 
 interface Common {
   readonly row: Row;
@@ -49,6 +52,9 @@ export type Unsupported = string;
 
 const COMPUTED_KEYS = "Its function chooses the partition, so no key is shown. Assets downstream see the newest one.";
 
+const LEAP_DAY =
+  "A running Dagster scheduler never starts a cron on 29 February: it takes the tick for past from the 28th on.";
+
 function unknownPart(partitions: Partitions | undefined): Unknown | undefined {
   if (partitions?.kind === "multi") return [...partitions.dimensions.values()].map(unknownPart).find(Boolean);
   return partitions?.kind === "unknown" ? partitions.why : undefined;
@@ -56,8 +62,8 @@ function unknownPart(partitions: Partitions | undefined): Unknown | undefined {
 
 const unknown = (what: string, why: Unknown): Unsupported => `${what} cannot be known from source: ${why.reason}.`;
 
-function jobAssets(row: Row, jobs: readonly Job[], graph: AssetGraph): AssetNode[] {
-  return jobs.flatMap((job) => job.assets.map((key) => graph.node(row.location, key)));
+function updatesOf(row: Row, graph: AssetGraph): AssetNode[] {
+  return updatedKeys(row).map((key) => graph.node(row.location, key));
 }
 
 function scheduleTrigger(row: Row, schedule: Schedule, graph: AssetGraph): Trigger | Unsupported {
@@ -73,15 +79,16 @@ function scheduleTrigger(row: Row, schedule: Schedule, graph: AssetGraph): Trigg
   return {
     kind: "cron",
     row,
-    schedule: { crons, timezone },
+    schedule: { crons: crons.filter((cron) => !isLeapDayCron(cron)), timezone },
     partitions,
     keys,
     skipsExcluded: known?.partitionsGiven === true && timePartitionsOf(partitions) !== undefined,
     watches: [],
-    updates: jobAssets(row, known ? [known] : [], graph),
+    updates: updatesOf(row, graph),
     assumptions: [
       ...(launches ? ["Its function is not run: each tick is taken to start one run."] : []),
       ...(keys === "computed" ? [COMPUTED_KEYS] : []),
+      ...(crons.some(isLeapDayCron) ? [LEAP_DAY] : []),
     ],
   };
 }
@@ -95,7 +102,7 @@ function sensorTrigger(row: Row, sensor: Sensor, graph: AssetGraph): Trigger | U
   const chosen = row.dag.role === "launcher" ? "computed" : "event";
   const keys = partitions && requests.partitionKey ? chosen : "none";
   const assumptions = keys === "computed" ? [COMPUTED_KEYS] : [];
-  const common = { row, partitions, keys, assumptions, updates: jobAssets(row, sensor.jobs, graph) } as const;
+  const common = { row, partitions, keys, assumptions, updates: updatesOf(row, graph) } as const;
   switch (source.kind) {
     case "assets": {
       if (!requests.any) return "Its function requests no runs.";
@@ -118,7 +125,6 @@ function sensorTrigger(row: Row, sensor: Sensor, graph: AssetGraph): Trigger | U
 
 function conditionProblem(condition: Condition): Unsupported | undefined {
   if (condition.op === "unknown") return unknown("Part of its condition", condition.why);
-  if (condition.op === "legacy") return "The rules of an AutoMaterializePolicy are not simulated.";
   if (condition.op === "custom") return `${condition.name} decides by its own code.`;
   if (condition.op === "operand" && !isSimulatedOperand(condition.name))
     return `${labelOf(condition)} is not simulated.`;
@@ -127,11 +133,15 @@ function conditionProblem(condition: Condition): Unsupported | undefined {
 }
 
 /** The assets that Dagster must request together with this one. */
-function executionSet(node: AssetNode, graph: AssetGraph): AssetNode[] {
-  const computation = node.asset?.computation;
-  if (!computation || computation.canSubset) return [node];
-  const keys = [...computation.outputs.values()];
-  return [...new Set([node, ...keys.map((key) => graph.node(node.location, key))])];
+function executionSet({ key, computation }: Asset): Key[] {
+  return !computation || computation.canSubset ? [key] : [...new Set([key, ...computation.outputs.values()])];
+}
+
+/** The assets that a row's trigger runs. */
+function updatedKeys({ subject }: Row): readonly Key[] {
+  if (subject.kind === "schedule") return subject.schedule.job instanceof Unknown ? [] : subject.schedule.job.assets;
+  if (subject.kind === "sensor") return subject.sensor.jobs.flatMap((job) => job.assets);
+  return subject.kind === "condition" ? executionSet(subject.asset) : [];
 }
 
 function conditionTrigger(row: Row, node: AssetNode, condition: Condition, graph: AssetGraph): Trigger | Unsupported {
@@ -146,19 +156,54 @@ function conditionTrigger(row: Row, node: AssetNode, condition: Condition, graph
     }
   };
   visit(condition, node);
+  if (condition.op === "legacy") {
+    for (const ancestor of legacyWatches(node, graph)) watches.add(ancestor);
+    const problem = legacyProblem(condition, node, watches, graph);
+    if (problem) return problem;
+  }
   for (const { key, asset } of watches) {
     const doubt = unknownPart(asset?.partitions?.value);
     if (doubt) return unknown(`The partitions of ${key}`, doubt);
   }
-  const updates = executionSet(node, graph);
+  const updates = updatesOf(row, graph);
   return { kind: "condition", row, node, condition, watches: [...watches], updates, assumptions: [] };
 }
 
 /** Undefined for a row that starts no runs. */
-export function triggerOf(row: Row, graph: AssetGraph): Trigger | Unsupported | undefined {
+function triggerOf(row: Row, graph: AssetGraph): Trigger | Unsupported | undefined {
   const { subject } = row;
   if (subject.kind === "schedule") return scheduleTrigger(row, subject.schedule, graph);
   if (subject.kind === "sensor") return sensorTrigger(row, subject.sensor, graph);
   if (subject.kind !== "condition" || !subject.asset.condition) return undefined;
   return conditionTrigger(row, graph.node(row.location, subject.asset.key), subject.asset.condition.value, graph);
+}
+
+const rowsByUpdatedKey = new WeakMap<Plan, ReadonlyMap<Key, readonly Row[]>>();
+
+/** Makes each trigger only when it is needed, since a hover needs a few among thousands. */
+export class Triggers {
+  private readonly byRow = new Map<Row, Trigger | Unsupported | undefined>();
+  private readonly updates = new Map<Trigger, ReadonlySet<AssetNode>>();
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly graph: AssetGraph,
+  ) {}
+
+  of(row: Row): Trigger | Unsupported | undefined {
+    return getOrCreate(this.byRow, row, () => triggerOf(row, this.graph));
+  }
+
+  producersOf(node: AssetNode): Trigger[] {
+    const index = getOrCreate(rowsByUpdatedKey, this.plan, () => {
+      const rows = new Map<Key, Row[]>();
+      for (const row of this.plan.rows) for (const key of updatedKeys(row)) addTo(rows, key, row);
+      return rows;
+    });
+    // Two code locations can each have an asset of this key.
+    return (index.get(node.key) ?? [])
+      .map((row) => this.of(row))
+      .filter((trigger) => typeof trigger === "object")
+      .filter((trigger) => getOrCreate(this.updates, trigger, () => new Set(trigger.updates)).has(node));
+  }
 }
