@@ -1,11 +1,24 @@
-/** What the text of a function or class says, whatever its comments, layout and position. */
-import type { ClassDef, FunctionDef, Lambda, Node } from "../python/syntax/ast";
-import { boundNames, freeReferences } from "../python/syntax/scopes";
-import { SourceFile } from "../python/syntax/sourceFile";
+/** What the text of a function, a class or another statement says, whatever its comments, layout and position. */
+import { calleeName } from "../dagster/bodies/scan";
+import type { Expression, Name, Node, Statement } from "../python/syntax/ast";
+import { aliasBinding, freeReferences } from "../python/syntax/scopes";
 import { textOf } from "../python/syntax/span";
 import { children, walk } from "../python/syntax/walk";
+import { groupBy } from "./order";
 
-type Code = FunctionDef | Lambda | ClassDef;
+type Code = Statement | Expression;
+
+/** What an import leads to: `names` are the attributes to take from the module. */
+export interface Member {
+  readonly module: string;
+  readonly level: number;
+  readonly names: readonly string[];
+}
+
+interface Imported {
+  readonly binding: string;
+  readonly member: Member;
+}
 
 export interface Syntax {
   readonly code: Code;
@@ -13,7 +26,13 @@ export interface Syntax {
   readonly shape: string;
   /** Each free name, and the attributes after it. */
   readonly references: readonly (readonly string[])[];
+  readonly imports: readonly Imported[];
+  /** What it takes from the modules that it imports itself. */
+  readonly importedUses: readonly Member[];
+  readonly readsClock: boolean;
 }
+
+const CLOCK = /^(now|utcnow|today|yesterday|time|time_ns|localtime|gmtime|strftime)$/;
 
 const read = new WeakMap<Code, { fileText: string; text: string; syntax: Syntax }>();
 
@@ -35,12 +54,41 @@ function readSyntax(code: Code): Syntax {
     parents.set(node, parent);
     shape.push(JSON.stringify([children(node).length, ...Object.entries(node).flatMap(plainFacts)]));
   });
-  const references = freeReferences(code).map((name) => {
+  const pathOf = (name: Name): string[] => {
     const path = [name.id];
     for (let up = parents.get(name); up?.kind === "Attribute"; up = parents.get(up)) path.push(up.attr);
     return path;
+  };
+  const nodes = [...parents.keys()];
+  const imports = nodes.flatMap(importsOf);
+  const byBinding = groupBy(imports, ({ binding }) => binding);
+  const importedUses = nodes.flatMap((node) =>
+    node.kind === "Name"
+      ? (byBinding.get(node.id) ?? []).map(({ member }) => ({
+          ...member,
+          names: [...member.names, ...pathOf(node).slice(1)],
+        }))
+      : [],
+  );
+  const readsClock = nodes.some((node) => node.kind === "Call" && CLOCK.test(calleeName(node) ?? ""));
+  return {
+    code,
+    shape: shape.join(""),
+    references: freeReferences(code).map(pathOf),
+    imports,
+    importedUses,
+    readsClock,
+  };
+}
+
+function importsOf(node: Node): Imported[] {
+  if (node.kind !== "Import" && node.kind !== "ImportFrom") return [];
+  return node.names.map((alias) => {
+    const binding = aliasBinding(alias);
+    if (node.kind === "Import")
+      return { binding, member: { module: alias.asname ? alias.name : binding, level: 0, names: [] } };
+    return { binding, member: { module: node.module ?? "", level: node.level, names: [alias.name] } };
   });
-  return { code, shape: shape.join(""), references };
 }
 
 /** What a field of a node holds besides other nodes and positions. */
@@ -48,22 +96,4 @@ function plainFacts([field, value]: [string, unknown]): unknown[] {
   if (Array.isArray(value)) return [value.map((item) => (typeof item === "string" ? item : item && 1))];
   if ((value !== null && typeof value === "object") || field === "from" || field === "to") return [];
   return [typeof value === "bigint" ? String(value) : value];
-}
-
-const clockNames = new WeakMap<object, ReadonlySet<string>>();
-
-/** The globals of the code's file that are computed from the time of import, and so differ from day to day. */
-export function namesFromClock({ unit: { file } }: Code): ReadonlySet<string> {
-  if (!(file instanceof SourceFile)) return new Set();
-  const known = clockNames.get(file.statements);
-  if (known) return known;
-  const names = new Set<string>();
-  for (const statement of file.statements) {
-    if (statement.kind !== "Assign" && statement.kind !== "AnnAssign") continue;
-    const reads = /\b(now|utcnow|today|time|strftime)\(/.test(textOf(statement));
-    if (reads || freeReferences(statement).some(({ id }) => names.has(id)))
-      for (const name of boundNames(statement)) names.add(name);
-  }
-  clockNames.set(file.statements, names);
-  return names;
 }

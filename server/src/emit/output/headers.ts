@@ -28,7 +28,7 @@ export function withHeaders(
       };
     const dags = dagsOfFile.get(path) ?? [];
     const origins = originLines({
-      dags: new Map(dags.map((dag) => [dag.id, fingerprintsOf(dag)])),
+      dags: new Map(dags.map((dag) => [dag.id, fingerprintsOf(dag, analysis.program)])),
       choices: new Map(dags.flatMap((dag) => choices.get(dag) ?? [])),
     });
     const header = [pyComment(credit(analysis.root, file.sources)), pyComment(NOTICE), ...origins, ""].join("\n");
