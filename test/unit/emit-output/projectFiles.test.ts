@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { generate } from "../../../server/src/emit/generate";
+import { rewriteInPlace } from "../../../server/src/emit/inPlace";
 import { projectFiles } from "../../../server/src/emit/output";
 import { dagCommand, shellCommand } from "../../../server/src/plan/shell";
 import { fingerprintsOf, provenanceOf } from "../../../server/src/plan/provenance";
@@ -65,8 +66,8 @@ describe("headers", () => {
 
 describe("fingerprints", () => {
   async function prints(files, now = "2027-01-14T12:00:00Z") {
-    const { plan } = await analyse(files, { now });
-    return new Map(plan.dags.flatMap((dag) => [...fingerprintsOf(dag)]));
+    const { plan, program } = await analyse(files, { now });
+    return new Map(plan.dags.flatMap((dag) => [...fingerprintsOf(dag, program)]));
   }
 
   async function changedBy(edits) {
@@ -95,7 +96,7 @@ describe("fingerprints", () => {
     const orders = () =>
       project
         .analysis()
-        .plan.dags.map((dag) => fingerprintsOf(dag).get("asset orders"))
+        .plan.dags.map((dag) => fingerprintsOf(dag, project.analysis().program).get("asset orders"))
         .find(Boolean);
     const before = orders();
     project.setBuffer(join(project.options.root, "helpers.py"), HELPERS.replace("*", "+"));
@@ -109,6 +110,58 @@ describe("fingerprints", () => {
     const project = { ...PROJECT, "helpers.py": helpers };
     assert.deepEqual(await prints(project, "2027-03-01T00:00:00Z"), await prints(project));
   });
+
+  const CLOCK = dedent(`
+    from datetime import date
+
+    def day():
+        return date.today().day
+
+    DAY = day() + 1
+    LIMITS = {}
+    LIMITS["day"] = DAY
+  `);
+
+  for (const [how, helpers] of Object.entries({
+    "by name": HELPERS.replace("RATE = 2", "from clock import DAY as RATE"),
+    "with its module": "import clock\n" + HELPERS.replace("* RATE", "* clock.DAY"),
+    "by a star": HELPERS.replace("RATE = 2", "from clock import *\nRATE = DAY"),
+    "in a dictionary": "from clock import LIMITS\n" + HELPERS.replace("* RATE", '* LIMITS["day"]'),
+    "as a default": "from clock import DAY\n" + HELPERS.replace("client)", "client, day=DAY)"),
+  }))
+    it(`follow the source, not the day, of a constant from the clock that is imported ${how}`, async () => {
+      const project = { ...PROJECT, "helpers.py": helpers, "clock.py": CLOCK };
+      const today = await prints(project);
+      assert.deepEqual(await prints(project, "2027-03-01T00:00:00Z"), today);
+      assert.notDeepEqual(await prints({ ...project, "clock.py": CLOCK.replace("+ 1", "+ 2") }), today);
+    });
+
+  const TAXES = "from .rates import VAT\n\ndef taxed(value):\n    return value * VAT\n\ndef unused():\n    return 1\n";
+
+  for (const [statement, call] of [
+    ["from shop.taxes import taxed as add", "add"],
+    ["from shop import taxes", "taxes.taxed"],
+    ["import shop.taxes", "shop.taxes.taxed"],
+  ])
+    it(`follow "${statement}" inside a body, as it is edited`, async () => {
+      const project = await openProject({
+        ...PROJECT,
+        "helpers.py": `def scaled(value, client):\n    ${statement}\n    return ${call}(value)\n`,
+        "shop/__init__.py": "",
+        "shop/taxes.py": TAXES,
+        "shop/rates.py": "VAT = 1.2\n",
+      });
+      const after = (path: string, text: string) => {
+        project.setBuffer(join(project.options.root, path), text);
+        const { plan, program } = project.analysis();
+        return plan.dags.map((dag) => fingerprintsOf(dag, program).get("asset orders")).find(Boolean);
+      };
+      const before = after("shop/taxes.py", TAXES);
+      assert.equal(after("shop/taxes.py", `# Moved.\n${TAXES.replace("return 1", "return 2")}`), before);
+      assert.notEqual(after("shop/taxes.py", TAXES.replace("*", "+")), before);
+      assert.equal(after("shop/taxes.py", TAXES), before);
+      assert.notEqual(after("shop/rates.py", "VAT = 1.3\n"), before);
+    });
 });
 
 describe("requirements.txt", () => {
@@ -168,8 +221,24 @@ describe("Airflow 3.0", () => {
     const [old, recent] = await Promise.all(
       ["3.0", "3.1"].map((airflowVersion) => converted(project, { settings: { airflowVersion } })),
     );
-    assert.deepEqual(old["dags/external-assets.py"].match(/name="\w+"/g), ['name="vendor"']);
+    assert.deepEqual(old["dags/external-assets.py"].match(/name="\w+"/g), ['name="orders"', 'name="vendor"']);
     assert.equal(recent["dags/external-assets.py"], undefined);
+  });
+
+  it("gets it from the quick-fixes too, even for an asset whose producer is not rewritten yet", async () => {
+    const options = { now: "2027-01-14T12:00:00Z", settings: { airflowVersion: "3.0" as const } };
+    const analysis = await analyse(PROJECT, options);
+    const keeper = ({ files }) => files.find(({ path }) => path === "dags/external-assets.py")?.content;
+    const rewrite = (id: string) =>
+      generate(
+        analysis,
+        analysis.plan.dags.filter((dag) => dag.id === id),
+      );
+    const whole = keeper(await generate(analysis));
+    assert.match(whole, /name="orders"/);
+    assert.equal(keeper(await rewrite("summary")), whole);
+    assert.equal(keeper(await rewriteInPlace(analysis, join(analysis.root, "definitions.py"))), whole);
+    assert.equal(keeper(await rewrite("sales")), undefined);
   });
 });
 

@@ -1,6 +1,5 @@
 import type { Analysis } from "../../plan/analysis";
 import type { Generated, GeneratedFile } from "../types";
-import { externalAssetsText } from "./externalAssets";
 import { withHeaders } from "./headers";
 import { migrationText } from "./migration";
 import { DATA_CHECKSUMS, checksumLine } from "./plannedWrites";
@@ -14,12 +13,10 @@ export function projectFiles(analysis: Analysis, generated: Generated, table: st
   const checksums = generated.files.flatMap(({ path, content }) =>
     typeof content === "string" ? [] : [`${checksumLine(path, content)}\n`],
   );
-  const externalAssets = externalAssetsText(analysis);
   const contents = {
     "MIGRATION.md": migrationText(analysis, generated, table),
     "requirements.txt": requirementsText(analysis, generated.files),
     ".airflowignore": "include/\nplugins/\n",
-    ...(externalAssets ? { "dags/external-assets.py": externalAssets } : {}),
     ...(checksums.length > 0 ? { [DATA_CHECKSUMS]: checksums.join("") } : {}),
   };
   return withHeaders(
