@@ -251,6 +251,7 @@ rule(
 
 rule(
   "asset-conflict",
+  ["makes no URI out of a tuple", dags(PLAIN_B, producer("other", "None", 'Asset("b", uri=("s3://", "b"))')), []],
   [
     "one URI, two names",
     dags(producer("p", "None", 'Asset(name="x", uri="s3://l/x")'), block("use", '[Asset("s3://l/x")]')),
@@ -398,6 +399,24 @@ rule(
 const function_ = (signature: string, body: string) => onAsset(`@task\ndef t(${signature}):\n    ${body}\nt()`);
 rule(
   "missing-logical-date",
+  [
+    "follows the context into a helper, unless the call depends on something",
+    onAsset(`
+      def day(ctx): return ctx["ds"]
+      def stamp(ctx): return ctx["ts"]
+      @task
+      def t(**context):
+          if wanted(): stamp(context)
+          return day(context)
+      t()`),
+    ['error: ctx["ds"]'],
+  ],
+  [
+    "in the command that @task.bash returns",
+    onAsset('@task.bash\ndef t():\n    return "load {{ ds }}"\nt()'),
+    ["error: ds"],
+    { fix: "run_after) | ds }}" },
+  ],
   [
     "a template",
     onAsset(bash('"echo {{ ds_nodash }} {{ macros.ds_add(ds, -1) }}"')),

@@ -29,7 +29,7 @@ const dag = (id: string, schedule: string, ...lines: string[]) =>
 const sales = (schedule: string) => dag("mine", schedule, 'step("orders") >> step("revenue")');
 const guard = (decorator: string, test: string, deps = '[of("rates"), of("fees")]') => `
   DEPS = ${deps}
-  @${decorator}(inlets=DEPS)
+  @${decorator}(inlets=DEPS${decorator === "task.sensor" ? ", timeout=23 * 3600" : ""})
   def ready(dag_run=None, inlet_events=None):
       return ${test}
   ready() >> step("report")`;
@@ -40,6 +40,40 @@ const watchdog = (hours: number) => `
       if datetime.now() - inlet_events[of("rates")][-1].timestamp > timedelta(hours=${hours}):
           raise RuntimeError("old")
   check()`;
+
+const sensor = (body: string, more = ", timeout=23 * 3600") => `
+  DEPS = [of("rates"), of("fees")]
+  @task.sensor(inlets=DEPS${more})
+  def ready(dag_run=None, inlet_events=None, **context):
+      tick = dag_run.run_after
+      ${body.replaceAll("\n", "\n      ")}
+  ready() >> step("report")`;
+const each = (test: string) => `return all(${test} for a in DEPS)`;
+const FOOLED = /ready passes even if (fees|rates) was last updated before the tick/;
+const NEVER = /ready does not pass when that has happened/;
+
+const SENSORS: [title: string, body: string, expected: string | RegExp][] = [
+  ["takes the last event", each("inlet_events[a][-1].timestamp >= tick"), "matches"],
+  ["sorts its events", each("inlet_events[a].ascending(False).limit(1)[0].timestamp > tick"), "matches"],
+  ["loops", "for a in DEPS:\n    if not inlet_events[a].after(tick):\n        return False\nreturn True", "matches"],
+  ["asks a service too", each("service.is_up() and inlet_events[a][-1].timestamp > tick"), "matches"],
+  ["goes by the previous tick", each("inlet_events[a][-1].timestamp > tick - timedelta(days=1)"), FOOLED],
+  ["goes by midnight", each("inlet_events[a][-1].timestamp.date() >= tick.date()"), FOOLED],
+  ["looks at one inlet", 'return inlet_events[0][-1].timestamp > context["logical_date"]', /until fees has updated/],
+  [
+    "leaves its loop early",
+    "for a in DEPS:\n    if inlet_events[a].after(tick):\n        return True\nreturn False",
+    FOOLED,
+  ],
+  [
+    "wraps an or",
+    "return PokeReturnValue(is_done=bool(inlet_events[0].after(tick) or inlet_events[1].after(tick)))",
+    FOOLED,
+  ],
+  ["asks for its context", each('get_current_context()["inlet_events"][a].before(tick)'), FOOLED],
+  ["takes the oldest event", each("inlet_events[a][0].timestamp > tick"), NEVER],
+  ["forgets to return", each("inlet_events[a].after(tick)").replace("return ", ""), NEVER],
+];
 
 /** The row, the hand-written DAGs, and "matches" or the difference. */
 const CASES: [title: string, row: string, code: string, expected: string | RegExp][] = [
@@ -206,6 +240,55 @@ const CASES: [title: string, row: string, code: string, expected: string | RegEx
     ),
     "matches",
   ],
+  ...SENSORS.map(([title, body, expected]): (typeof CASES)[number] => [
+    `a sensor that ${title}`,
+    "condition report",
+    dag("mine", LONDON, sensor(body)),
+    expected,
+  ]),
+  [
+    "a sensor with no timeout",
+    "condition report",
+    dag("mine", LONDON, sensor(`return all${SINCE}`, "")),
+    /timeout of 7 days and waits past the next tick/,
+  ],
+  [
+    "a sensor that gives up too soon",
+    "condition report",
+    dag("billing", '"0 7 * * *"', 'step("fees")') +
+      dag("mine", LONDON, sensor(`return all${SINCE}`, ", timeout=timedelta(minutes=10)")),
+    /gives up after 10 minutes, before the DAG that updates fees has started/,
+  ],
+  [
+    "a zone that agrees in winter, with keys",
+    "schedule sales_schedule",
+    sales(SALES.replace("UTC", "Europe/London")),
+    /^Dagster runs on 28 Mar 03:00; this DAG runs on 28 Mar 02:00\.$/,
+  ],
+  [
+    "a cron that leaves out a month, with keys",
+    "schedule sales_schedule",
+    sales(SALES.replace("0 3 * * *", "0 3 * 1-11 *")),
+    /1 Dec/,
+  ],
+  [
+    "a start date that skips runs",
+    "schedule sales_schedule",
+    sales(`${SALES}, start_date=datetime(2027, 2, 1)`),
+    /^On 3 Jan 03:00 Dagster runs; this DAG starts on 1 Feb 00:00\./,
+  ],
+  [
+    "a start date before the next run",
+    "schedule sales_schedule",
+    sales(`${SALES}, start_date=datetime(2027, 1, 3)`),
+    "matches",
+  ],
+  [
+    "two DAGs for one run",
+    "asset revenue",
+    sales(SALES) + sales(SALES).replace("mine", "again"),
+    /both mine and this DAG run it/,
+  ],
   ["a watchdog on another cron", "freshness rates", dag("mine", '"*/30 * * * *"', watchdog(26)), "matches"],
   ["a watchdog with another limit", "freshness rates", dag("mine", '"@hourly"', watchdog(24)), /allows it 26 hours/],
 ];
@@ -236,6 +319,52 @@ describe("hand-written DAGs, held against Dagster", () => {
     assert.equal((await matchOf(files, "schedule fx_schedule")).status, "not translated");
     const { status, triggerIsFaithful } = await matchOf(files, "schedule billing_schedule");
     assert.deepEqual([status, triggerIsFaithful], ["unfinished", true]);
+  });
+
+  it("takes a start date for the cutover when the settings say so", async () => {
+    const files = project(sales(`${SALES}, start_date=datetime(2027, 2, 1)`));
+    const { plan, comparison } = await analyse(files, { settings: { cutover: Date.parse("2027-02-01T00:00:00Z") } });
+    assert.equal(comparison.matchOf(plan.rows.find(({ name }) => name === "sales_schedule")).status, "matches");
+  });
+
+  describe("with work to do in Dagster", () => {
+    const source = `import dagster as dg
+
+@dg.op
+def fetch(): return download()
+
+@dg.op
+def store(rows): save(rows)
+
+@dg.job
+def load(): store(fetch())
+
+@dg.asset
+def table(): build()
+
+defs = dg.Definitions(assets=[table], jobs=[load, dg.define_asset_job("make", [table])])
+`;
+    const run = (id: string) => `task(lambda: None, task_id="${id}")()`;
+    const end = 'EmptyOperator(task_id="end", outlets=[of("table")])';
+    for (const [row, code, expected] of [
+      ["job load", `${run("fetch")} >> ${run("store")}`, /^matches/],
+      ["job load", `${run("fetch")} >> ${run("write")}`, /^matches/],
+      ["job load", run("fetch"), /^differs Dagster also runs store;/],
+      ["job load", `${run("store")} >> ${run("fetch")}`, /^differs Dagster runs store after fetch;/],
+      ["job load", 'EmptyOperator(task_id="todo")', /^unfinished todo does nothing/],
+      ["asset table", end, /^unfinished end does nothing/],
+      ["asset table", `${run("write")} >> ${end}`, /^matches/],
+      ["asset table", '@task(outlets=[of("table")])\ndef table():\n    """TODO"""\ntable()', /^unfinished table does/],
+    ] as const) {
+      it(`${row}: ${code.replaceAll("\n", " ")}`, async () => {
+        const id = row === "job load" ? "load" : "make";
+        const { status, difference } = await matchOf(
+          { ...project(dag(id, "None", code)), "definitions.py": source },
+          row,
+        );
+        assert.match(`${status} ${difference}`, expected);
+      });
+    }
   });
 
   it("moves a warning from the Dagster code to the DAG, and clears both with the fix", async () => {

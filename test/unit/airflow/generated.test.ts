@@ -207,6 +207,17 @@ describe("generated DAGs, read back", () => {
       assert.deepEqual([...statuses(project.analysis()), ...messages(project.analysis())], []);
     });
 
+    it("say what the trigger was and what it has become", () => {
+      const source = { "definitions.py": SOURCE.replace("0 4 * * 1-5", "0 5 * * 1-5") };
+      assert.deepEqual(
+        edited(source, (analysis) => findingsOf(analysis, "stale-translation").map(({ message }) => message)),
+        [
+          "Since billing was generated, in Dagster schedule billing_schedule has changed. " +
+            'Dagster now runs on "0 5 * * 1-5" (UTC); this DAG runs on "0 4 * * 1-5" (UTC).',
+        ],
+      );
+    });
+
     it("are stale once their source changes, until the header records it", () => {
       const source = { "definitions.py": SOURCE.replace('print("orders")', 'print("all orders")') };
       const updated = edited(source, (analysis) => {
@@ -214,7 +225,7 @@ describe("generated DAGs, read back", () => {
         const [finding, other] = findingsOf(analysis);
         assert.deepEqual(
           [finding.message, other],
-          ["Since sales was generated, in Dagster asset orders has changed.", undefined],
+          ["Since sales was generated, in Dagster asset orders has another body.", undefined],
         );
         assert.deepEqual(
           finding.related.map(({ message }) => message),

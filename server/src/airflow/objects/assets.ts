@@ -1,5 +1,6 @@
 /** `Asset`, aliases, references, and the conditions that `|` and `&` make of them. */
 import type { Call } from "../../python/call";
+import { Container } from "../../python/containers";
 import { pyError } from "../../python/errors";
 import { nativeClass, NOT_IMPLEMENTED, once } from "../../python/library";
 import type { Runtime } from "../../python/runtime";
@@ -66,6 +67,7 @@ const baseClass = once((): ClassValue =>
 );
 
 function textOrUnknown(runtime: Runtime, value: Value): string | Unknown {
+  if (value instanceof Container) return runtime.unknown("the name or URI of an asset is not text");
   return value instanceof Unknown ? value : runtime.str(value);
 }
 

@@ -43,17 +43,49 @@ export function lacksLogicalDate(schedule: AirflowSchedule): boolean {
 
 export function dateReads(program: Program, dag: AirflowDag, task: AirflowTask): DateRead[] {
   const entries = entryPoints(task);
-  const inCode = taskCode(task).flatMap((code) => {
-    const isEntry = entries.includes(code.fn);
+  const reached = taskCode(task);
+  if (!mentions(reached, ...DATE_NAMES)) return templateReads(program, dag, task);
+  const given = contextParameters(entries, reached);
+  const inCode = reached.flatMap((code) => {
     if (!mentions([code], ...DATE_NAMES)) return [];
     const takesContext = code.fn === task.fn && !task.origin.api.startsWith("asset");
-    return [...(takesContext ? parameterReads(code, task) : []), ...expressionReads(code, isEntry)];
+    return [...(takesContext ? parameterReads(code, task) : []), ...expressionReads(code, given.get(code.fn))];
   });
-  const isStrict = !dag.origin.arguments.has("template_undefined");
   return [
     ...inCode.filter((read) => read.form === "optional" || !task.passed.has(read.name)),
-    ...templateNames(program, dag, task).flatMap((template) => templateRead(template, isStrict)),
+    ...templateReads(program, dag, task),
   ];
+}
+
+/** The parameters that hold the context: a task's own, and those of the helpers to which it always hands that. */
+function contextParameters(entries: readonly FunctionValue[], reached: readonly Code[]): Map<FunctionValue, string[]> {
+  const holdsContext = ({ name, category }: Parameter): boolean => category === "varKeyword" || name === "context";
+  const given = new Map(entries.map((fn) => [fn, fn.node.params.filter(holdsContext).map(({ name }) => name)]));
+  for (const code of reached) {
+    const contexts = contextNames(code, given.get(code.fn));
+    const isContext = (node: Expression): boolean => (node.kind === "Name" ? contexts.has(node.id) : getsContext(node));
+    // The caller may supply the date, or call only when there is one.
+    if (branchesOnRun(code) || code.nodes.some((node) => changesEntry(node, isContext))) continue;
+    for (const [call, callee] of code.calls) {
+      if (callee.definingClass || ancestorsOf(code, call).some(({ kind }) => /^(If|IfExp|Try)$/.test(kind))) continue;
+      const names = [
+        ...call.args.map((argument, index) => isContext(argument) && callee.node.params[index]?.name),
+        ...call.keywords.map(({ arg, value }) => isContext(value) && arg),
+      ].filter((name) => typeof name === "string");
+      given.set(callee, [...(given.get(callee) ?? []), ...names]);
+    }
+  }
+  return given;
+}
+
+function changesEntry(node: Node, isContext: (node: Expression) => boolean): boolean {
+  if (node.kind === "Subscript") return node.ctx === "Store" && isContext(node.value);
+  return node.kind === "Attribute" && /^(update|setdefault)$/.test(node.attr) && isContext(node.value);
+}
+
+function templateReads(program: Program, dag: AirflowDag, task: AirflowTask): DateRead[] {
+  const isStrict = !dag.origin.arguments.has("template_undefined");
+  return templateNames(program, dag, task).flatMap((template) => templateRead(template, isStrict));
 }
 
 function templateRead(template: TemplateName, isStrict: boolean): DateRead[] {
@@ -82,8 +114,8 @@ function parameterReads(code: Code, task: AirflowTask): DateRead[] {
     });
 }
 
-function expressionReads(code: Code, isEntry: boolean): DateRead[] {
-  const contexts = contextNames(code, isEntry);
+function expressionReads(code: Code, given: readonly string[] | undefined): DateRead[] {
+  const contexts = contextNames(code, given);
   const isContext = (node: Expression): boolean => (node.kind === "Name" ? contexts.has(node.id) : getsContext(node));
   const branches = branchesOnRun(code);
   return code.nodes.flatMap((node): DateRead[] => {
@@ -114,16 +146,13 @@ function getsContext(node: Expression): boolean {
   return node.kind === "Call" && dottedName(node.func)?.endsWith("get_current_context") === true;
 }
 
-function contextNames({ fn, nodes }: Code, isEntry: boolean): Set<string> {
-  const given = fn.node.params.filter(
-    ({ name, category }) => isEntry && (category === "varKeyword" || name === "context"),
-  );
+function contextNames({ nodes }: Code, given: readonly string[] = []): Set<string> {
   const assigned = nodes.flatMap((node) => {
     if (node.kind !== "Assign" && node.kind !== "AnnAssign") return [];
     const target = node.kind === "Assign" ? node.targets[0] : node.target;
     return target?.kind === "Name" && node.value && getsContext(node.value) ? [target.id] : [];
   });
-  return new Set([...given.map(({ name }) => name), ...assigned]);
+  return new Set([...given, ...assigned]);
 }
 
 /** Whether None in this place raises, or ends up in a path or a query. */

@@ -7,6 +7,7 @@ import { Unknown, type Value } from "../../python/values";
 import { noteRead } from "../memo";
 import type { AirflowDag, AirflowTask, Argument } from "../model";
 import { entriesOf, given, itemsOf, leavesOf } from "../origin";
+import { codeOf, valueIn } from "./code";
 
 export interface TemplateName {
   /** With its attributes: `dag_run.logical_date.year`. */
@@ -41,7 +42,7 @@ export function templateNames(program: Program, dag: AirflowDag, task: AirflowTa
 }
 
 function renderedArguments(task: AirflowTask): Argument[] {
-  if (task.origin.api.startsWith("task")) return [...task.passed.values()];
+  if (task.origin.api.startsWith("task")) return [...task.passed.values(), ...returnedCommands(task)];
   const own = task.instance && [...(task.instance.call?.kwargs ?? [])];
   const fields = task.instance?.cls.lookup("template_fields");
   if (own && fields instanceof Sequence) {
@@ -52,6 +53,17 @@ function renderedArguments(task: AirflowTask): Argument[] {
   }
   if (task.instance?.cls.mro.find((cls) => !cls.definition)?.name.startsWith("Base")) return [];
   return [...task.origin.arguments].filter(([name]) => !NOT_RENDERED.test(name)).map(([, argument]) => argument);
+}
+
+/** Airflow renders what a `@task.bash` function returns. */
+function returnedCommands({ fn, origin }: AirflowTask): Argument[] {
+  if (!fn || origin.api !== "task.bash") return [];
+  const { nodes, parents } = codeOf(fn);
+  return nodes.flatMap((node) => {
+    const command = node.kind === "Return" && !parents.get(node) ? node.value : null;
+    const value = command && valueIn(fn, command);
+    return command && value ? [{ value, span: command }] : [];
+  });
 }
 
 function knownText(value: Value): string {

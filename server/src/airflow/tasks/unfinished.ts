@@ -1,14 +1,17 @@
 /** Finds where a task would raise because its code was never finished. */
 import { PyDict, PyIterator, Sequence } from "../../python/containers";
+import type { Program } from "../../python/program";
 import type { Call, Node } from "../../python/syntax/ast";
+import { scopeOf } from "../../python/syntax/scopes";
 import { parseExpression } from "../../python/syntax/sourceFile";
-import { dottedName, walk } from "../../python/syntax/walk";
-import { ClassValue, FunctionValue, Instance, ModuleValue, Unknown, type Value } from "../../python/values";
+import { walk } from "../../python/syntax/walk";
+import { ClassValue, FunctionValue, Instance, Unknown, type Value } from "../../python/values";
 import { Memo, noteReads, type Reads, recording } from "../memo";
 import type { AirflowDag, AirflowTask } from "../model";
 import { functionOf } from "../objects/decorators";
 import { helperOf } from "../read/generated";
 import { type Code, codeOf, entryPoints, raisedName, reachedFrom, valueIn } from "./code";
+import { Derivation, isMarkCall, type Used, usesIn } from "./derived";
 
 const SOURCE_LOCATION = /\.\w+:\d+/;
 
@@ -19,8 +22,10 @@ const SOURCE_LOCATION = /\.\w+:\d+/;
  */
 export class UnfinishedSearch {
   /** What was found to be finished, and the files that showed it. */
-  private readonly finished = new Map<Value, Reads>();
+  private readonly finished = new Map<Used, Reads>();
   private readonly dags = new Memo<AirflowDag, string | undefined>();
+
+  constructor(private readonly program: Program) {}
 
   inDag(dag: AirflowDag): string | undefined {
     return this.dags.get(dag, () => {
@@ -44,7 +49,7 @@ export class UnfinishedSearch {
   }
 
   private markAmong(roots: readonly Value[]): string | undefined {
-    const reached = new Set<Value>(roots.filter((root) => typeof root === "object" && root !== null));
+    const reached = new Set<Used>(roots.filter((root) => typeof root === "object" && root !== null));
     const reads: Reads = new Map();
     const mark = recording(reads, () => {
       const earlier = new Set<Reads>();
@@ -53,7 +58,7 @@ export class UnfinishedSearch {
         const found = known ? undefined : markOf(value);
         if (found) return found;
         if (known) earlier.add(known);
-        else for (const next of usedBy(value)) if (next && typeof next === "object") reached.add(next);
+        else for (const next of usedBy(this.program, value)) if (next && typeof next === "object") reached.add(next);
       }
       earlier.forEach(noteReads);
       return undefined;
@@ -69,12 +74,13 @@ function isStub(fn: FunctionValue): boolean {
   return nodes.some((node) => !parents.get(node) && raisedName(node) === "NotImplementedError");
 }
 
-function markOf(value: Value): string | undefined {
+function markOf(value: Used): string | undefined {
   if (value instanceof Instance && value.cls.name === "Unfinished") {
     const message = value.call?.args[0];
     return typeof message === "string" ? message : "it uses an object that was left behind";
   }
-  const marks = value instanceof FunctionValue ? codeOf(value).nodes.filter(mayBeMark) : [];
+  const code = value instanceof FunctionValue ? codeOf(value) : value instanceof Derivation ? value : undefined;
+  const marks = code?.nodes.filter((node) => isMarkCall(node) || raisedName(node) === "NotImplementedError") ?? [];
   let message: string | undefined;
   walk(marks, (node) => {
     if (node.kind === "Constant" && node.type === "str" && SOURCE_LOCATION.test(node.value)) message ??= node.value;
@@ -82,16 +88,17 @@ function markOf(value: Value): string | undefined {
   return message;
 }
 
-function mayBeMark(node: Node): boolean {
-  const isCall = node.kind === "Call" && /^[Uu]nfinished$/.test(dottedName(node.func) ?? "");
-  return isCall || raisedName(node) === "NotImplementedError";
-}
-
-function usedBy(value: Value): Iterable<Value | undefined> {
-  if (value instanceof FunctionValue) return usedByStep(value) ?? namedIn(value);
+function usedBy(program: Program, value: Used): Iterable<Used> {
+  if (value instanceof Derivation) return usesIn(program, value);
+  if (value instanceof FunctionValue) return usedByStep(program, value) ?? namedIn(program, value);
   if (value instanceof Sequence) return value.items;
   if (value instanceof PyDict) return value.values();
-  if (value instanceof ClassValue) return value.definition ? [...value.attributes.values(), ...value.bases] : [];
+  if (value instanceof ClassValue) {
+    if (!value.definition) return [];
+    const { node, scope } = value.definition;
+    const fields = node.body.filter(({ kind }) => kind !== "FunctionDef");
+    return [...value.attributes.values(), ...value.bases, new Derivation(fields, scope)];
+  }
   if (value instanceof Instance) return value.cls.definition ? [...value.attributes.values(), value.cls] : [];
   if (value instanceof Unknown)
     return [...(value.origin?.call.args ?? []), ...(value.origin?.call.kwargs.values() ?? [])];
@@ -99,11 +106,11 @@ function usedBy(value: Value): Iterable<Value | undefined> {
 }
 
 /** The wrapper of a generated step is given all of its code location's resources, and opens those that it names. */
-function usedByStep(wrapper: FunctionValue): (Value | undefined)[] | undefined {
+function usedByStep(program: Program, wrapper: FunctionValue): Used[] | undefined {
   const made = helperOf(wrapper);
   const body = made && /^steps\.(step|using)$/.test(made.helper) ? functionOf(made.argument("body")) : undefined;
   if (!made || !body) return undefined;
-  const products = namedIn(body).flatMap(
+  const products = namedIn(program, body).flatMap(
     (value) => (value instanceof Instance && functionOf(value.attributes.get("__wrapped__"))) || [],
   );
   const code = reachedFrom([body, ...products]);
@@ -128,7 +135,31 @@ function usedByStep(wrapper: FunctionValue): (Value | undefined)[] | undefined {
           .map(([, value]) => value)
       : [provider];
   });
-  return [body, made.argument("fused"), ...resources];
+  const written = providers.flatMap((provider) => entriesIn(program, provider)).filter(([key]) => isOpened(key));
+  return [body, made.argument("fused"), ...resources, ...written.map(([, derivation]) => derivation)];
+}
+
+const entries = new WeakMap<Code, [string, Derivation][]>();
+
+/** The code for each entry of the dicts that a provider holds, or takes from a statement under `try`. */
+function entriesIn(program: Program, provider: Value): [string, Derivation][] {
+  if (!(provider instanceof FunctionValue)) return [];
+  const code = codeOf(provider);
+  const known = entries.get(code);
+  if (known) return known;
+  const own = { nodes: code.nodes, scope: provider.scope };
+  const taken = namedIn(program, provider).filter((used) => used instanceof Derivation);
+  const found = [own, ...taken].flatMap(({ nodes, scope }) =>
+    nodes.flatMap((node) =>
+      (node.kind === "Dict" ? node.keys : []).flatMap((key, index): [string, Derivation][] => {
+        const value = node.kind === "Dict" ? node.values[index] : undefined;
+        const isNamed = key?.kind === "Constant" && key.type === "str";
+        return isNamed && value ? [[key.value, new Derivation([value], scope)]] : [];
+      }),
+    ),
+  );
+  entries.set(code, found);
+  return found;
 }
 
 const results = new WeakMap<Code, Value | undefined>();
@@ -147,9 +178,9 @@ function evaluateCall(fn: FunctionValue, source: string): Value | undefined {
   return call ? fn.scope.evaluate(call) : undefined;
 }
 
-const usedByCode = new WeakMap<object, (Value | undefined)[]>();
+const usedByCode = new WeakMap<Code, Used[]>();
 
-function namedIn(fn: FunctionValue): (Value | undefined)[] {
+function namedIn(program: Program, fn: FunctionValue): Used[] {
   const code = codeOf(fn);
   const { nodes, parents, calls } = code;
   const known = usedByCode.get(code);
@@ -159,14 +190,21 @@ function namedIn(fn: FunctionValue): (Value | undefined)[] {
     const product = callee.name === "made_by" ? productOf(fn, call, callee) : undefined;
     if (product) products.set(call, product);
   }
-  const named = nodes.map((node) => {
-    const parent = parents.get(node);
-    const value = node.kind === "Name" ? (products.get(parent) ?? fn.scope.lookup(node.id)) : undefined;
-    return value instanceof ModuleValue && parent?.kind === "Attribute" ? valueIn(fn, parent) : value;
-  });
-  const used = [...named, ...fn.defaults.values()];
-  // A product changes with its factory, which is other code.
-  if (products.size === 0) usedByCode.set(code, used);
+  const { locals } = scopeOf(fn.node);
+  const defaults = fn.node.params.flatMap((parameter) => parameter.default ?? []);
+  const used = [
+    ...products.values(),
+    ...usesIn(
+      program,
+      { nodes, parents, scope: fn.scope },
+      (name) => locals.has(name.id) || products.has(parents.get(name)),
+    ),
+    ...fn.defaults.values(),
+    new Derivation(defaults, fn.scope),
+  ];
+  // A product changes with its factory, and an import with its module, which are other code.
+  const imports = nodes.some(({ kind }) => kind === "Import" || kind === "ImportFrom");
+  if (products.size === 0 && !imports) usedByCode.set(code, used);
   return used;
 }
 

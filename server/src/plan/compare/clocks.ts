@@ -33,6 +33,7 @@ interface Clocks {
   readonly dag: AirflowDag;
   readonly actual: Timetable;
   readonly now: number;
+  readonly cutover: number | undefined;
 }
 
 function argumentSpan(dag: AirflowDag, name: string): Difference["span"] {
@@ -107,8 +108,11 @@ function keyDifferences(clocks: Clocks, dagster: PartitionedCron): Difference[] 
   const found = differenceOf(
     actual.kind === "cron-interval" ? { ...actual, keyFormat: actual.keyFormat ?? fmt } : actual,
   );
-  if (!found || (wanted.kind !== "cron-trigger" && isSame(found, differenceOf(wanted)))) return [];
   const isInZone = actual.kind !== "delta" && cronScheduleOf(actual).timezone === timezone;
+  if (!found || (wanted.kind !== "cron-trigger" && isSame(found, differenceOf(wanted)))) {
+    // Keys are compared on ordinary days and at Dagster's clock changes. Another cron or zone may part on other days.
+    return tickDifferences(clocks, { crons: [dagster.cron], timezone });
+  }
   if (!isInZone) return [report("translation-mismatch", "timezone", found)];
   if (found.cause === "clock-change") return [report("dst-divergence", "cron", found)];
   if (found.kind !== "wrong-key" || actual.kind === "cron-trigger")
@@ -145,7 +149,7 @@ function differenceText({ kind, expected, actual, backfill }: TimetableDifferenc
 
 /** Start and end dates, which the comparison of ticks leaves aside. */
 function boundDifferences(
-  { planned, wanted, dag, actual, now }: Clocks,
+  { planned, wanted, dag, actual, now, cutover = now }: Clocks,
   dagster: PartitionedCron | undefined,
 ): Difference[] {
   const differs = (argument: string, text: string): Difference[] => {
@@ -164,6 +168,11 @@ function boundDifferences(
   }
   if (actual.kind === "delta") return [];
   const tickFrom = (from: number): number => take(ticksFrom("airflow", cronScheduleOf(actual), from), 1)[0] ?? Infinity;
+  const firstDue = tickFrom(Math.max(now + 1, cutover, bounds.startDate ?? now));
+  if (firstDue < startDate && startDate !== planned.startDate) {
+    const text = `On ${when(firstDue)} Dagster runs; this DAG starts on ${when(startDate)}. If you cut over then, put that in the cutover setting.`;
+    return differs("start_date", text);
+  }
   if (bounds.endDate !== undefined && tickFrom(bounds.endDate + 1) <= endDate && endDate !== planned.endDate) {
     return differs("end_date", `Dagster fills its last partition on ${when(bounds.endDate)}; this DAG goes on.`);
   }

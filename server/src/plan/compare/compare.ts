@@ -58,19 +58,20 @@ class Comparer implements Comparison {
   private readonly all = new Memo<"all", Translation[]>();
 
   private readonly base: Translations;
-  private search = new UnfinishedSearch();
+  private search: UnfinishedSearch;
   private ownRows?: ReadonlyMap<string, Row>;
 
   constructor(private readonly sides: Sides) {
     this.edition = sides.program.edition;
     this.base = new Translations(sides);
+    this.search = new UnfinishedSearch(sides.program);
   }
 
   /** Whether it can go on answering after an edit. */
   serves(sides: Sides): boolean {
     const isSameInput = (["airflow", "settings", "now"] as const).every((part) => sides[part] === this.sides[part]);
     if (!isSameInput || sides.program.edition !== this.edition) return false;
-    this.search = new UnfinishedSearch();
+    this.search = new UnfinishedSearch(sides.program);
     return [this.base, ...this.alternatives.values()].every((held) => held.isCurrent());
   }
 
@@ -91,7 +92,7 @@ class Comparer implements Comparison {
         translationOf,
       });
     });
-    const stale = standing.translations?.map(stalenessOf).find(Boolean);
+    const stale = standing.translations?.map((each) => stalenessOf(each, this.sides)).find(Boolean);
     return stale ? { ...standing, status: "stale", difference: stale.text } : standing;
   }
 

@@ -9,7 +9,8 @@ import type { AirflowAsset, Guard, GuardedDep, PlannedDag } from "../types";
 import { assetsOf } from "./behaviour";
 import { generatedGuard, isSame } from "./helpers";
 import { isGenerated } from "./staleness";
-import type { Difference } from "./types";
+import { tickSensorFaults } from "./tickSensors";
+import type { Difference, Sides } from "./types";
 import { namesText } from "./wording";
 import { listOf } from "../words";
 
@@ -43,12 +44,13 @@ function leadersOf(project: AirflowProject, planned: PlannedDag, dag: AirflowDag
 function heldBy(tasks: readonly AirflowTask[]): Set<AirflowTask> {
   const held = new Set(tasks);
   const runsAnyway = (task: AirflowTask): boolean =>
-    /^(all_done|always|none_failed)$/.test(textArgument(task, "trigger_rule") ?? "");
+    /^(all_done\w*|always|none_failed|all_skipped|(one|all)_failed)$/.test(textArgument(task, "trigger_rule") ?? "");
   for (const task of held) for (const next of task.downstream) if (!runsAnyway(next)) held.add(next);
   return held;
 }
 
-export function guardDifferences(project: AirflowProject, planned: PlannedDag, dag: AirflowDag): Difference[] {
+export function guardDifferences(sides: Sides, planned: PlannedDag, dag: AirflowDag): Difference[] {
+  const project = sides.airflow;
   const isGuard = (task: AirflowTask): boolean => helperOf(task.fn)?.helper.startsWith("gates.") === true;
   if (planned.guards.length === 0 && !dag.tasks.some(isGuard)) return [];
   const leaders = leadersOf(project, planned, dag);
@@ -62,7 +64,7 @@ export function guardDifferences(project: AirflowProject, planned: PlannedDag, d
   const isOptional = (guard: Guard): boolean =>
     guard.kind === "not-run-together" && guard.dagIds.every((id) => guard.detours?.includes(id));
   const needed = isGenerated(dag) ? planned.guards : planned.guards.filter((guard) => !isOptional(guard));
-  return [...needed.flatMap((guard) => differenceFor(project, guard, leaders, dag) ?? []), ...unplanned];
+  return [...needed.flatMap((guard) => differenceFor(sides, guard, leaders, dag) ?? []), ...unplanned];
 }
 
 /** Where the DAG's own file makes a task, which may be a call to a helper. */
@@ -71,23 +73,29 @@ export function placeIn(dag: AirflowDag, task: AirflowTask): Difference["span"] 
   return places.findLast(({ unit }) => unit.file === dag.origin.call.unit.file) ?? task.origin.name;
 }
 
-function differenceFor(
-  project: AirflowProject,
-  guard: Guard,
-  leaders: Leader[],
-  dag: AirflowDag,
-): Difference | undefined {
+function differenceFor(sides: Sides, guard: Guard, leaders: Leader[], dag: AirflowDag): Difference | undefined {
   const rule = guard.kind === "updated-since-tick" ? "on-cron-inversion" : "translation-mismatch";
   const covers = (leader: Leader, dep?: GuardedDep): boolean =>
-    leader.guard ? generatedCovers(guard, leader, dep) : handWrittenCovers(project, guard, leader, dep);
+    leader.guard ? generatedCovers(guard, leader, dep) : handWrittenCovers(sides.airflow, guard, leader, dep);
   const deps = depsOf(guard);
-  const uncovered = deps.filter((dep) => !leaders.some((leader) => covers(leader, dep)));
+  const sensors = leaders.filter((leader) => !leader.guard && leader.waits && leader.readsEvents);
+  const faults = new Map(
+    guard.kind === "updated-since-tick" ? sensors.map((each) => [each, tickSensorFaults(sides, dag, each, deps)]) : [],
+  );
+  const faultOf = (leader: Leader, { asset }: GuardedDep): string | undefined => faults.get(leader)?.get(asset.uri);
+  const uncovered = deps.filter((dep) => !leaders.some((leader) => covers(leader, dep) && !faultOf(leader, dep)));
   if (deps.length > 0 ? uncovered.length === 0 : leaders.some((leader) => covers(leader))) return undefined;
 
   const wanted = purposeOf(
     guard,
     uncovered.map(({ asset }) => asset),
   );
+  const [missed] = uncovered;
+  const faulty = missed && leaders.find((leader) => covers(leader, missed));
+  if (faulty) {
+    const text = `Dagster ${wanted}; ${faulty.task.id} ${faultOf(faulty, missed)}.`;
+    return { rule, aspect: "guard", dag, span: placeIn(dag, faulty.task), text };
+  }
   const near = leaders.find((leader) =>
     leader.guard ? leader.guard.kind === guard.kind : deps.length > 0 && leader.readsEvents && !hasGroups(guard),
   );

@@ -42,6 +42,7 @@ export function statusOf(row: Row, context: StatusContext): Standing {
   const absent = companions.find((each) => each.dags.length === 0);
   const concerns = (difference: Difference): boolean => {
     if (difference.sensor) return row.subject.kind === "sensor" && row.subject.sensor === difference.sensor;
+    if (planned && difference.task) return planned.includes(difference.task);
     return (
       !planned || isAboutTrigger(difference) || (difference.asset ? difference.asset.uri === uri : doing?.length === 0)
     );

@@ -31,7 +31,7 @@ export function triggerDifferences(context: TriggerContext, planned: PlannedDag,
     ...(schedule.length > 0
       ? schedule
       : [...silentDifferences(context, dag), ...keyTaskDifferences(planned, dag, actual)]),
-    ...guardDifferences(context.airflow, planned, dag),
+    ...guardDifferences(context, planned, dag),
     ...catchupDifferences(planned, dag, context),
     ...(schedule.length > 0 ? [] : concurrencyDifferences(planned, dag)),
   ];
@@ -70,7 +70,14 @@ function scheduleDifferences(
   const mayPoll = ["polling", "watchdog"].includes(planned.role) && !isGenerated(dag);
   const clocks =
     "timetable" in wanted && "timetable" in actual && !mayPoll
-      ? clockDifferences({ planned, wanted: wanted.timetable, dag, actual: actual.timetable, now: context.now })
+      ? clockDifferences({
+          planned,
+          wanted: wanted.timetable,
+          dag,
+          actual: actual.timetable,
+          now: context.now,
+          cutover: context.settings.cutover,
+        })
       : [];
   return clocks.length > 0 ? clocks : assetDifferences(context, planned, dag, actual);
 }

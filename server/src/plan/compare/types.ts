@@ -3,7 +3,7 @@ import type { Keying } from "../../airflow/tasks/outletKeys";
 import type { Sensor } from "../../dagster/model";
 import type { Span } from "../../python/syntax/span";
 import type { Analysis } from "../analysis";
-import type { AirflowAsset, PlannedDag, Row } from "../types";
+import type { AirflowAsset, PlannedDag, PlannedTask, Row } from "../types";
 
 export type TranslationStatus = "not translated" | "matches" | "differs" | "unfinished" | "stale";
 
@@ -45,6 +45,8 @@ export interface Difference {
   readonly text: string;
   /** The asset that it is about, if it is about one. */
   readonly asset?: AirflowAsset;
+  /** The planned task that it is about, if it is about all that one does. */
+  readonly task?: PlannedTask;
   /** The run status sensor that it is about, if it is about one. */
   readonly sensor?: Sensor;
   /** `convert` left this for someone to write. */

@@ -4,11 +4,12 @@ import type { AirflowDag, AirflowProject, AirflowTask } from "../../airflow/mode
 import { functionOf } from "../../airflow/objects/decorators";
 import { given, itemsOf } from "../../airflow/origin";
 import { helperOf } from "../../airflow/read/generated";
-import { checksStaleness, durationsIn } from "../../airflow/tasks/gates";
-import type { Sensor } from "../../dagster/model";
+import { checksStaleness, durationsIn, gateOf } from "../../airflow/tasks/gates";
+import type { Graph, GraphNode, Sensor } from "../../dagster/model";
 import { SECOND } from "../../zones";
 import type { AirflowAsset, PlannedDag, PlannedTask, Watch } from "../types";
 import { assetsOf, dagsStartedBy } from "./behaviour";
+import { feedersOf, hasWork, isPlaceholder } from "./bodies";
 import { placeIn } from "./guards";
 import { generatedFreshness, isSame } from "./helpers";
 import { addTo } from "../order";
@@ -79,6 +80,8 @@ export function workDifferences(work: Work): Difference[] {
   return [
     ...planned.tasks.flatMap((task) => taskDifferences(work, task)),
     ...planned.tasks.flatMap((task) => task.after.flatMap((id) => orderDifference(work, byId.get(id), task) ?? [])),
+    ...planned.tasks.flatMap((task) => repetitionOf(work, task) ?? []),
+    ...planned.tasks.flatMap((task) => bodyDifferences(work, task)),
     ...planned.callbacks.flatMap((sensor) => callbackDifference(dag, sensor) ?? []),
   ];
 }
@@ -137,6 +140,51 @@ function taskDifferences({ planned, dag, tasks, idsOf }: Work, task: PlannedTask
         span: placed.task ? placeIn(placed.dag, placed.task) : dag.origin.name,
       });
     });
+}
+
+/** Two DAGs of one deployment that each do all of a task's work, each time that Dagster does it once. */
+function repetitionOf({ project, tasks }: Work, task: PlannedTask): Difference | undefined {
+  const { id, work, outlets } = task;
+  const [asset] = outlets;
+  const firstOp = work.kind === "op-job" ? work.job.graph?.nodes[0] : undefined;
+  const doing = asset && work.kind === "computation" ? tasks.updating(asset) : firstOp && tasks.named(firstOp.name);
+  const [first, ...others] = (doing ?? []).map(({ dag }) => dag).filter(({ schedule }) => schedule.kind !== "manual");
+  const deploymentOf = ({ path }: AirflowDag): string | undefined => project.files.get(path)?.deployment;
+  const second = first && others.find((dag) => dag.id !== first.id && deploymentOf(dag) === deploymentOf(first));
+  return second && differs(second, `Dagster runs ${id} once; both ${first.id} and this DAG run it.`, { task });
+}
+
+function bodyDifferences(work: Work, task: PlannedTask): Difference[] {
+  const { dag, tasks } = work;
+  const graph = task.work.kind === "op-job" ? task.work.job.graph : undefined;
+  const body = task.work.kind === "computation" ? task.work.computation.body : graph;
+  const doing = graph ? tasks.all : tasks.doing(task);
+  const [first] = doing;
+  if (!body || !first) return [];
+  if (!doing.every((placed) => isPlaceholder(placed.task)) || !hasWork(body))
+    return graph && dag.doubts.length === 0 ? opDifferences(work, graph) : [];
+  const text = `${first.task.id} does nothing, and in Dagster ${task.id} has work to do.`;
+  return [differs(first.dag, text, { rule: undefined, isUnfinished: true, task })];
+}
+
+/** Ops are told by their names. A task with another name may do the work of any of them. */
+function opDifferences({ dag, tasks }: Work, { nodes }: Graph): Difference[] {
+  const tasksOf = ({ name, definition }: GraphNode): readonly Placed[] =>
+    tasks.named(name).length > 0 ? tasks.named(name) : tasks.named(definition.name);
+  const byName = new Map(nodes.map((node) => [node.name, tasksOf(node)]));
+  const named = new Set([...byName.values()].flat());
+  const hasOthers = tasks.all.some((each) => !named.has(each) && !helperOf(each.task.fn) && !gateOf(each.task));
+  return nodes.flatMap(({ name, inputs }) => {
+    const own = byName.get(name) ?? [];
+    const [first] = own;
+    if (!first) return hasOthers ? [] : [differs(dag, `Dagster also runs ${name}; this DAG has no task of that name.`)];
+    const skipped = [...inputs.values()].flatMap(feedersOf).find((feeder) => {
+      const earlier = new Set(byName.get(feeder)?.flatMap((each) => (each.dag === first.dag ? [each.task] : [])));
+      return earlier.size > 0 && !own.some(({ task }) => follows(task, earlier));
+    });
+    const text = `Dagster runs ${name} after ${skipped}; this DAG does not wait for it.`;
+    return skipped ? [differs(first.dag, text, { span: placeIn(first.dag, first.task) })] : [];
+  });
 }
 
 function checksOf({ work }: PlannedTask): string[] {

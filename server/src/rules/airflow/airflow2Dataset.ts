@@ -1,7 +1,12 @@
+import type { AirflowDag } from "../../airflow/model";
 import { atLeast } from "../../airflow/versions";
 import type { Rule } from "../types";
 import { datasetImports, newNameOf, renameDatasets } from "./fixes/datasets";
-import { dagIdsIn, example } from "./shared";
+import { example } from "./shared";
+
+function usesAssets({ schedule, tasks }: AirflowDag): boolean {
+  return "assets" in schedule || tasks.some(({ inlets, outlets }) => inlets.length + outlets.length > 0);
+}
 
 export const airflow2Dataset: Rule = {
   name: "airflow2-dataset",
@@ -39,7 +44,9 @@ load()
           severity: "hint",
           span: nameSpan,
           message: `In Airflow 3, ${name} is ${newNameOf(name)}.`,
-          subjects: dagIdsIn(analysis, file.path),
+          subjects: analysis.airflow.dags
+            .filter((dag) => dag.path === file.path && usesAssets(dag))
+            .map(({ id }) => id),
           fixes: file.pinned && !atLeast(file.release, "3.0") ? [] : [renameDatasets(analysis, file)],
         };
       }

@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { generate } from "../../../server/src/emit/generate";
+import { tableOf } from "../../../server/src/report/table";
+import { analyse } from "../../support/analyse";
+import { writeProject } from "../../support/project";
+import type { Files } from "./support";
+
+const names = (rows) => rows.filter(({ status }) => status === "unfinished").map(({ kind, name }) => `${kind} ${name}`);
+const unfinishedIn = async (source) => names(tableOf(await analyse(source), new Map()));
+
+async function converted(source: string | Files) {
+  const analysis = await analyse(source);
+  const { files, unfinished } = await generate(analysis);
+  const output = Object.fromEntries(files.map(({ path, content }) => [`airflow_project/${path}`, content]));
+  return { output, listed: names(tableOf(analysis, new Map(), unfinished)) };
+}
+
+/** Each asset but `clean` comes to the dbt project in another way. */
+const DERIVED: Files = {
+  "base.py": `import json
+from dagster_dbt import DbtProject
+
+PROJECT = DbtProject(project_dir="dbt")
+manifest = json.loads(PROJECT.manifest_path.read_text())
+`,
+  "tables.py": `from base import PROJECT, manifest
+
+sources = [source["name"] for source in manifest["sources"].values()]
+everything = [*sources, "extra"]
+has_project = PROJECT is not None
+PLAIN = ["a"]
+
+
+class Catalog:
+    size = len(sources)
+
+
+def first(names=everything):
+    return names[0]
+`,
+  "definitions.py": `import dagster as dg
+
+import tables
+from tables import PLAIN, Catalog, everything as wanted, first, has_project
+
+
+@dg.asset
+def imported(): return len(wanted)
+
+@dg.asset
+def member(): return tables.sources
+
+@dg.asset
+def flag(): return has_project
+
+@dg.asset
+def attribute(): return Catalog.size
+
+@dg.asset
+def default(): return first()
+
+@dg.asset
+def late():
+    from tables import sources
+    return sources
+
+@dg.asset
+def clean(): return PLAIN
+
+
+@dg.sensor(job=dg.define_asset_job("tidy", [clean]))
+def watch():
+    return [dg.RunRequest(run_key=name) for name in wanted]
+
+
+defs = dg.Definitions(assets=[imported, member, flag, attribute, default, late, clean], sensors=[watch])
+`,
+};
+
+describe("what convert lists as unfinished", () => {
+  it("reads back as unfinished however a value derives from it, until it is mended", async () => {
+    const { output, listed } = await converted(DERIVED);
+    for (const name of ["imported", "member", "flag", "attribute", "default", "late"])
+      assert.ok(listed.includes(`asset ${name}`), name);
+    assert.ok(listed.includes("sensor watch") && !listed.includes("asset clean"));
+    assert.deepEqual(await unfinishedIn(writeProject({ ...DERIVED, ...output })), listed);
+
+    const base = "airflow_project/include/project/base.py";
+    const mended = String(output[base]).replace(/^PROJECT = Unfinished\([^]*?\)$/m, "import dbt\nPROJECT = dbt.open()");
+    assert.deepEqual(await unfinishedIn(writeProject({ ...DERIVED, ...output, [base]: mended })), []);
+  });
+
+  for (const fixture of ["assets", "edges", "managers", "shop", "steps", "styles"]) {
+    it(`is what reads back as unfinished in the ${fixture} project`, async () => {
+      const source = join("test/fixtures/convert", fixture);
+      const root = writeProject({});
+      cpSync(source, root, { recursive: true });
+      const { output, listed } = await converted(root);
+      cpSync(writeProject(output), root, { recursive: true });
+      const rows = tableOf(await analyse(root), new Map());
+      assert.deepEqual(names(rows), listed);
+      assert.deepEqual(
+        rows.filter(({ status }) => status === "differs" || status === "stale"),
+        [],
+      );
+    });
+  }
+});
