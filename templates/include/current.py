@@ -48,6 +48,7 @@ class Step:
     name: str
     outputs: Sequence[Out] = ()
     checks: Sequence[Check] = ()
+    gated: bool = False
     partitions: Any = None
     defined_resources: Any = None
     run_configs: Sequence[Callable[[], Any]] = ()

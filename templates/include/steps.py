@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from airflow.sdk import Asset, AssetAlias
+from airflow.sdk import Asset, AssetAlias, task
 
 from include import current, storage
 from include.assets import asset_for
@@ -109,10 +109,18 @@ def hook(body: Callable[[Any], Any]) -> Callable[[Any], None]:
     return callback
 
 
+@task
+def blocking_checks(task_id: str) -> None:
+    """Fails in place of a `gated` step, whose own failure would withhold the events of the assets it has updated."""
+    if failure := storage.report_of(task_id)["failure"]:
+        raise AirflowFailException(failure)
+
+
 class _Run:
     def __init__(self, this: Step) -> None:
         self.step = this
         self.produced: dict[str, dict[str | None, None]] = {}
+        self.failure: str | None = None
         self.checked: dict[Check, CheckResult] = {}
 
     def perform(
@@ -263,9 +271,11 @@ class _Run:
                 and not result.passed
                 and result.severity is Severity.ERROR
             ):
-                raise AirflowFailException(
+                self.failure = (
                     f"The blocking check {check.name} of {check.asset.name} failed"
                 )
+        if self.failure and not self.step.gated:
+            raise AirflowFailException(self.failure)
         missing = [check.name for check in checks if check not in self.checked]
         if missing and all(out.required for out in wanted):
             raise ValueError(
@@ -274,8 +284,8 @@ class _Run:
 
     def announce(self) -> None:
         """Airflow updates every outlet of a task that succeeds, so those that were not produced are taken off."""
-        task = self.step.context["ti"].task
-        outlets = {getattr(outlet, "uri", None) for outlet in task.outlets}
+        own = self.step.context["ti"].task
+        outlets = {getattr(outlet, "uri", None) for outlet in own.outlets}
         withheld = set()
         for out in self.step.outputs:
             extra = as_json(self.step.metadata.get(out.name, {}))
@@ -296,8 +306,8 @@ class _Run:
             )
             if out.partitioned and self.step.partitions is not None:
                 record_key(out.asset)
-        task.outlets = [
-            each for each in task.outlets if getattr(each, "uri", None) not in withheld
+        own.outlets = [
+            each for each in own.outlets if getattr(each, "uri", None) not in withheld
         ]
 
     def report(self, wanted: Sequence[Out]) -> dict[str, Any]:
@@ -310,7 +320,7 @@ class _Run:
             for out in self.step.outputs
             if out.name in self.produced or out not in wanted
         }
-        return {"step": current.step_key(), "outputs": outputs}
+        return {"step": current.step_key(), "outputs": outputs, "failure": self.failure}
 
 
 def _check_key(partitions: Any) -> None:

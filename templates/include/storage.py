@@ -219,7 +219,7 @@ class Source(NamedTuple):
         return _read(place, self.io_manager, name=self.input_name or place.name)
 
 
-def _report(task_id: str, map_index: int | None = None) -> Any:
+def report_of(task_id: str, map_index: int | None = None) -> Any:
     """What a task said it had produced. In a mapped group, that is the instance with this task's index."""
     ti = airflow_context()["ti"]
     for index in (
@@ -235,7 +235,7 @@ def _unknown_type() -> Any:
 
 
 def _places(source: Source, map_index: int | None = None) -> list[Place]:
-    report = _report(source.task_id, map_index)
+    report = report_of(source.task_id, map_index)
     entry = report and report["outputs"].get(source.output)
     if not entry:
         return []
@@ -259,7 +259,9 @@ def _skip(sources: Sequence[Source]) -> AirflowSkipException:
 
 def require(*sources: Source) -> None:
     """Skips the task unless one of these optional outputs was produced."""
-    reports = [(_report(source.task_id) or {}).get("outputs", {}) for source in sources]
+    reports = [
+        (report_of(source.task_id) or {}).get("outputs", {}) for source in sources
+    ]
     if not any(
         source.output in outputs
         for source, outputs in zip(sources, reports, strict=True)
@@ -282,7 +284,7 @@ def gather(*sources: Source) -> list[Any]:
 @task
 def mapping_keys(task_id: str, output: str = "result") -> list[str]:
     """The keys of a dynamic output, to map a task group over."""
-    report = _report(task_id)
+    report = report_of(task_id)
     return report["outputs"].get(output, {}).get("keys", []) if report else []
 
 

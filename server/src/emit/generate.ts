@@ -51,7 +51,9 @@ export function filesNeededBy(
 ): GeneratedFile[] {
   if (drafts.length === 0) return [];
   const own = conversion.supportFiles(drafts).map((file) => formatted(file, format));
-  return [...own, ...templateFiles([...dagFiles, ...own])].sort((a, b) => (a.path < b.path ? -1 : 1));
+  return [...own, ...templateFiles([...dagFiles, ...own]).map((file) => formatted(file, format))].sort((a, b) =>
+    a.path < b.path ? -1 : 1,
+  );
 }
 
 export function formatted<File extends GeneratedFile>(file: File, format: Formatter): File {

@@ -2,7 +2,7 @@
 import type { Computation, Key, Labels } from "../../dagster/model";
 import type { AirflowAsset, PlannedDag, PlannedTask } from "../../plan/types";
 import type { Span } from "../../python/syntax/span";
-import { imported, storage } from "../code/symbols";
+import { imported, storage, support } from "../code/symbols";
 import { indent, type Keywords, pyCall, pyList, pyLiteral, pyString } from "../python/literals";
 import { dagArguments, dagBody, triggerTask } from "../triggers/index";
 import type { DagFile } from "../triggers/types";
@@ -12,7 +12,7 @@ import { bodyMentions, requireCode } from "./inputs";
 import { nodesOfComputation, nodesOfJob, type OutputOf, type StepNode, upstreamOf, type Work } from "./nodes";
 import { Params } from "./params";
 import { standaloneAsset } from "./standalone";
-import { isOptional, stepFunction } from "./step";
+import { isGated, isOptional, stepFunction } from "./step";
 import { inlineVariables, type Vertex, wire } from "./wiring";
 
 /** The steps of one computation or op job. */
@@ -179,7 +179,8 @@ class Assembler {
       const follows = upstream.length > 0 ? upstream.flatMap((each) => outer.get(each) ?? []) : after;
       const call = `${this.define(node, expansion)}()`;
       if (!node.mappedOver) {
-        outer.set(node, this.add(node.id, call, follows));
+        const vertex = this.add(node.id, call, follows);
+        outer.set(node, isGated(node) ? this.addGate(node, vertex) : vertex);
         continue;
       }
       const key = `${node.mappedOver.node.id} ${node.mappedOver.output} ${stage}`;
@@ -201,6 +202,11 @@ class Assembler {
     const read = new Set(nodes.flatMap((node) => upstreamOf(node).map((each) => each.node)));
     const ends = nodes.filter((node) => (work ? node.assets.size + node.checks.size > 0 : !read.has(node)));
     return [...new Set(ends.flatMap((node) => outer.get(node) ?? []))];
+  }
+
+  private addGate({ id }: StepNode, step: Vertex): Vertex {
+    const gate = pyCall(`${support("steps", "blocking_checks")}.override`, [], { task_id: pyString(`${id}-checks`) });
+    return this.add(`${id}_checks`, pyCall(gate, [pyString(id)]), [step]);
   }
 
   private addGroup(

@@ -42,6 +42,11 @@ export function isOptional({ node, output }: OutputOf): boolean {
   return node.op.outputs.some(({ name, required }) => name === output && !required);
 }
 
+/** An asset stays updated when its own blocking check fails, so a second task does the failing. Hooks need the first to. */
+export function isGated({ assets, checks, hooks, mappedOver }: StepNode): boolean {
+  return assets.size > 0 && hooks.length === 0 && !mappedOver && [...checks.values()].some(({ blocking }) => blocking);
+}
+
 /** Dagster runs a step as long as each input has a source that produced something, which a skip need not prevent. */
 function outlastsSkips(node: StepNode): boolean {
   const reads = [...node.inputs.values()].map(outputsRead);
@@ -132,6 +137,7 @@ function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionS
     definition: op.name === node.name.split(".").at(-1) ? undefined : pyString(op.name),
     job_name: dag.job && dag.job.name !== dag.id ? pyString(dag.job.name) : undefined,
     checks: checks.length > 0 ? pyList(checks) : undefined,
+    gated: place.task && !place.above && isGated(node) ? "True" : undefined,
     partitions: partitionsCode(setting),
     mapped_over: node.mappedOver && sourceCode(node.mappedOver),
     fused: place.fused.length > 0 ? `lambda: ${pyList(place.fused)}` : undefined,
