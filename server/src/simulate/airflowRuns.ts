@@ -72,6 +72,7 @@ export function airflowRuns(
       })),
     isReplayed: (uri) => replayed.has(uri),
     filledAt: (uri) => replayed.get(uri) ?? from,
+    isListed: (dag, { assets }) => assets.some((asset) => probed.get(dag.id)?.has(asset)),
     onStart(dag, task, at, keys) {
       const byAsset = probed.get(dag.id);
       for (const asset of task?.assets ?? [undefined])

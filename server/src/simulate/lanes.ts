@@ -5,6 +5,7 @@ import { eventPartitions } from "../plan/events";
 import type { PlannedDag, PlannedTask, Row } from "../plan/types";
 import { DEFAULT_MAX_ACTIVE_RUNS, type DagDescription, type TaskDescription } from "./airflow/description";
 import type { Trigger } from "./dagster/triggers";
+import { getOrCreate } from "./getOrCreate";
 
 /** Where a trigger's runs show: in the runs of these DAGs, or with `asset`, in the task of theirs that updates it. */
 export interface Probe {
@@ -64,6 +65,17 @@ function describePlanned(dag: PlannedDag, { plan, settings }: Analysis): DagDesc
   return { id, schedule, keys, guards, timing, maxActiveRuns, tasks: [...tasks.values()] };
 }
 
+const descriptions = new WeakMap<Analysis, Map<PlannedDag | Row, DagDescription>>();
+
+/** Describes a translation's DAG, or a row's look-alike, once for all simulations: it can have thousands of tasks. */
+function describeOnce(source: PlannedDag | Row, analysis: Analysis, describe: () => DagDescription): DagDescription {
+  return getOrCreate(
+    getOrCreate(descriptions, analysis, () => new Map()),
+    source,
+    describe,
+  );
+}
+
 export function plannedDagsOf({ dag, companions }: Row): PlannedDag[] {
   return dag ? [dag, ...companions] : [...companions];
 }
@@ -78,7 +90,9 @@ function plannedProbe(trigger: Trigger): Probe {
 export function translationLane(group: readonly Trigger[], analysis: Analysis): Lane {
   const dags = new Set(group.flatMap(({ row }) => plannedDagsOf(row)));
   return {
-    dags: [...dags].map((dag) => ({ ...describePlanned(dag, analysis), plannedAt: analysis.now })),
+    dags: [...dags].map((dag) =>
+      describeOnce(dag, analysis, () => ({ ...describePlanned(dag, analysis), plannedAt: analysis.now })),
+    ),
     probes: new Map(group.map((trigger) => [trigger, plannedProbe(trigger)])),
   };
 }
@@ -101,7 +115,10 @@ export function naiveLane(group: readonly Trigger[], translation: Lane, analysis
       startDate: undefined,
       endDate: undefined,
     };
-    dags.set(dag.id, describePlanned(lookAlike, analysis));
+    dags.set(
+      dag.id,
+      describeOnce(trigger.row, analysis, () => describePlanned(lookAlike, analysis)),
+    );
     // The look-alike is one DAG, where the translation may need several.
     const extras = trigger.kind === "condition" ? trigger.row.companions : [];
     for (const extra of extras) if (!mainDags.has(extra)) dags.delete(extra.id);

@@ -9,6 +9,7 @@ import { TooMuchToSimulateError } from "./clock";
 import { groupBy } from "../plan/order";
 import { simulateDagster } from "./dagster/simulator";
 import { Triggers, type Trigger } from "./dagster/triggers";
+import { getOrCreate } from "./getOrCreate";
 import { AssetGraph, type AssetNode } from "./graph";
 import { connectedGroups, runUp } from "./groups";
 import { naiveLane, translationLane, type Lane } from "./lanes";
@@ -131,11 +132,14 @@ function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, 
     });
 }
 
-function stageOf(analysis: Analysis, scenario: Scenario): Stage {
+/** Hovers simulate one project again and again. */
+const triggersByAnalysis = new WeakMap<Analysis, Triggers>();
+
+function stageOf(analysis: Analysis, scenario: Scenario, graph: AssetGraph): Stage {
   return {
     analysis,
     scenario,
-    graph: new AssetGraph(analysis.dagster),
+    graph,
     work: new Work(scenario),
     history: scenario.history && groupBy(scenario.history, ({ asset }) => asset),
     historyStart: (scenario.history ?? []).reduce((first, { at }) => Math.min(first, at), Infinity),
@@ -145,11 +149,15 @@ function stageOf(analysis: Analysis, scenario: Scenario): Stage {
 /** The runs of each trigger on Dagster and on each way of writing it in Airflow. Throws `UserError`. */
 export function simulate(analysis: Analysis, scenario: Scenario): Simulation {
   checkScenario(scenario, analysis);
-  const stage = stageOf(analysis, scenario);
+  const triggers = getOrCreate(
+    triggersByAnalysis,
+    analysis,
+    () => new Triggers(analysis.plan, new AssetGraph(analysis.dagster)),
+  );
+  const stage = stageOf(analysis, scenario, triggers.graph);
   const rowIds = scenario.rowIds && new Set(scenario.rowIds);
   const results = new Map<string, SimulatedTrigger>();
   const rows = analysis.plan.rows.filter(({ id }) => rowIds?.has(id) ?? true);
-  const triggers = new Triggers(analysis.plan, stage.graph);
   const wanted = new Set<Trigger>();
   for (const row of rows) {
     const trigger = triggers.of(row);

@@ -50,6 +50,12 @@ export interface Outcome<S> {
   readonly again?: number;
 }
 
+/** How a run goes: the steps of interest, and when the last of all its steps ends. */
+export interface Course<S> {
+  readonly outcomes: readonly Outcome<S>[];
+  readonly end: number;
+}
+
 export class Work {
   readonly runTime: number;
   private readonly disturbances = new Map<string, number>();
@@ -75,14 +81,36 @@ export class Work {
     return { step, start, end, state: "succeeded", again: pause === undefined ? undefined : end + pause };
   }
 
-  /** How a whole run goes. Each step starts once those before it have ended. */
-  run<S extends Step>(steps: readonly S[], start: number): Outcome<S>[] {
-    if (steps.length === 1) return steps.map((step) => this.attempt(step, start));
+  /** How a run of these steps goes from any start. Undisturbed, it takes no longer to tell for a job of thousands. */
+  courseOf<S extends Step>(steps: readonly S[], isOfInterest: (step: S) => boolean): (start: number) => Course<S> {
+    const from = (start: number): Course<S> => {
+      const all = this.run(steps, start);
+      const end = all.reduce((latest, each) => Math.max(latest, each.end), start);
+      return { outcomes: all.filter(({ step }) => isOfInterest(step)), end };
+    };
+    if (this.disturbances.size > 0) return from;
+    let usual: Course<S> | undefined;
+    return (start) => {
+      usual ??= from(0);
+      const shift = (offset: number): number => (offset === 0 ? start : floorTo(start, SECOND) + offset);
+      return {
+        outcomes: usual.outcomes.map((each) => ({
+          step: each.step,
+          start: shift(each.start),
+          end: shift(each.end),
+          state: each.state,
+        })),
+        end: shift(usual.end),
+      };
+    };
+  }
+
+  /** Each step starts once those before it have ended. */
+  private run<S extends Step>(steps: readonly S[], start: number): Outcome<S>[] {
     const outcomes = new Map<Step, Outcome<S>>();
     for (const step of steps) {
-      const earlier = step.after.flatMap((each) => outcomes.get(each) ?? []);
-      const ready = earlier.reduce((latest, { end }) => Math.max(latest, end), start);
-      const blocked = earlier.some(({ state }) => state !== "succeeded");
+      const ready = step.after.reduce((latest, each) => Math.max(latest, outcomes.get(each)?.end ?? start), start);
+      const blocked = step.after.some((each) => (outcomes.get(each)?.state ?? "succeeded") !== "succeeded");
       outcomes.set(
         step,
         blocked ? { step, start: ready, end: ready, state: "upstream-failed" } : this.attempt(step, ready),

@@ -99,11 +99,13 @@ describe("simulating", () => {
       orders: onCron("0 7 * * *"),
       old: `deps=[orders], ${policy}`,
       keyed: `deps=[orders], partitions_def=daily, ${policy}`,
+      mixed: "automation_condition=dg.AutoMaterializePolicy.eager().to_automation_condition() & ~C.in_progress()",
     });
     const { dagster, airflow } = lanesOf(analysis, "old");
     assert.deepEqual([dagster, airflow], [["14 07:05", "15 07:05"], dagster]);
-    const keyed = simulate(analysis, TWO_DAYS).triggers.find(({ name }) => name === "keyed");
-    assert.match(keyed.unsupported, /partitions, which keyed has/);
+    const reasonFor = (wanted) => simulate(analysis, TWO_DAYS).triggers.find(({ name }) => name === wanted).unsupported;
+    assert.match(reasonFor("keyed"), /partitions, which keyed has/);
+    assert.match(reasonFor("mixed"), /inside a larger condition/);
   });
 
   it("knows of a tick from before the span", async () => {

@@ -3,7 +3,7 @@ import { isExcludedTick, runAtUnpause, timetableRuns, type Run, type Span, type 
 import { Clock, Phase } from "../clock";
 import { UNPARTITIONED, lastKey, type KeySpace, type KeySpaces, type PartitionKey } from "../keySpace";
 import { isEmpty } from "../subset";
-import type { Outcome, Work } from "../world";
+import type { Course, Outcome, Work } from "../world";
 import { AssetQueue, PendingKeys, followKeys } from "./assetSchedules";
 import type { DagDescription, TaskDescription } from "./description";
 import { EventLog, type AssetEvent } from "./events";
@@ -21,7 +21,8 @@ export interface AirflowScenario {
   isReplayed(uri: string): boolean;
   /** The partitions of an asset that exist at this instant count as filled. */
   filledAt(uri: string): number;
-  /** Told when the work of a run starts, and then when each of its tasks does. */
+  isListed(dag: DagDescription, task: TaskDescription): boolean;
+  /** Told when the work of a run starts, and then when each of its listed tasks does. */
   onStart(dag: DagDescription, task: TaskDescription | undefined, at: number, keys: readonly PartitionKey[]): void;
 }
 
@@ -47,6 +48,7 @@ function ticksOf(timetable: Timetable, { timing }: DagDescription, { span, unpau
 class RunningDag {
   private readonly space: KeySpace;
   private readonly gates: readonly Gate[];
+  private readonly course: (start: number) => Course<TaskDescription>;
   private readonly assetQueue?: AssetQueue;
   /** Runs that exist and wait for a slot, and ticks that catchup will turn into runs. */
   private readonly backlog = new Set<DagRun>();
@@ -63,6 +65,13 @@ class RunningDag {
     const { schedule, keys } = dag;
     this.space = keys.kind === "none" ? UNPARTITIONED : scenario.spaces.of(keys.partitions);
     this.gates = dag.guards.map((guard) => gateOf(guard, this.space, deployment));
+    this.course = scenario.work.courseOf(
+      dag.tasks,
+      (task) =>
+        scenario.isListed(dag, task) ||
+        task.starts.length > 0 ||
+        task.outlets.some(({ uri }) => deployment.events.isFollowed(uri)),
+    );
     if ("timetable" in schedule) {
       deployment.clock.each(this.sinceFirstPartition(ticksOf(schedule.timetable, dag, scenario)), ({ at, key }) => {
         // Inside AssetOrTimeSchedule a partition timetable makes runs without keys.
@@ -142,14 +151,12 @@ class RunningDag {
     const { clock } = this.deployment;
     const shown: PartitionKey[] = [];
     if (!run.launched) for (const key of run.fills) for (const full of this.space.fullKeys(key)) shown.push(full);
-    const outcomes = scenario.work.run(dag.tasks, clock.now);
+    const { outcomes, end } = this.course(clock.now);
     clock.spend(outcomes.length);
     scenario.onStart(dag, undefined, clock.now, shown);
-    let end = clock.now;
     for (const outcome of outcomes) {
       if (outcome.state !== "upstream-failed") scenario.onStart(dag, outcome.step, outcome.start, shown);
       if (outcome.state === "succeeded") this.succeed(run, outcome);
-      end = Math.max(end, outcome.end);
     }
     clock.at(end, Phase.work, () => this.release());
   }

@@ -94,6 +94,7 @@ export function targetsOf(condition: Condition, node: AssetNode, graph: AssetGra
 function matches(operand: Condition, node: AssetNode, target: AssetNode, context: Context): Evaluator {
   const { graph } = context;
   const evaluate = compile(operand, target, context, () => target.space.existing(context.now()));
+  if (node.space === UNPARTITIONED && target.space === UNPARTITIONED) return evaluate;
   const downwards = target === node ? undefined : graph.parents(target).get(node);
   const unrelated: PartitionMapping = { kind: target.space === node.space ? "identity" : "all" };
   const mapping = downwards

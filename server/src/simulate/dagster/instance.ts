@@ -3,7 +3,7 @@ import { inDependencyOrder } from "../../plan/order";
 import { getOrCreate } from "../getOrCreate";
 import type { AssetGraph, AssetNode } from "../graph";
 import type { PartitionKey } from "../keySpace";
-import type { Outcome, Step, World } from "../world";
+import type { Course, Outcome, Step, World } from "../world";
 import { AssetState, type DagsterRun } from "./state";
 
 export interface AssetStep extends Step {
@@ -14,8 +14,11 @@ export interface AssetStep extends Step {
 interface Selection {
   readonly nodes: readonly AssetNode[];
   readonly members: ReadonlySet<AssetNode>;
-  readonly steps: readonly AssetStep[];
+  readonly course: (start: number) => Course<AssetStep>;
 }
+
+/** A job's assets are one list for as long as the project is unchanged. */
+const stepsByNodes = new WeakMap<readonly AssetNode[], readonly AssetStep[]>();
 
 /** Runs assets, and keeps what came of it. */
 export class Instance {
@@ -50,7 +53,9 @@ export class Instance {
   selectionOf(nodes: readonly AssetNode[]): Selection {
     const known = this.selections.get(nodes[0]);
     if (known?.nodes.length === nodes.length && known.nodes.every((node, index) => node === nodes[index])) return known;
-    const selection = { nodes, members: new Set(nodes), steps: this.stepsOf(nodes) };
+    const steps = getOrCreate(stepsByNodes, nodes, () => this.stepsOf(nodes));
+    const course = this.world.work.courseOf(steps, (step) => step.nodes.some((node) => this.watched.has(node)));
+    const selection = { nodes, members: new Set(nodes), course };
     this.selections.set(nodes[0], selection);
     return selection;
   }
@@ -82,11 +87,12 @@ export class Instance {
     );
   }
 
-  launch({ steps, members }: Selection, key: PartitionKey): Outcome<AssetStep>[] {
-    const { clock, world } = this;
-    clock.spend(steps.length);
+  /** Gives the outcomes of the steps that update a watched asset. */
+  launch({ course, members }: Selection, key: PartitionKey): readonly Outcome<AssetStep>[] {
+    const { clock } = this;
     const run: DagsterRun = { members };
-    const outcomes = world.work.run(steps, clock.now);
+    const { outcomes } = course(clock.now);
+    clock.spend(outcomes.length);
     for (const { step, end, state, again } of outcomes) {
       for (const node of step.nodes) {
         if (!this.watched.has(node) || !this.isLive(node)) continue;

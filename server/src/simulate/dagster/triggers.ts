@@ -125,6 +125,7 @@ function sensorTrigger(row: Row, sensor: Sensor, graph: AssetGraph): Trigger | U
 
 function conditionProblem(condition: Condition): Unsupported | undefined {
   if (condition.op === "unknown") return unknown("Part of its condition", condition.why);
+  if (condition.op === "legacy") return "An AutoMaterializePolicy inside a larger condition is not simulated.";
   if (condition.op === "custom") return `${condition.name} decides by its own code.`;
   if (condition.op === "operand" && !isSimulatedOperand(condition.name))
     return `${labelOf(condition)} is not simulated.`;
@@ -145,7 +146,7 @@ function updatedKeys({ subject }: Row): readonly Key[] {
 }
 
 function conditionTrigger(row: Row, node: AssetNode, condition: Condition, graph: AssetGraph): Trigger | Unsupported {
-  const problem = conditionProblem(condition);
+  const problem = condition.op === "legacy" ? undefined : conditionProblem(condition);
   if (problem) return problem;
   const watches = new Set([node]);
   const visit = (part: Condition, subject: AssetNode): void => {
@@ -178,16 +179,15 @@ function triggerOf(row: Row, graph: AssetGraph): Trigger | Unsupported | undefin
   return conditionTrigger(row, graph.node(row.location, subject.asset.key), subject.asset.condition.value, graph);
 }
 
-const rowsByUpdatedKey = new WeakMap<Plan, ReadonlyMap<Key, readonly Row[]>>();
-
 /** Makes each trigger only when it is needed, since a hover needs a few among thousands. */
 export class Triggers {
   private readonly byRow = new Map<Row, Trigger | Unsupported | undefined>();
+  private rowsByKey?: Map<Key, Row[]>;
   private readonly updates = new Map<Trigger, ReadonlySet<AssetNode>>();
 
   constructor(
     private readonly plan: Plan,
-    private readonly graph: AssetGraph,
+    readonly graph: AssetGraph,
   ) {}
 
   of(row: Row): Trigger | Unsupported | undefined {
@@ -195,13 +195,12 @@ export class Triggers {
   }
 
   producersOf(node: AssetNode): Trigger[] {
-    const index = getOrCreate(rowsByUpdatedKey, this.plan, () => {
-      const rows = new Map<Key, Row[]>();
-      for (const row of this.plan.rows) for (const key of updatedKeys(row)) addTo(rows, key, row);
-      return rows;
-    });
+    if (!this.rowsByKey) {
+      this.rowsByKey = new Map();
+      for (const row of this.plan.rows) for (const key of updatedKeys(row)) addTo(this.rowsByKey, key, row);
+    }
     // Two code locations can each have an asset of this key.
-    return (index.get(node.key) ?? [])
+    return (this.rowsByKey.get(node.key) ?? [])
       .map((row) => this.of(row))
       .filter((trigger) => typeof trigger === "object")
       .filter((trigger) => getOrCreate(this.updates, trigger, () => new Set(trigger.updates)).has(node));
