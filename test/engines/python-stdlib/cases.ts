@@ -165,4 +165,27 @@ tuple(urlsplit("http://a/b;c")), urlparse("http://a/b")._replace(path="c").getur
 quote("a b/é~"), quote_plus("a b/"), quote("a/:", safe=":"), unquote("%C3%A9+%zz"), unquote_plus("a+b"), urlencode({"a": [1, "b c"]}, doseq=True), urlencode([("a", None)])
 parse_qs("a=1&a=2&b=&c"), parse_qsl("a=b=c&d=", keep_blank_values=True), logging.getLogger("a").name, logging.getLogger().debug("x"), logging.INFO`,
   },
+  formats: {
+    engine: "dagster",
+    setup: `import binascii, configparser, csv, functools, os, unicodedata, zlib
+ini = configparser.ConfigParser()
+ini.read_string("[DEFAULT]\\nz = 9\\nOn: yes\\n[a b]\\n# note\\nX = 1:2 ; kept\\nlines = one\\n  two\\n\\n[c]\\nz=3")
+@functools.singledispatch
+def kind(x, suffix=""): return "other" + suffix
+@kind.register
+def _(x: int | float, suffix=""): return "number" + suffix
+kind.register(bool, lambda x: "bool")
+kind.register(list)(lambda x: "list")`,
+    cases: lines`
+ini.sections(), list(ini), ini["a b"]["x"], ini.get("a b", "LINES"), dict(ini["c"]), list(ini["a b"].items()), ini.options("c"), ini.has_section("DEFAULT"), "c" in ini
+ini.getint("c", "z"), ini["c"].getboolean("on"), ini["c"].getfloat("q", 2), ini.get("q", "q", fallback=None), ini.has_option("q", "z"), "Z" in ini["c"]
+ini.get("q", "z")
+ini.get("c", "q")
+ini["q"]
+list(csv.reader(['a,"b,""c""",', "", '"d\n', 'e"f,g"h\r\n'])), list(csv.reader(["a; 'b;c'"], delimiter=";", quotechar="'", skipinitialspace=True))
+list(csv.DictReader(["a,b", "1", "", "1,2,3"])), list(csv.DictReader(["1"], ["x", "y"], restval=0)), list(csv.DictReader([]))
+zlib.crc32(b"orders"), binascii.crc32(b"b", zlib.crc32(b"a")), int.from_bytes(b"\x01\xff", "little"), int.from_bytes(b"\xff", "big", signed=True), int.from_bytes(b"123456789")
+unicodedata.normalize("NFKD", "é²").encode("ascii", "ignore"), os.path.expandvars("$NOT_SET_HERE/a")
+kind("a"), kind(1, "!"), kind(1.5), kind(True), kind([]), kind(None, suffix="?")`,
+  },
 } as const;

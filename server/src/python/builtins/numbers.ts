@@ -7,7 +7,7 @@ import { runOf } from "../interpreter/run";
 import { guardedClass, nativeClass } from "../library";
 import { LIMITS } from "../limits";
 import type { BinaryOperator } from "../syntax/ast";
-import { type ClassValue, Float, Unknown, type Value } from "../values";
+import { Bytes, type ClassValue, Float, Unknown, type Value } from "../values";
 import { typeClass, typeName } from "./types";
 
 export type Integer = number | bigint;
@@ -189,6 +189,18 @@ function convertible(call: Call, target: string): string | Integer {
   );
 }
 
+function fromBytes(call: Call): Value {
+  const source = call.arg(0, "bytes");
+  if (!(source instanceof Bytes)) return call.unknown?.derive() ?? call.runtime.unknown("these bytes are not modelled");
+  const bytes = Buffer.from(source.latin1, "latin1");
+  checkBits(bytes.length * 8);
+  if (call.runtime.text(call.optional(1, "byteorder") ?? "big") === "little") bytes.reverse();
+  const value = BigInt(`0x0${bytes.toString("hex")}`);
+  const isSigned = call.runtime.truth(call.kwargs.get("signed") ?? false);
+  if (isSigned instanceof Unknown) return isSigned.derive();
+  return normalize(isSigned ? BigInt.asIntN(bytes.length * 8, value) : value);
+}
+
 export function intClass(): ClassValue {
   const isInteger = (value: Value): value is Integer | boolean =>
     value !== null && ["number", "bigint", "boolean"].includes(typeof value);
@@ -199,6 +211,7 @@ export function intClass(): ClassValue {
         return parseInteger(call, value, call.runtime.integer(call.optional(1, "base") ?? 10));
       return typeof value === "bigint" ? value : truncate(value);
     },
+    statics: { from_bytes: fromBytes },
     methods: { bit_length: (self) => bitLength(BigInt(self)), is_integer: () => true },
     properties: { real: (self) => numeric(self) ?? 0, numerator: (self) => numeric(self) ?? 0 },
     complete: true,

@@ -4,7 +4,10 @@ import type { HashKey } from "../hashing";
 import type { Slots } from "../heap";
 import { findAttribute } from "../interpreter/attributes";
 import type { Run } from "../interpreter/run";
+import { simpleNamespace } from "../modules/inspect";
+import type { ParameterKind } from "../syntax/ast";
 import { docstringOf } from "../syntax/body";
+import { scopeOf } from "../syntax/scopes";
 import {
   BoundMethod,
   ClassValue,
@@ -17,6 +20,20 @@ import {
 } from "../values";
 import { objectClass } from "./objects";
 import { typeOf } from "./types";
+
+/** The parts of a code object from which decorators read a function's parameters. */
+function codeOf({ node, scope }: FunctionValue): Value {
+  const named = (...kinds: ParameterKind[]): string[] =>
+    node.params.filter(({ category }) => kinds.includes(category)).map(({ name }) => name);
+  const [positional, keywords] = [named("positionalOnly", "positional"), named("keywordOnly")];
+  const names = new Set([...positional, ...keywords, ...named("varPositional", "varKeyword"), ...scopeOf(node).locals]);
+  return simpleNamespace({
+    co_argcount: positional.length,
+    co_kwonlyargcount: keywords.length,
+    co_varnames: new PyTuple([...names]),
+    co_filename: scope.module.path,
+  });
+}
 
 /** `__dict__` and `globals()`: a dict whose entries are an object's attributes. */
 export class NamespaceView extends PyDict {
@@ -94,6 +111,7 @@ function intrinsicAttribute(run: Run, fn: FunctionValue, name: string): Value | 
     case "__get__":
       return new NativeFunction("function.__get__", (call) => new BoundMethod(call.arg(0), fn));
     case "__code__":
+      return codeOf(fn);
     case "__closure__":
     case "__defaults__":
     case "__kwdefaults__":

@@ -62,7 +62,7 @@ export function ownAttribute(run: Run, target: Value, name: string): Value | und
   return name === "__class__" ? cls : undefined;
 }
 
-function missingAttribute(run: Run, target: Value, name: string): Value | undefined {
+export function missingAttribute(run: Run, target: Value, name: string): Value | undefined {
   const universal = objectClass().lookup(name);
   if (universal !== undefined)
     return bind(run, universal, target instanceof ClassValue ? undefined : target, objectClass());

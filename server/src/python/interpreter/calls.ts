@@ -24,6 +24,7 @@ import type { Frame } from "./frame";
 import { callFunction } from "./functions";
 import { mayHaveAnything, overAlternatives, special } from "./protocols";
 import type { Run } from "./run";
+import { doubtChangedArgument } from "./unknownEffects";
 
 export function evaluateCall(frame: Frame, node: CallNode): Value {
   const { run } = frame;
@@ -114,6 +115,7 @@ function callUnknown(run: Run, callee: Unknown, call: Call): Value {
   if (callee.alternatives) return overAlternatives(run, callee, (each) => invoke(run, each, call));
   const { symbol, library, variable, attribute } = callee;
   const origin = { callee, call };
+  doubtChangedArgument(callee, call);
   if (attribute?.name === "startswith" || attribute?.name === "endswith") {
     run.loader.environment.exploration?.noteComparison(callee, call.args);
   }

@@ -173,8 +173,12 @@ function shortCircuit(frame: Frame, node: BoolOp, index: number): Value {
   const operand = node.values[index];
   if (!operand) return null;
   const value = evaluate(frame, operand);
-  if (index === node.values.length - 1) return value;
   const { run } = frame;
+  if (value instanceof Unknown && (node.op === "and" || operand.kind === "Compare")) {
+    // `getenv("A") or "x"` only supplies a default, which is no choice between definitions.
+    run.loader.environment.exploration?.noteChoice(value);
+  }
+  if (index === node.values.length - 1) return value;
   const goesOn = node.op === "and";
   const holds = truth(run, value);
   const rest = (): Value => shortCircuit(frame, node, index + 1);

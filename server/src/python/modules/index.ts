@@ -3,8 +3,11 @@ import { builtinException } from "../builtins/exceptions";
 import { builtins } from "../builtins/functions";
 import type { Library } from "../library";
 import { abc, abstractCollections } from "./abstract";
+import { adapters } from "./adapters";
+import { aliasGenerators } from "./annotated";
 import { contextlib } from "./contextlib";
 import { dataclasses } from "./dataclasses";
+import { decouple } from "./decouple";
 import { enumModule } from "./enum";
 import { environmentMembers } from "./environ";
 import { frameMembers } from "./frames";
@@ -24,6 +27,7 @@ export const CORE_LIBRARY: Library = {
     "collections.abc": abstractCollections,
     contextlib,
     dataclasses,
+    decouple,
     enum: enumModule,
     importlib,
     "importlib.util": importlibUtil,
@@ -33,8 +37,9 @@ export const CORE_LIBRARY: Library = {
     inspect: () => ({ ...inspect(), ...frameMembers() }),
     os: environmentMembers,
     pkgutil,
-    pydantic: () => ({ ...pydantic(), ...pydanticSettings() }),
-    "pydantic.v1": () => ({ ...pydantic(), ...pydanticSettings() }),
+    pydantic: () => ({ ...pydantic(), ...adapters(), ...pydanticSettings() }),
+    "pydantic.v1": () => ({ ...pydantic(), ...adapters(), ...pydanticSettings() }),
+    "pydantic.alias_generators": aliasGenerators,
     "pydantic.dataclasses": dataclasses,
     pydantic_settings: pydanticSettings,
     sys,

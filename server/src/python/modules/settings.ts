@@ -6,16 +6,17 @@ import { parseJson } from "../stdlib/json";
 import { type ClassValue, Instance, type Value } from "../values";
 import { noteDefault, unsetVariable } from "./environ";
 import { type Field, outerName } from "./fields";
-import { aliasOf, baseModel, configOf, initializeModel } from "./pydantic";
+import { aliasesOf, baseModel, configOf, initializeModel } from "./pydantic";
 
 const COLLECTION = /^(list|dict|set|tuple|sequence|mapping)$/i;
 
 function fromEnvironment(runtime: Runtime, cls: ClassValue, field: Field): Value | undefined {
   const prefix = configOf(cls, "env_prefix");
   const legacy = field.options?.kwargs.get("env");
-  const written =
-    (typeof legacy === "string" ? legacy : aliasOf(field)) ?? (typeof prefix === "string" ? prefix : "") + field.name;
-  const name = configOf(cls, "case_sensitive") === true ? written : written.toUpperCase();
+  const aliases = typeof legacy === "string" ? [legacy] : aliasesOf(runtime, cls, field);
+  const written = aliases.length > 0 ? aliases : [(typeof prefix === "string" ? prefix : "") + field.name];
+  const names = written.map((each) => (configOf(cls, "case_sensitive") === true ? each : each.toUpperCase()));
+  const name = names.find((each) => runtime.variable(each) !== undefined) ?? names[0] ?? field.name;
   const value = runtime.variable(name);
   noteDefault(runtime, name, field.default);
   if (typeof value === "string" && COLLECTION.test(outerName(field.declaration) ?? ""))

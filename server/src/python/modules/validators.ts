@@ -55,6 +55,13 @@ function validatorsOf(cls: ClassValue): Validator[] {
   return found;
 }
 
+/** Whether a validator may turn what is given for a field into something else before its type is looked at. */
+export function isPrepared(cls: ClassValue, { name }: Field): boolean {
+  return validatorsOf(cls).some(
+    ({ isBefore, options: { args } }) => isBefore && (args.length === 0 || args.includes(name) || args.includes("*")),
+  );
+}
+
 export function validateInput(runtime: Runtime, cls: ClassValue, data: Value): Value {
   const before = validatorsOf(cls).filter(
     ({ kind, isBefore }) => isBefore && (kind === "model" || kind === "legacyModel"),

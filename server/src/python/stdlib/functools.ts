@@ -13,9 +13,10 @@ import {
   Unknown,
   type Value,
 } from "../values";
+import { singledispatch } from "./dispatch";
 import { drain, tuple } from "./support";
 
-class Partial extends Instance {
+export class Partial extends Instance {
   constructor(
     readonly callee: Value,
     readonly bound: Call,
@@ -131,6 +132,7 @@ export function functools(): Members {
     lru_cache: (call) =>
       call.args[0] instanceof Namespace ? cache(call) : new NativeFunction("functools.lru_cache", cache),
     reduce,
+    singledispatch: singledispatch(),
     update_wrapper: (call) => updateWrapper(call.runtime, call.arg(0, "wrapper"), call.arg(1, "wrapped")),
     wraps: (call) =>
       new NativeFunction("functools.wraps", (inner) =>

@@ -1,10 +1,10 @@
-/** `hashlib` and `base64`. */
+/** `hashlib`, the checksum of `zlib`, and `base64`. */
 import type * as Crypto from "node:crypto";
 import { createRequire } from "node:module";
 import type { Call } from "../call";
 import { type Members, nativeClass, once } from "../library";
 import { Bytes, type ClassValue, Instance, type Value } from "../values";
-import { bytesOf, toBytes, unmodelled } from "./support";
+import { bytesOf, integerOr, toBytes, unmodelled } from "./support";
 
 const ALGORITHMS = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"];
 
@@ -42,6 +42,21 @@ export function hashlib(): Members {
   return {
     ...Object.fromEntries(ALGORITHMS.map((name) => [name, (call: Call) => begin(name, call)])),
     new: (call) => begin(call.text(0, "name").toLowerCase(), call.shift()),
+  };
+}
+
+const CRC_POLYNOMIAL = 0xedb88320;
+
+export function checksums(): Members {
+  return {
+    crc32(call) {
+      let crc = ~integerOr(call, 1, "value", 0);
+      for (const byte of bytesOf(call.arg(0, "data"))) {
+        crc ^= byte;
+        for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? CRC_POLYNOMIAL : 0);
+      }
+      return ~crc >>> 0;
+    },
   };
 }
 

@@ -1,7 +1,9 @@
 /** Python's standard library and the date and YAML packages, as far as code uses them while it is imported. */
 import type { Library } from "../library";
 import { collections } from "./collections";
+import { configparser } from "./configparser";
 import { copy } from "./copy";
+import { csv } from "./csv";
 import { calendar, time } from "./dates/calendar";
 import { datetime } from "./dates/datetime";
 import { parser, relativedelta, tz } from "./dates/dateutil";
@@ -10,7 +12,7 @@ import { pytz, zoneinfo } from "./dates/timezones";
 import { fileBuiltins } from "./files";
 import { fnmatch, glob, os } from "./folders";
 import { functools } from "./functools";
-import { base64, hashlib } from "./hashlib";
+import { base64, checksums, hashlib } from "./hashlib";
 import { itertools } from "./itertools";
 import { json } from "./json";
 import { logging, warnings } from "./logging";
@@ -19,7 +21,7 @@ import { operator } from "./operator";
 import { pathlib } from "./pathlib";
 import { osPath } from "./paths";
 import { re } from "./re";
-import { string, textwrap } from "./text";
+import { string, textwrap, unicodedata } from "./text";
 import { toml, tomllib } from "./toml";
 import { urllibParse } from "./urllib";
 import { yaml } from "./yaml";
@@ -27,10 +29,13 @@ import { yaml } from "./yaml";
 export const STANDARD_LIBRARY: Library = {
   modules: {
     base64,
+    binascii: checksums,
     builtins: fileBuiltins,
     calendar,
     collections,
+    configparser,
     copy,
+    csv,
     datetime,
     "dateutil.parser": parser,
     "dateutil.relativedelta": relativedelta,
@@ -60,9 +65,11 @@ export const STANDARD_LIBRARY: Library = {
     toml,
     tomli: tomllib,
     tomllib,
+    unicodedata,
     "urllib.parse": urllibParse,
     warnings,
     yaml,
+    zlib: checksums,
     zoneinfo,
   },
 };

@@ -93,6 +93,10 @@ export function osPath(): Members {
     },
     isabs: (call) => rootOf(pathArgument(call, 0, "s")) !== "",
     expanduser: (call) => withoutHome(call.runtime, pathArgument(call)),
+    expandvars: (call) =>
+      pathArgument(call).replace(/\$(?:(\w+)|\{([^}]*)\})/g, (whole, bare?: string, braced?: string) =>
+        call.runtime.text(call.runtime.variable(bare ?? braced ?? "") ?? whole),
+      ),
     exists: (call) => kind(call) !== undefined,
     isfile: (call) => kind(call) === "file",
     isdir: (call) => kind(call) === "directory",

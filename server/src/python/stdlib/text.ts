@@ -1,4 +1,4 @@
-/** `string` and `textwrap`. */
+/** `string`, `textwrap` and `unicodedata`. */
 import type { Call } from "../call";
 import { pyError } from "../errors";
 import { type Members, nativeClass } from "../library";
@@ -108,6 +108,16 @@ function wrap(call: Call): string[] {
     else lines.push(chunk.trim());
   }
   return lines.map((line) => line.replace(/ +$/, "")).filter((line) => line !== "");
+}
+
+export function unicodedata(): Members {
+  return {
+    normalize(call) {
+      const form = call.text(0);
+      if (!/^NFK?[CD]$/.test(form)) throw pyError("ValueError", "invalid normalization form");
+      return call.text(1).normalize(form);
+    },
+  };
 }
 
 export function textwrap(): Members {
