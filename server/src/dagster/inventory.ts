@@ -139,25 +139,56 @@ function namesIn(project: DagsterProject, locations: readonly CodeLocation[]): {
 
 type Evaluate = (variables: Readonly<Record<string, string>>) => DagsterProject;
 
-/** What exists only when an unset variable has some other value. */
+type Named = ReturnType<typeof namesIn>[number];
+type Alternative = ReturnType<DagsterProject["alternativeEnvironments"]>[number];
+
+const idOf = ({ kind, name }: Named): string => `${kind} ${name}`;
+
+/** Gives what another reading of the project defines, or loads, that this one does not. */
+function additionsTo(project: DagsterProject): (other: DagsterProject) => Named[] {
+  const loadedIn = (each: DagsterProject): Named[] =>
+    namesIn(
+      each,
+      each.locations.filter(({ loaded }) => loaded),
+    );
+  const [loaded, all] = [new Set(loadedIn(project).map(idOf)), new Set(namesIn(project, project.locations).map(idOf))];
+  return (other) => [
+    ...loadedIn(other).filter((each) => !loaded.has(idOf(each))),
+    ...namesIn(other, other.locations).filter((each) => !all.has(idOf(each))),
+  ];
+}
+
+function pairsOf(alternatives: readonly Alternative[]): [Alternative, Alternative][] {
+  return alternatives.flatMap((first, index) =>
+    alternatives
+      .slice(index + 1)
+      .filter(({ variable }) => variable !== first.variable)
+      .map((second): [Alternative, Alternative] => [first, second]),
+  );
+}
+
+/** What exists only when unset variables have other values. Pairs are tried only for what no single one explains. */
 function conditionalRows(project: DagsterProject, evaluateWith: Evaluate): { conditional: Row[]; untried: Row[] } {
-  const loadedIn = ({ locations }: DagsterProject): CodeLocation[] => locations.filter((each) => each.loaded);
-  const idsOf = (each: DagsterProject, locations: readonly CodeLocation[]): Set<string> =>
-    new Set(namesIn(each, locations).map(({ kind, name }) => `${kind} ${name}`));
-  const [loaded, all] = [idsOf(project, loadedIn(project)), idsOf(project, project.locations)];
-  const alternatives = project.alternativeEnvironments();
-  const conditional = alternatives.slice(0, MAX_ALTERNATIVES).flatMap(({ variable, value }) => {
-    const other = evaluateWith({ [variable]: value });
-    const added = [
-      ...namesIn(other, loadedIn(other)).filter(({ kind, name }) => !loaded.has(`${kind} ${name}`)),
-      ...namesIn(other, other.locations).filter(({ kind, name }) => !all.has(`${kind} ${name}`)),
-    ];
-    return added.map((definition) => ({ ...definition, variable, value }));
+  const addedBy = additionsTo(project);
+  let possible: Named[] = [];
+  const alternatives = project.alternativeEnvironments((explored) => {
+    possible = addedBy(explored).filter(({ name }) => !isPlaceholder(name));
   });
-  return {
-    conditional: sorted(conditional),
-    untried: alternatives.slice(MAX_ALTERNATIVES).map(({ variable, value }) => ({ variable, value })),
-  };
+  const tried = alternatives.slice(0, MAX_ALTERNATIVES);
+  const conditional: (Named & Row)[] = tried.flatMap(({ variable, value }) =>
+    addedBy(evaluateWith({ [variable]: value })).map((definition) => ({ ...definition, variable, value })),
+  );
+  const explained = new Set(conditional.map(idOf));
+  const unexplained = new Set(possible.map(idOf).filter((id) => !explained.has(id)));
+  for (const [{ variable, value }, second] of pairsOf(tried).slice(0, MAX_ALTERNATIVES - tried.length)) {
+    if (unexplained.size === 0) break;
+    for (const definition of addedBy(evaluateWith({ [variable]: value, [second.variable]: second.value }))) {
+      if (explained.has(idOf(definition))) continue;
+      unexplained.delete(idOf(definition));
+      conditional.push({ ...definition, variable, value, with: second });
+    }
+  }
+  return { conditional: sorted(conditional), untried: alternatives.slice(MAX_ALTERNATIVES) };
 }
 
 export function inventoryOf(project: DagsterProject, root: string, evaluateWith: Evaluate): Row {
@@ -176,7 +207,7 @@ export function inventoryOf(project: DagsterProject, root: string, evaluateWith:
       name: location.name,
       entry: displayPath(root, location.entry) || ".",
       loaded: location.loaded,
-      definitions: namesIn(project, [location]).map(({ kind, name }) => `${kind} ${name}`),
+      definitions: namesIn(project, [location]).map(idOf),
     })),
   };
 }

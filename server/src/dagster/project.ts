@@ -11,7 +11,10 @@ import { load, problemsOf, reachedFrom } from "./locations/load";
 import { type Group, groupsIn, straysByProject } from "./locations/unloaded";
 import type { CodeLocation, DagsterProject } from "./model";
 
-const IMPORTS_DAGSTER = /\b(?:from|import)[ \t\\\r\n]+(?:\w+ *, *)*dagster/;
+const IMPORTS_DAGSTER = /\b(?:from|import)[\s\\]+(?:[\w.]+(?: +as +\w+)? *,[\s\\]*)*dagster/;
+/** For a file that has Dagster's names from one of the project's own modules. Airflow has an `@asset` too. */
+const SPELLS_DEFINITION =
+  /^[ \t]*@(?:\w+\.)*(?:(?:\w+_)?(?:asset|sensor)|asset_check|job|schedule|repository)\b|\b(?:Definitions|ScheduleDefinition|define_asset_job)\(/m;
 
 /** One code location: a folder, and a module, package or file in it, with an optional `:attribute`. */
 interface Only {
@@ -71,8 +74,11 @@ export class DagsterReader {
     return (this.project = {
       locations,
       resolve: connect(locations, (location) => this.projectOf(location)),
-      alternativeEnvironments: () =>
-        program.alternativeEnvironments([], (other) => new DagsterReader(other, root, only).read(files)),
+      alternativeEnvironments: (visit) =>
+        program.alternativeEnvironments([], (other) => {
+          const explored = new DagsterReader(other, root, only).read(files);
+          visit?.(explored);
+        }),
     });
   }
 
@@ -163,6 +169,7 @@ export class DagsterReader {
   private importsDagster(path: string): boolean {
     const text = this.program.source(path)?.text;
     if (text === undefined) return typeof this.program.host.read(path) === "object";
-    return text.includes("dagster") && IMPORTS_DAGSTER.test(text);
+    if (text.includes("dagster") && IMPORTS_DAGSTER.test(text)) return true;
+    return SPELLS_DEFINITION.test(text) && !text.includes("airflow");
   }
 }

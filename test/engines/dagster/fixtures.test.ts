@@ -17,8 +17,15 @@ const FIXTURES = {
   partitions: [".", "definitions"],
   ops_and_triggers: [".", "definitions"],
   introspection: [".", "definitions"],
+  configured_factories: [".", "definitions"],
+  composed_jobs: [".", "definitions"],
   loaders: [".", "shop.definitions"],
   components: ["src", "plant.definitions"],
+};
+
+/** What a fixture is meant to be told. */
+const FINDINGS = {
+  composed_jobs: ["Dagster never runs ledger: a SourceAsset with the same key comes after it, and replaces it."],
 };
 
 const table = (items, entryOf) => Object.fromEntries(Array.from(items, entryOf));
@@ -110,7 +117,7 @@ describe("Dagster fixtures, against what Dagster loads", () => {
       assert.equal(loaded.length, 1);
       assert.deepEqual(
         loaded[0].unresolved.map(({ message }) => message),
-        [],
+        FINDINGS[name] ?? [],
       );
       assert.deepEqual(describeLocation(loaded[0]), expected[index]);
     });

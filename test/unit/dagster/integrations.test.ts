@@ -80,6 +80,42 @@ describe("integrations", () => {
     );
   });
 
+  it("attaches dbt tests as dagster-dbt does", async () => {
+    const test = (name, parents, extra = {}) => [
+      `test.shop.${name}`,
+      model(name, parents, { resource_type: "test", ...extra })[1],
+    ];
+    const both = ["model.shop.orders", "model.shop.people"];
+    const manifest = JSON.stringify({
+      sources: { "source.shop.raw": { name: "raw", source_name: "shop", resource_type: "source", config: {} } },
+      nodes: Object.fromEntries([
+        model("orders", ["source.shop.raw"]),
+        model("people", []),
+        test("related", both, { attached_node: both[0] }),
+        test("pointed", both, { config: { meta: { dagster: { ref: { name: "people" } } } } }),
+        test("loose", both),
+        test("landed", ["source.shop.raw"]),
+      ]),
+    });
+    const checksWith = async (options) => {
+      const code = `
+        from dagster_dbt import *
+        @dbt_assets(manifest="manifest.json", ${options})
+        def models(): ...
+        defs = dg.Definitions([models])`;
+      const { checks } = await locationOf(code, { "manifest.json": manifest });
+      return checks.map(({ asset, name }) => `${asset}:${name}`);
+    };
+    const settings = "DagsterDbtTranslatorSettings(enable_source_tests_as_checks=True)";
+    assert.deepEqual(await checksWith(""), ["orders:related", "people:pointed"]);
+    assert.deepEqual(await checksWith('exclude="people"'), []);
+    assert.deepEqual(await checksWith(`dagster_dbt_translator=DagsterDbtTranslator(settings=${settings})`), [
+      "orders:related",
+      "people:pointed",
+      "shop/raw:landed",
+    ]);
+  });
+
   it("makes one group of them without a manifest, which keeps its trigger, partitions, job and consumers", async () => {
     const location = await locationOf(DBT, {
       "dbt/models/sources.yml": "sources:\n  - name: shop\n    tables:\n      - name: raw\n",

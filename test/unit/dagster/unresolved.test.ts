@@ -200,6 +200,85 @@ describe("what cannot be known", () => {
     assert.equal((await locationOf(code)).assets.size, 1);
   });
 
+  it("names both variables for what exists only when two are set", async () => {
+    const code = `
+      import os, dagster as dg
+      @dg.asset
+      def audit(): ...
+      wanted = os.getenv("STAGE") == "prod" and os.getenv("REGION") == "eu"
+      defs = dg.Definitions([audit] if wanted else [])`;
+    assert.deepEqual((await open({ "main.py": code })).inventory().conditional, [
+      { kind: "asset", name: "audit", variable: "REGION", value: "eu", with: { variable: "STAGE", value: "prod" } },
+    ]);
+  });
+
+  it("reads python-decouple's settings from the assumed environment", async () => {
+    const code = `
+      from decouple import config, Csv
+      specs = [dg.AssetSpec(name) for name in config("TABLES", default="a, b", cast=Csv())]
+      specs += [dg.AssetSpec("debug")] if config("DEBUG", default="off", cast=bool) else []
+      defs = dg.Definitions(specs, [dg.ScheduleDefinition(name="s", target="*", cron_schedule=config("CRON"))])`;
+    const unset = await locationOf(code);
+    assert.deepEqual([...unset.assets.keys()], ["a", "b"]);
+    assert.match(unset.unresolved[0].message, /variable CRON is not set/);
+    const given = await locationOf(code, {}, { env: { CRON: "@daily", DEBUG: "Yes", TABLES: "c" } });
+    assert.deepEqual([[...given.assets.keys()], given.schedules[0].crons], [["c", "debug"], ["@daily"]]);
+  });
+
+  for (const change of ["random.shuffle(names)", "random.Random(1).shuffle(names)", "heapq.heapify(names)"]) {
+    it(`does not trust a list after ${change}`, async () => {
+      const { assets, unresolved } = await locationOf(`
+        import heapq, random
+        names = ["b", "a"]
+        ${change}
+        defs = dg.Definitions([dg.AssetSpec(names[0])])`);
+      assert.ok(!assets.has("b"));
+      assert.match(unresolved[0].message, /changes it in a way that is not known/);
+    });
+  }
+
+  it("says that Dagster refuses an asset after a source with its key", async () => {
+    const { assets, unresolved } = await locationOf(`
+      @dg.asset
+      def orders(): ...
+      defs = dg.Definitions([dg.SourceAsset("orders"), orders])`);
+    assert.equal(assets.get("orders").kind, "materializable");
+    assert.match(unresolved[0].message, /^Dagster refuses this: the asset orders follows a SourceAsset/);
+  });
+
+  it("finds Dagster code however it comes by Dagster", async () => {
+    const { assets, unresolved } = (
+      await open({
+        "common.py": "import numpy as np, os.path, dagster\ndg = dagster\n@dg.asset\ndef first(): ...",
+        "other.py": "from common import dg\n@dg.asset\ndef second(): ...",
+        "pasted.py": "import\u00a0dagster\nthird = dagster.AssetSpec('third')",
+      })
+    ).inventory();
+    assert.deepEqual(assets.map(({ key }) => key).slice(0, 2), ["first", "second"]);
+    assert.deepEqual([...new Set(unresolved.map(({ file }) => file))], ["pasted.py"]);
+  });
+
+  it("does not list a module again whose repositories are each declared", async () => {
+    const entry = (attribute) => `  - python_file: {relative_path: repos.py, attribute: ${attribute}}\n`;
+    const project = await open({
+      "workspace.yaml": `load_from:\n${entry("one")}${entry("two")}`,
+      "repos.py": `
+        import dagster as dg
+        @dg.op
+        def step(): ...
+        @dg.graph
+        def steps(): step()
+        @dg.repository
+        def one(): return [steps.to_job("a")]
+        @dg.repository
+        def two(): return [steps.to_job("b")]`,
+    });
+    assert.deepEqual(
+      project.read().locations.map(({ jobs }) => jobs.map(({ name }) => name)),
+      [["a"], ["b"]],
+    );
+  });
+
   it("lists what exists only under another value of a variable as conditional", async () => {
     const code = `
       import os, dagster as dg

@@ -6,14 +6,16 @@ import { type ClassSpec, type Members, once } from "../../python/library";
 import type { ClassValue, Unknown, Value } from "../../python/values";
 import { perObject } from "../collections";
 import type { Computation, Resource } from "../model";
-import type { Args } from "./args";
+import { Args } from "./args";
 import { sourceAsset } from "./assets";
 import { assetsFromNode } from "./assetsFromNodes";
 import { CheckSpec, type CheckDraft } from "./checks";
+import { invoke } from "./composition";
 import { docstringIn } from "./functions";
+import { graphDefinition } from "./graphs";
 import { AssetCheckKey, type AssetKey, KeyedDefinition, keyOf } from "./keys";
 import { allOf, api, as, dagsterClass, dictOf, type Draft, listOf, type Method, method } from "./objects";
-import { opaqueOp, opDefinition } from "./ops";
+import { type NodeDefinition, opaqueOp, opDefinition } from "./ops";
 import { partitionsValue } from "./partitions";
 import { attachedBackfill, hooksIn } from "./policies";
 import { resourcesIn } from "./resources";
@@ -183,19 +185,21 @@ function withChangedAttributes(self: AssetsDefinition, args: Args): Value {
     .withComputation(({ backfill }) => ({ backfill: attachedBackfill(args) ?? backfill }));
 }
 
+/** The op or graph that computes the assets. */
+function nodeOf({ draft: { computation, origin } }: AssetsDefinition, { runtime, span }: Call): NodeDefinition {
+  const args = Args.of("AssetsDefinition.node_def", runtime, [], span);
+  if (computation?.body.kind === "op") return opDefinition(args, computation.body);
+  if (computation?.body.kind === "graph")
+    return graphDefinition(args, computation.body, [...computation.inputs.keys()]);
+  const { name = "" } = computation ?? {};
+  return opDefinition(args, opaqueOp(name, runtime.unknown(`the body of ${name} is not a single function`), origin));
+}
+
 function assetsProperties(): NonNullable<ClassSpec<AssetsDefinition>["properties"]> {
   const table = (attribute: string) => (self: AssetsDefinition) => {
     const entries = self.draft.specs.map((spec) => [spec.key, specProperty(specValue(spec).draft, attribute)] as const);
     return new PyDict(entries.filter(([, value]) => value !== null)).doubting(hidden(self));
   };
-  const op = method("AssetsDefinition.op", "", ({ draft: { computation, origin } }: AssetsDefinition, args) => {
-    if (computation?.body.kind === "op") return opDefinition(args, computation.body);
-    const { name = "" } = computation ?? {};
-    return opDefinition(
-      args,
-      opaqueOp(name, args.runtime.unknown(`the body of ${name} is not a single function`), origin),
-    );
-  });
   const kind = (self: AssetsDefinition): string =>
     self.draft.computation ? (self.draft.computation.observes ? "observable" : "materializable") : "external";
   const hidden = ({ draft }: AssetsDefinition): Unknown | undefined => draft.specs.find((spec) => spec.opaque)?.opaque;
@@ -235,8 +239,8 @@ function assetsProperties(): NonNullable<ClassSpec<AssetsDefinition>["properties
     automation_conditions_by_key: table("automation_condition"),
     auto_materialize_policies_by_key: table("auto_materialize_policy"),
     freshness_policies_by_key: table("freshness_policy"),
-    op,
-    node_def: op,
+    op: nodeOf,
+    node_def: nodeOf,
   };
 }
 
@@ -273,7 +277,7 @@ const assetsClass = once((): ClassValue =>
       ),
       to_source_assets: ({ draft }) => listOf(draft.specs, asSource),
       to_source_asset: (self, call) => asSource(specAt(self, call)),
-      __call__: (_, call) => call.runtime.unknown("an asset is run directly"),
+      __call__: (self, call) => invoke(nodeOf(self, call), call),
     },
   }),
 );

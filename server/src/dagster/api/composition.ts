@@ -75,6 +75,7 @@ const handlesClass = once((): ClassValue =>
       __iter__: (self, call) => call.runtime.iterate(self.tuple),
       __getitem__: (self, call) => call.runtime.getItem(self.tuple, call.arg(0)),
       __len__: (self) => self.byName.size,
+      _asdict: (self) => new PyDict(self.byName),
     },
   }),
 );

@@ -5,6 +5,7 @@ import { type Members, once } from "../../python/library";
 import type { Span } from "../../python/syntax/span";
 import { type ClassValue, type ModuleValue, type Native, Unknown, type Value } from "../../python/values";
 import { opaqueResult } from "../integrations/opaque";
+import { assetGraphOf } from "../locations/assets";
 import type { Argument, Resource } from "../model";
 import { Args, unwrap } from "./args";
 import { AssetsDefinition, mapSpecs, specMapper, specValue } from "./assetsDefinition";
@@ -27,7 +28,7 @@ import { resourcesIn } from "./resources";
 import { ScheduleDefinition } from "./schedules";
 import { AssetGraphObject, resolveAmong, selectionOf } from "./selections";
 import { SensorDefinition } from "./sensors";
-import { Spec, type SpecDraft } from "./specs";
+import { blankSpec, Spec, type SpecDraft } from "./specs";
 import { jobFrom } from "./targets";
 
 export type AssetLike = AssetsDefinition | Spec;
@@ -175,9 +176,18 @@ export function lostMembers({ gaps }: Pick<Draft, "gaps">, what: string): Unknow
   return gaps.find((gap) => [what, "the definitions", "the arguments"].includes(gap.what))?.why;
 }
 
+/** With the stubs that Dagster makes for keys that are only depended on. */
 function allSpecs({ draft }: Definitions): SpecDraft[] {
-  const assets = [...new Set(draft.members)].filter(isAssetLike);
-  return assets.flatMap((each) => (each instanceof Spec ? [each.draft] : each.draft.specs));
+  const members = [...new Set(draft.members)].filter(isAssetLike);
+  const specs = members.flatMap((each) => (each instanceof Spec ? [each.draft] : each.draft.specs));
+  const { assets } = assetGraphOf(members);
+  const resolved = new Set([...assets.values()].flatMap(({ deps }) => deps.map((dep) => dep.key)));
+  const stubs = specs.flatMap(({ deps, origin }) =>
+    deps
+      .filter(({ key }) => !assets.has(key.text) && resolved.delete(key.text))
+      .map(({ key }) => blankSpec(key, { origin, gaps: [] })),
+  );
+  return [...specs, ...stubs];
 }
 
 function finder(type: typeof JobDefinition | typeof ScheduleDefinition | typeof SensorDefinition): Method<Definitions> {

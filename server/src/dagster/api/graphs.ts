@@ -9,6 +9,7 @@ import { type Decorated, decorated } from "./functions";
 import { opJob } from "./jobs";
 import { allOf, api, dagsterClass, decorator, method, optionsClass, optionsOf } from "./objects";
 import { inputNames, nameFrom, nodeClass, NodeDefinition } from "./ops";
+import { upstreamOf } from "./opSelection";
 import { attachedRetry, hooksIn } from "./policies";
 
 export function graphFor(
@@ -87,11 +88,6 @@ function declaredGraph(args: Args): NodeDefinition {
     origin: args.origin,
   };
   return graphDefinition(args, graph, []);
-}
-
-function upstreamOf(source: GraphSource): string[] {
-  if (source.kind === "fan-in") return source.sources.flatMap(upstreamOf);
-  return source.kind === "output" ? [source.node] : [];
 }
 
 function inRunOrder(nodes: ReadonlyMap<string, GraphNode>): GraphNode[] {

@@ -5,9 +5,11 @@ import type { ClassValue, Value } from "../../python/values";
 import type { Job, Origin } from "../model";
 import type { Selection } from "../selection/selection";
 import type { Args } from "./args";
+import { attachedCondition } from "./conditions";
 import { defineGraph, graphDefinition } from "./graphs";
 import { api, as, dagsterClass, decorator, Definition, type Draft, type Method, method } from "./objects";
 import { nameFrom, NodeDefinition } from "./ops";
+import { selectedOps } from "./opSelection";
 import { jobPartitions, partitionsValue } from "./partitions";
 import { attachedRetry, hooksIn } from "./policies";
 import { resourcesIn } from "./resources";
@@ -48,11 +50,7 @@ export function opJob(
   origin: Origin,
 ): JobDefinition {
   const draft = jobDraft(args, nameFrom(args, alias ?? node.name), origin);
-  if (args.get("op_selection") !== undefined) {
-    const why = args.runtime.unknown("`op_selection` is not modelled, so the whole graph is shown");
-    args.gap("the steps", { value: why, span: args.span("op_selection") });
-  }
-  const graph = node.kind === "graph" ? node : undefined;
+  const graph = node.kind === "graph" ? selectedOps(args, node) : undefined;
   return new JobDefinition({
     ...draft,
     graph,
@@ -142,7 +140,11 @@ export function jobsApi(): Members {
       const selection: Selection = isAll
         ? { op: "all", sources: false }
         : selectionOf(args, args.argument("selection"));
-      return assetJob(args, nameFrom(args, ""), selection);
+      return new JobDefinition({
+        ...jobDraft(args, nameFrom(args, ""), args.origin),
+        selection,
+        condition: attachedCondition(args),
+      });
     }),
   };
 }

@@ -205,7 +205,11 @@ const configClass = once((): ClassValue =>
       return new PartitionedConfig(partitionsOf(args.argument("partitions_def"), args.origin), fn);
     }),
     properties: { partitions_def: (self) => partitionsValue(self.partitions), decorated_fn: (self) => self.fn },
-    methods: { __call__: (self, call) => call.runtime.invoke(self.fn, call) },
+    methods: {
+      __call__: (self, call) => call.runtime.invoke(self.fn, call),
+      get_partition_keys: (self, call) =>
+        call.runtime.invoke(call.runtime.getAttribute(partitionsValue(self.partitions), "get_partition_keys"), call),
+    },
   }),
 );
 

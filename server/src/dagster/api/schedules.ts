@@ -11,9 +11,9 @@ import { type Args, unknownFor, unwrap } from "./args";
 import { memberOf, statusValue } from "./enums";
 import { decorated, functionIn, triggerParameters } from "./functions";
 import { JobDefinition } from "./jobs";
-import { api, dagsterClass, decorator, Definition, type Draft } from "./objects";
+import { api, dagsterClass, decorator, Definition, type Draft, method } from "./objects";
 import { nameFrom } from "./ops";
-import { targetName, type Targets, targetsOf } from "./targets";
+import { jobFrom, targetName, type Targets, targetsOf } from "./targets";
 import { integerOf, tickOffsets } from "./timePartitions";
 
 export interface ScheduleDraft extends Draft, Targets, Omit<Schedule, "job" | "value"> {
@@ -143,7 +143,18 @@ function sharedSpec(): ClassSpec<ScheduleDefinition> {
       tags: ({ draft }) => new PyDict(draft.tags),
       execution_timezone: (self) => self.passed("execution_timezone") ?? null,
     },
-    methods: { with_metadata: (self) => self },
+    methods: {
+      with_metadata: (self) => self,
+      with_updated_job: method(
+        "ScheduleDefinition.with_updated_job",
+        "new_job",
+        ({ draft }: ScheduleDefinition, args) => {
+          const argument = args.argument("new_job");
+          const target = jobFrom(args, argument) ?? args.gap("the job", argument);
+          return new ScheduleDefinition({ ...draft, targets: [target], gaps: [...draft.gaps, ...args.gaps] });
+        },
+      ),
+    },
   };
 }
 

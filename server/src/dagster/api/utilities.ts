@@ -32,7 +32,7 @@ function deepMerge(base: Value | undefined, added: Value): Value {
   return new PyDict([
     ...base.entries(),
     ...added.entries().map(([key, value]) => [key, deepMerge(base.get(key), value)] as const),
-  ]);
+  ]).doubting(base.doubt ?? added.doubt);
 }
 
 function configFromYaml(args: Args, parameter: string, read: (value: Value) => string): Value {
@@ -61,6 +61,8 @@ export function utilitiesApi(): Members {
         dirname(pathText(call.runtime, call.arg(0, "dunderfile"))),
         pathText(call.runtime, call.arg(1, "relative_path")),
       ),
+    merge_dicts: (call) => call.args.reduce((merged, each) => call.runtime.binary("|", merged, each), new PyDict()),
+    deep_merge_dicts: (call) => call.unknown?.derive() ?? deepMerge(call.arg(0, "onto_dict"), call.arg(1, "from_dict")),
     config_from_files: api("config_from_files", "config_files", (args) =>
       configFromYaml(args, "config_files", (value) => readConfigFile(args, value)),
     ),
@@ -76,6 +78,9 @@ const EMPTY_WHEN_OPTIONAL = /^opt_(list|sequence|iterable|dict|mapping)_/;
 export function helperMember(module: string, name: string): Native | undefined {
   if (/\._?record$/.test(module) && (name === "replace" || name === "copy")) {
     return (call) => call.runtime.invoke(call.runtime.getAttribute(call.arg(0, "obj"), "_replace"), call.shift());
+  }
+  if (name === "load_yaml_from_path" && module.endsWith(".yaml_utils")) {
+    return api(name, "path", (args) => parseConfigYaml(args.runtime, readConfigFile(args, args.get("path") ?? null)));
   }
   if (!/\._?check$/.test(module) || !/^(inst|opt_inst|not_none|is_\w+|\w+_param)$/.test(name)) return undefined;
   return (call) => {

@@ -53,7 +53,7 @@ export function dbtAssets(
   }
   const specs = new DbtSpecs(manifest, args, origin, translation);
   sources.set(origin, { args, specs });
-  const checks = selected.nodes.flatMap((node) => specs.checksOf(node, selected.excluded));
+  const checks = specs.checksOf(selected);
   return integrationAssets(
     args,
     "dbt",

@@ -32,6 +32,14 @@ export function isAsset(node: DbtNode): boolean {
   return ASSET_TYPES.includes(node.type) && textField(node.properties, "config", "materialized") !== "ephemeral";
 }
 
+/** Whether dagster-dbt makes a test a check of this one of its parents. */
+export function isCheckOf({ parents, properties }: DbtNode, node: DbtNode): boolean {
+  const ref = field(properties, "config", "meta", "dagster", "ref") ?? field(properties, "meta", "dagster", "ref");
+  if (!ref) return parents.length === 1 || textField(properties, "attached_node") === node.id;
+  const version = (value: Value): Value => field(value, "version") ?? null;
+  return textField(ref, "name") === node.name && version(ref) === version(node.properties);
+}
+
 /** The key that dagster-dbt gives a node unless a translator says otherwise. */
 export function defaultKey(properties: Value): string[] {
   const name = textField(properties, "name") ?? "";
@@ -48,12 +56,12 @@ export function defaultKey(properties: Value): string[] {
 const matches = (text: string | undefined, pattern: string): boolean =>
   text !== undefined && fits(text, pattern.split("*"));
 
-/** A prefix of the node's path, with or without its package, or else its name. */
-function matchesFqn({ name, properties, type }: DbtNode, pattern: string): boolean {
+/** A prefix of the node's path, with or without its package, or else its last part: for a versioned model, the version. */
+function matchesFqn({ properties, type }: DbtNode, pattern: string): boolean {
   const fqn = textsField(properties, "fqn");
   const isUnder = (path: readonly string[]): boolean =>
     matches(path.join("."), pattern) || matches(path.join("."), `${pattern}.*`);
-  return type !== "source" && (name === pattern || isUnder(fqn) || isUnder(fqn.slice(1)));
+  return type !== "source" && (fqn.at(-1) === pattern || isUnder(fqn) || isUnder(fqn.slice(1)));
 }
 
 const METHODS: Readonly<Record<string, (node: DbtNode, value: string) => boolean>> = {
@@ -132,8 +140,11 @@ export class Manifest {
     const test = method === "config" ? inConfig : Object.hasOwn(METHODS, method) ? METHODS[method] : undefined;
     if (!test) return undefined;
     const start = [...this.nodes.values()].filter((node) => test(node, value));
-    if (at) return new Set(spread(spread(start, "children", ""), "parents", ""));
-    return new Set([...spread(start, "parents", up), ...spread(start, "children", down)]);
+    const reached = at
+      ? spread(spread(start, "children", ""), "parents", "")
+      : [...spread(start, "parents", up), ...spread(start, "children", down)];
+    // A test comes with any node that it reads, whether that node is being selected or excluded.
+    return new Set([...reached, ...reached.flatMap((node) => node.children.filter(({ type }) => type === "test"))]);
   }
 }
 

@@ -15,7 +15,7 @@ import { optionsOf } from "../api/objects";
 import { blankSpec, type SpecDraft } from "../api/specs";
 import type { Origin } from "../model";
 import { KIND_PREFIX } from "../selection/graph";
-import { type DbtNode, defaultKey, isAsset, Manifest, textField, textsField } from "./dbtManifest";
+import { type DbtNode, defaultKey, isAsset, isCheckOf, Manifest, textField, textsField } from "./dbtManifest";
 import { type Subject, translate } from "./translators";
 
 const manifests = (): Map<Value, Manifest> => new Map();
@@ -51,6 +51,12 @@ function parseFile(runtime: Runtime, path: string): Value {
 
 /** Changes a spec after the translator has, as a component's `translation` does. */
 export type Translation = (spec: SpecDraft, node: Value) => SpecDraft;
+
+interface Selected {
+  /** Those that are assets. */
+  readonly nodes: DbtNode[];
+  readonly selected: ReadonlySet<DbtNode>;
+}
 
 /** The specs of one manifest under one translator. */
 export class DbtSpecs {
@@ -127,15 +133,27 @@ export class DbtSpecs {
     });
   }
 
-  checksOf(node: DbtNode, excluded: ReadonlySet<DbtNode>): CheckDraft[] {
+  private isEnabled(setting: string, fallback: boolean): boolean {
     const translator = this.args.get("dagster_dbt_translator");
     const settings = translator instanceof Instance ? translator.attributes.get("settings") : undefined;
-    if (optionsOf(settings, this.args, "DagsterDbtTranslatorSettings")?.flag("enable_asset_checks", true) === false)
-      return [];
-    const isOwn = (test: DbtNode): boolean =>
-      test.parents.length === 1 || textField(test.properties, "attached_node") === node.id;
+    return optionsOf(settings, this.args, "DagsterDbtTranslatorSettings")?.flag(setting, fallback) ?? fallback;
+  }
+
+  /** The selected tests of these assets and, if the translator asks for them, all the tests of their sources. */
+  checksOf({ nodes, selected }: Selected): CheckDraft[] {
+    if (!this.isEnabled("enable_asset_checks", true)) return [];
+    const upstream = this.isEnabled("enable_source_tests_as_checks", false)
+      ? nodes.flatMap((node) => this.manifest.upstreamOf(node))
+      : [];
+    return [
+      ...nodes.flatMap((node) => this.testsOf(node, (test) => selected.has(test))),
+      ...[...new Set(upstream)].flatMap((node) => this.testsOf(node, () => node.type === "source")),
+    ];
+  }
+
+  private testsOf(node: DbtNode, isWanted: (test: DbtNode) => boolean): CheckDraft[] {
     return node.children
-      .filter((child) => child.type === "test" && isOwn(child) && !excluded.has(child))
+      .filter((child) => child.type === "test" && isCheckOf(child, node) && isWanted(child))
       .map(({ name, properties }) => {
         const blocking = (textField(properties, "config", "severity") ?? "error").toLowerCase() === "error";
         return { asset: this.of(node).key, name, blocking, origin: this.origin, gaps: [] };
@@ -144,11 +162,7 @@ export class DbtSpecs {
 }
 
 /** The nodes that `select` and `exclude` arguments leave. */
-export function selectedNodes(
-  args: Args,
-  manifest: Manifest,
-  prefix = "",
-): { nodes: DbtNode[]; excluded: Set<DbtNode> } | Unknown {
+export function selectedNodes(args: Args, manifest: Manifest, prefix = ""): Selected | Unknown {
   const read = (name: string, fallback: string): Set<DbtNode> | Unknown => {
     const text = args.textOrUnknown(prefix + name) ?? fallback;
     const result = text instanceof Unknown ? text : manifest.select(text);
@@ -161,5 +175,6 @@ export function selectedNodes(
   const [included, excluded] = [read("select", "fqn:*"), read("exclude", "")];
   if (included instanceof Unknown) return included;
   if (excluded instanceof Unknown) return excluded;
-  return { nodes: [...included].filter((node) => isAsset(node) && !excluded.has(node)), excluded };
+  const selected = [...included].filter((node) => !excluded.has(node));
+  return { nodes: selected.filter(isAsset), selected: new Set(selected) };
 }

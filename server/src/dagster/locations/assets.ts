@@ -16,13 +16,14 @@ const DEFAULT_GROUP = "default";
 const INTEGRATION_METADATA = /^dagster[-_](?!k8s\/)\w+\//;
 
 export function assetGraphOf(values: readonly Value[]): AssetGraph {
-  const { assets, checks } = new AssetBuilder(new Findings(), { isComplete: false, isResource: () => false }).build(
-    values,
-  );
+  const surroundings = { isLoaded: true, isComplete: false, isResource: () => false };
+  const { assets, checks } = new AssetBuilder(new Findings(), surroundings).build(values);
   return new AssetGraph(assets, checks);
 }
 
 export interface Surroundings {
+  /** Whether the project puts these definitions together, in this order. */
+  readonly isLoaded: boolean;
   /** Whether every asset of the location is known, so that a missing one is a mistake. */
   readonly isComplete: boolean;
   readonly isResource: (name: string) => boolean;
@@ -34,10 +35,20 @@ interface Claim {
   readonly specs: ReadonlyMap<Key, SpecDraft>;
 }
 
+function specsOf(value: AssetsDefinition | Spec): readonly SpecDraft[] {
+  return value instanceof Spec ? [value.draft] : value.draft.specs;
+}
+
+function isSource(value: AssetsDefinition | Spec): boolean {
+  return value instanceof AssetsDefinition && !!value.draft.isSource;
+}
+
 export class AssetBuilder {
   private readonly specs = new Map<Key, SpecDraft>();
   /** The keys that more than a bare spec defines. */
   private readonly computed = new Set<Key>();
+  /** The `SourceAsset`s that have the last word on their keys. */
+  private readonly sources = new Map<Key, SpecDraft>();
   private readonly checks = new Map<string, Check>();
   /** The keys that an inexact dep may mean, by group and last part, and by table name. */
   private aliases: Map<string, SpecDraft[]> | undefined;
@@ -53,7 +64,8 @@ export class AssetBuilder {
     const definitions = [...new Set(values.map(unwrap))].filter(
       (value) => value instanceof AssetsDefinition || value instanceof Spec,
     );
-    // An asset that is computed here wins over a declaration of the same key.
+    if (this.surroundings.isLoaded) this.findSources(definitions);
+    // Otherwise an asset that is computed here wins over a declaration of the same key.
     const isComputed = (each: AssetsDefinition | Spec): boolean =>
       each instanceof AssetsDefinition && !!each.draft.computation;
     const claims = [...definitions.filter(isComputed), ...definitions.filter((each) => !isComputed(each))].map((each) =>
@@ -69,16 +81,37 @@ export class AssetBuilder {
     return { assets, checks: [...this.checks.values()] };
   }
 
+  /** Dagster lets a `SourceAsset` replace whatever had its key before, and refuses an asset that comes after it. */
+  private findSources(definitions: readonly (AssetsDefinition | Spec)[]): void {
+    for (const value of definitions) {
+      for (const spec of specsOf(value)) {
+        const { text, unknown } = spec.key;
+        const source = this.sources.get(text);
+        // One that may not exist replaces nothing.
+        if (isSource(value) && !unknown && spec.origin.doubts.length === 0) this.sources.set(text, spec);
+        else if (source && !isSource(value)) {
+          this.sources.delete(text);
+          const reason = `the asset ${text} follows a SourceAsset with the same key, which is left out here`;
+          if (spec.origin.doubts.length === 0) this.findings.refusal(text, reason, spec.origin.name);
+        }
+      }
+    }
+  }
+
   private claim(value: AssetsDefinition | Spec): Claim {
     const specs = new Map<Key, SpecDraft>();
-    for (const spec of value instanceof Spec ? [value.draft] : value.draft.specs) {
+    for (const spec of specsOf(value)) {
+      if ((this.sources.get(spec.key.text) ?? spec) !== spec) {
+        if (value instanceof AssetsDefinition && value.draft.computation && !isSource(value))
+          this.findings.replaced(spec.key.text, spec.origin.name);
+        continue;
+      }
       const isOpaque = !!(spec.opaque ?? spec.key.unknown);
       const key = isOpaque ? this.freeKey(spec.key.text) : spec.key.text;
       const earlier = this.specs.get(key);
       if (earlier) {
-        const isSource = value instanceof AssetsDefinition && value.draft.isSource;
         if (
-          !isSource &&
+          !isSource(value) &&
           earlier.origin !== spec.origin &&
           !(value instanceof Spec && saysTheSame(spec, earlier) && !this.computed.has(key))
         )
@@ -149,7 +182,16 @@ export class AssetBuilder {
       const earlier = this.checks.get(id);
       if (asset.unknown && !this.specs.has(asset.text))
         this.findings.unknown(name, "the asset", asset.unknown, origin.name);
-      else if (!earlier) this.checks.set(id, { asset: asset.text, name, blocking, freshness, computation, origin });
+      else if (!earlier)
+        this.checks.set(id, {
+          asset: asset.text,
+          name,
+          blocking,
+          condition: check.condition,
+          freshness,
+          computation,
+          origin,
+        });
       else if (earlier.origin !== origin && !asset.unknown)
         reportDuplicate(this.findings, `check ${id}`, asset.text, origin, earlier.origin);
       if (!asset.unknown) this.findings.draft(id, check);

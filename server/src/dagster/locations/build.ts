@@ -11,9 +11,12 @@ import { AssetBuilder } from "./assets";
 import { ConditionBinder } from "./conditions";
 import { Findings } from "./findings";
 import { TriggerBuilder } from "./triggers";
-import { reportUnknowns } from "./unknowns";
+import { reportCondition, reportUnknowns } from "./unknowns";
 
-export type Contents = Pick<DefinitionsDraft, "members" | "resources" | "resourceArguments" | "gaps">;
+export interface Contents extends Pick<DefinitionsDraft, "members" | "resources" | "resourceArguments" | "gaps"> {
+  /** A `@repository` takes some things that `Definitions` refuses. */
+  readonly isRepository?: boolean;
+}
 
 export interface Blueprint extends Pick<CodeLocation, "name" | "entry" | "loaded"> {
   readonly contents: Contents;
@@ -44,6 +47,7 @@ export function buildLocation({ name, entry, loaded, contents, problems, neighbo
   const bound = [resources, ...neighbours.map((location) => location.resources)];
   const mayBindAny = loaded && !lostAssets && gaps.some(({ what }) => what === "the resources");
   const { assets, checks } = new AssetBuilder(findings, {
+    isLoaded: loaded,
     isComplete: loaded && !lostAssets && problems.every(({ kind }) => kind === "exception"),
     isResource: (key) => mayBindAny || bound.some((each) => each.has(key)),
   }).build([...members, ...targeted]);
@@ -59,14 +63,20 @@ export function buildLocation({ name, entry, loaded, contents, problems, neighbo
     Object.assign(asset, { condition: binder.conditionOf(asset) });
     reportUnknowns(findings, asset);
   }
+  for (const check of checks) {
+    const condition = binder.conditionOfCheck(check);
+    if (!condition) continue;
+    Object.assign(check, { condition });
+    reportCondition(findings, check.asset, condition.value);
+  }
 
   const notLoaded =
     members[0] && !loaded ? new Unknown("no code location loads it", members[0].draft.origin.name) : undefined;
-  const builder = new TriggerBuilder(graph, findings, lostAssets ?? notLoaded);
-  const jobs = [...members, ...triggers.flatMap((each) => each.targets)].filter(
-    (each) => each instanceof JobDefinition,
-  );
-  for (const job of new Set(jobs)) builder.addJob(job);
+  const builder = new TriggerBuilder(graph, binder, findings, lostAssets ?? notLoaded);
+  const isJob = (each: unknown): each is JobDefinition => each instanceof JobDefinition;
+  const triggered = triggers.flatMap((each) => each.targets).filter(isJob);
+  if (contents.isRepository) builder.prefer(triggered);
+  for (const job of new Set([...members.filter(isJob), ...triggered])) builder.addJob(job);
   return {
     name,
     entry,

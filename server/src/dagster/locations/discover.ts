@@ -91,9 +91,7 @@ export class Discovery {
     if (rootsIn(evaluation.module)[0] instanceof LazyDefinitions) return true;
     const own = load(this.program, { path: evaluation.module.path });
     const origins = own ? [...memberOrigins(own)] : [];
-    return (
-      origins.length === 0 || users.some(({ loaded }) => origins.every((origin) => memberOrigins(loaded).has(origin)))
-    );
+    return origins.every((origin) => users.some(({ loaded }) => memberOrigins(loaded).has(origin)));
   }
 
   private isAbsorbed({ entry, isLoaded }: Found, index: number): boolean {

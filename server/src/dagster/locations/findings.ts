@@ -56,6 +56,12 @@ export class Findings {
     this.stated.push({ span, subjects: [subject], message: `Dagster refuses this: ${reason}.` });
   }
 
+  /** An asset that is in the code, and that Dagster drops without a word. */
+  replaced(key: string, span: Span): void {
+    const message = `Dagster never runs ${key}: a SourceAsset with the same key comes after it, and replaces it.`;
+    this.stated.push({ span, subjects: [key], message });
+  }
+
   /** Most exceptions are left out: they speak through the definitions that depend on them, if any do. */
   problem(problem: Problem): void {
     if (problem.kind !== "exception") this.stated.push(findingFor(problem));

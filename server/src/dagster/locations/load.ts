@@ -68,7 +68,7 @@ function partsOf(runtime: Runtime, { attribute, autoloads }: Entry): Part[] {
   if (repositories.length > 0) {
     return repositories.map(({ name, definitions }) => ({
       name: repositories.length > 1 ? name : undefined,
-      contents: definitions.draft,
+      contents: { ...definitions.draft, isRepository: true },
     }));
   }
   if (values.length > 0) return merged(values);

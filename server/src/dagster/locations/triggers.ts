@@ -12,8 +12,9 @@ import { cronWithOffsets, type Offsets, samePartitions, timePartitionsOf } from 
 import type { AssetGraph } from "../selection/graph";
 import { Resolver } from "../selection/resolve";
 import { reportDuplicate } from "./assets";
+import type { ConditionBinder } from "./conditions";
 import type { Findings } from "./findings";
-import { reportPartitions } from "./unknowns";
+import { reportCondition, reportPartitions } from "./unknowns";
 
 function spanOf({ arguments: given, name }: Origin, ...parameters: string[]): Span {
   return parameters.map((parameter) => given.get(parameter)?.span).find((span) => span !== undefined) ?? name;
@@ -22,11 +23,12 @@ function spanOf({ arguments: given, name }: Origin, ...parameters: string[]): Sp
 export class TriggerBuilder {
   readonly jobs = new Map<string, Job>();
   private readonly triggers = new Map<string, Origin>();
-
+  private readonly replacements = new Map<string, JobDefinition>();
   private readonly placeholders = new Map<string, Map<Origin, number>>();
 
   constructor(
     private readonly graph: AssetGraph,
+    private readonly binder: ConditionBinder,
     private readonly findings: Findings,
     /** Why assets may be missing from the graph, if they may. */
     private readonly incomplete: Unknown | undefined,
@@ -42,7 +44,15 @@ export class TriggerBuilder {
     return count === 1 ? draft : { ...draft, name: `${draft.name}_${count}` };
   }
 
-  addJob(definition: JobDefinition): Job {
+  /** Each of these op jobs replaces any other of the same name and graph. */
+  prefer(jobs: readonly JobDefinition[]): void {
+    for (const job of jobs) if (job.draft.graph) this.replacements.set(job.draft.name, job);
+  }
+
+  addJob(given: JobDefinition): Job {
+    const replacement = this.replacements.get(given.draft.name);
+    const isReplaced = replacement && replacement.draft.graph === given.draft.graph && !isPlaceholder(given.draft.name);
+    const definition = isReplaced ? replacement : given;
     const draft = this.distinct(definition.draft);
     const { selection, gaps, ...job } = draft;
     const { name, origin } = job;
@@ -55,7 +65,10 @@ export class TriggerBuilder {
     }
     this.findings.draft(name, { gaps, origin });
     reportPartitions(this.findings, name, job.partitions);
-    const resolved = { ...job, ...this.select(draft) };
+    const selected = this.select(draft);
+    const condition = job.condition && this.binder.conditionOfJob(job.condition, selected.assets);
+    if (condition) reportCondition(this.findings, name, condition.value);
+    const resolved = { ...job, ...selected, condition };
     this.jobs.set(name, resolved);
     return resolved;
   }
@@ -143,10 +156,14 @@ export class TriggerBuilder {
     const schedule = { ...written, ...(offsets && ticksOf(job, offsets, origin.name)), job, value };
     this.findings.draft(name, { gaps, origin });
     const { crons, timezone } = schedule;
-    if (crons instanceof Unknown)
-      this.findings.unknown(name, "the cron", crons, spanOf(origin, "cron_schedule", "job"));
+    // What is unknown only because the job's selection is goes into the finding on that selection.
+    const placeOf = (why: Unknown, parameter: string): Span =>
+      !(job instanceof Unknown) && why === job.doubt
+        ? spanOf(job.origin, "selection")
+        : spanOf(origin, parameter, "job");
+    if (crons instanceof Unknown) this.findings.unknown(name, "the cron", crons, placeOf(crons, "cron_schedule"));
     if (timezone instanceof Unknown)
-      this.findings.unknown(name, "the time zone", timezone, spanOf(origin, "execution_timezone", "job"));
+      this.findings.unknown(name, "the time zone", timezone, placeOf(timezone, "execution_timezone"));
     return [schedule];
   }
 

@@ -10,12 +10,16 @@ export function parseSelection(text: string, sources = false): Selection | undef
 }
 
 /** The older grammar: `*a`, `a++`, `prefix/a`. */
-function parseClause(text: string): Selection | undefined {
-  const [, up = "", key, down = ""] = /^(\*?\+*)([./\p{L}\p{N}[\]?_-]+)(\+*\*?)$/u.exec(text.trim()) ?? [];
-  if (key === undefined) return undefined;
-  const item: Selection = { op: "keys", keys: [key] };
+export function clauseOf(text: string): { name: string; up?: number; down?: number } | undefined {
+  const [, up = "", name, down = ""] = /^(\*?\+*)([./\p{L}\p{N}[\]?_-]+)(\+*\*?)$/u.exec(text.trim()) ?? [];
+  if (name === undefined) return undefined;
   const depth = (marks: string): number | undefined => (marks.includes("*") ? Infinity : marks.length || undefined);
-  return reach(item, depth(up), depth(down));
+  return { name, up: depth(up), down: depth(down) };
+}
+
+function parseClause(text: string): Selection | undefined {
+  const clause = clauseOf(text);
+  return clause && reach({ op: "keys", keys: [clause.name] }, clause.up, clause.down);
 }
 
 function parseTag(text: string): Selection | undefined {
