@@ -7,8 +7,8 @@ import type { PathNamer } from "./findingsText";
 
 const LEVELS: Record<Severity, string> = { error: "error", warning: "warning", information: "note", hint: "note" };
 
-/** SARIF reads `[text](target)` in a message as a link. */
-const messageOf = (text: string): object => ({ text: text.replace(/[\\[\]]/g, "\\$&") });
+/** SARIF reads `[text](target)` in a message as a link, and `{0}` as a placeholder. */
+const messageOf = (text: string): object => ({ text: text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") });
 
 /** A SARIF 2.1.0 log. */
 export function findingsAsSarif(findings: readonly ReportedFinding[], pathOf: PathNamer): string {

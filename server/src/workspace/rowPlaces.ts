@@ -1,5 +1,6 @@
 /** Where each row of the table stands in the source. */
 import type { Computation, Origin } from "../dagster/model";
+import { definitionOf } from "../plan/definitions";
 import type { Plan, Row } from "../plan/types";
 import { locate, type Span } from "../python/syntax/span";
 import { FunctionValue } from "../python/values";
@@ -15,18 +16,7 @@ interface RowIndex {
 }
 
 export function originOf({ subject }: Row): Origin {
-  switch (subject.kind) {
-    case "schedule":
-      return subject.schedule.origin;
-    case "sensor":
-      return subject.sensor.origin;
-    case "check":
-      return subject.check.origin;
-    case "job":
-      return subject.job.origin;
-    default:
-      return subject.asset.origin;
-  }
+  return definitionOf(subject).origin;
 }
 
 const functionSpans = (fn: unknown): Span[] => (fn instanceof FunctionValue ? [fn.node] : []);
@@ -89,14 +79,10 @@ export function holdsOffset(span: Span, path: string, offset: number): boolean {
   return start <= offset && offset <= end;
 }
 
-/** The places that hold an offset most tightly: several, where a factory made several definitions. */
-export function rowPlacesAt(plan: Plan, path: string, offset: number): RowPlace[] {
+/** The rows whose code holds an offset most tightly: several, where a factory made several definitions. */
+export function rowsAt(plan: Plan, path: string, offset: number): Row[] {
   const lengthOf = ({ span }: RowPlace): number => locate(span).end - locate(span).start;
   const around = rowPlacesIn(plan, path).filter(({ span }) => holdsOffset(span, path, offset));
   const tightest = around.reduce((shortest, place) => Math.min(shortest, lengthOf(place)), Infinity);
-  return around.filter((place) => lengthOf(place) === tightest);
-}
-
-export function rowsAt(plan: Plan, path: string, offset: number): Row[] {
-  return [...new Set(rowPlacesAt(plan, path, offset).map(({ row }) => row))];
+  return [...new Set(around.filter((place) => lengthOf(place) === tightest).map(({ row }) => row))];
 }
