@@ -15,6 +15,7 @@ from include.exceptions import (
     AirflowRescheduleException,
     AirflowSkipException,
 )
+from include.history import now, started_by_hand
 from include.runs import run_key
 
 log = logging.getLogger(__name__)
@@ -57,14 +58,14 @@ def updated_since_tick(
 
     def updated(dep: Dep, tick: datetime, following: datetime) -> bool:
         found = history.events(dep.asset, since=tick)
-        keys = {history.key_of(e) for e in found if e.timestamp < following}
+        keys = history.keys_of(e for e in found if e.timestamp < following)
         if dep.partitions is None:
             return bool(keys)
         return not keys.isdisjoint(dep.parents(partitions))
 
     @task.sensor(task_id=task_id, inlets=_assets(deps), mode="reschedule")
     def guard() -> bool:
-        if _started_by_hand():
+        if started_by_hand():
             return True
         tick = last_tick(cron, timezone, _run().run_after)
         following = _utc(next_tick(cron, timezone, tick))
@@ -72,14 +73,14 @@ def updated_since_tick(
         if not waiting or any(set(group).isdisjoint(waiting) for group in enough):
             return True
         message = f"Not updated since {tick}: {', '.join(waiting)}"
-        if _now() >= following - LAST_LOOK:
+        if now() >= following - LAST_LOOK:
             stop = (
                 AirflowFailException if on_timeout == "fail" else AirflowSkipException
             )
             raise stop(message)
         log.info(message)
         raise AirflowRescheduleException(
-            min(_now() + POKE_INTERVAL, following - LAST_LOOK)
+            min(now() + POKE_INTERVAL, following - LAST_LOOK)
         )
 
     return guard()
@@ -96,7 +97,7 @@ def deps_present(
 
     @task(task_id=task_id, inlets=_assets(deps))
     def guard() -> None:
-        if _started_by_hand():
+        if started_by_hand():
             return
         missing = [name for dep in deps for name in _missing(dep, partitions, cutover)]
         if missing:
@@ -116,7 +117,7 @@ def still_missing(
 
     @task(task_id=task_id, inlets=[own.asset])
     def guard() -> None:
-        if not _started_by_hand() and not _missing(own, partitions, cutover):
+        if not started_by_hand() and not _missing(own, partitions, cutover):
             raise AirflowSkipException(f"{own.asset.name} is there already")
 
     return guard()
@@ -137,9 +138,17 @@ def earlier_keys(
         mode="reschedule",
         poke_interval=POKE_INTERVAL,
         timeout=timedelta(days=7),
+        max_active_tis_per_dag=1,
     )
     def guard() -> bool:
-        missing = [] if _started_by_hand() else _missing(dep, partitions, cutover)
+        if started_by_hand():
+            return True
+        if _among_first_runs(dep):
+            # They look in any order. The earliest must be known before one may pass.
+            start = _first_airflow_window(dep, partitions, cutover)
+            history.pin_no_later(_fills_from(dep), start)
+            return False
+        missing = _missing(dep, partitions, cutover)
         if missing:
             log.info("Waiting for %s", ", ".join(missing))
         return not missing
@@ -157,7 +166,7 @@ def in_latest_window(
 
     @task(task_id=task_id)
     def guard() -> None:
-        if _started_by_hand():
+        if started_by_hand():
             return
         last = partitions.last_window(_run().run_after)
         recent = last and partitions.keys_between(
@@ -171,15 +180,32 @@ def in_latest_window(
 
 
 def not_run_together(
-    dag_ids: Sequence[str], *, task_id: str = "not-run-together"
+    dag_ids: Sequence[str],
+    *,
+    assets: Sequence[Asset] = (),
+    task_id: str = "not-run-together",
 ) -> XComArg:
-    """Skips a run caused only by DAGs that have updated this DAG's assets themselves."""
+    """Skips a run caused only by DAGs that have updated this DAG's assets themselves.
 
-    @task(task_id=task_id)
+    `assets` are those of a plain asset schedule. A second update of one, while a run is
+    already due, starts no other run and is not among this run's triggering events.
+    """
+
+    @task(task_id=task_id, inlets=list(assets))
     def guard() -> None:
         triggers = get_current_context()["triggering_asset_events"].values()
-        sources = {event.source_dag_id for events in triggers for event in events}
-        if sources and sources <= set(dag_ids):
+        causes = [event for events in triggers for event in events]
+        if not causes:
+            return
+        first = min(event.timestamp for event in causes)
+        causes += [
+            event
+            for asset in assets
+            for event in history.events(asset, since=first)
+            if event.timestamp <= _run().start_date
+        ]
+        sources = {event.source_dag_id for event in causes}
+        if sources <= set(dag_ids):
             raise AirflowSkipException(f"Already updated by {', '.join(sources)}")
 
     return guard()
@@ -193,14 +219,14 @@ def _missing(dep: Dep, own: Partitions | None, cutover: datetime | None) -> list
     if not fresh_start:
         keys = _left_to_airflow(keys, dep, own, cutover)
     since = _earliest_event(dep.partitions, keys)
-    done = {history.key_of(e) for e in history.events(dep.asset, since)} if keys else ()
+    done = history.keys_of(history.events(dep.asset, since)) if keys else ()
     return [f"{name} {key}" for key in keys if key not in done]
 
 
 def _earliest_event(partitions: Partitions, keys: list[str]) -> datetime | None:
     """A bound that saves reading all history: no key is filled before it exists."""
     if keys and partitions.time is partitions:
-        start = partitions.window(keys[0]).start
+        start = min((partitions.window(k).start for k in keys), key=datetime.timestamp)
         return partitions.shift(start, -max(partitions.end_offset, 0))
     return None
 
@@ -215,10 +241,25 @@ def _left_to_airflow(
         inherited = set(history.pinned(variable, partitions.keys_at_cutover))
         return [key for key in keys if key not in inherited]
     start = history.pinned_instant(
-        f"airflow_fills_from.{dep.asset.name}",
+        _fills_from(dep),
         lambda: _first_airflow_window(dep, own, cutover),
     ).timestamp()
     return [key for key in keys if partitions.window(key).start.timestamp() >= start]
+
+
+def _fills_from(dep: Dep) -> str:
+    return f"airflow_fills_from.{dep.asset.name}"
+
+
+def _among_first_runs(dep: Dep) -> bool:
+    """Whether this guard has only just made its first check, with other runs under way."""
+    if dep.partitions.time is None:
+        return False
+    first_check = history.pinned_instant(f"guarded_since.{dep.asset.name}", now)
+    if now() >= first_check + POKE_INTERVAL:
+        return False
+    ti = get_current_context()["ti"]
+    return ti.get_dr_count(dag_id=ti.dag_id, states=["queued", "running"]) > 1
 
 
 def _first_airflow_window(
@@ -228,10 +269,10 @@ def _first_airflow_window(
     events = (e for e in history.events(dep.asset) if not history.by_hand(e))
     if first := next(filter(None, map(history.key_of, events)), None):
         return dep.partitions.window(first).start
-    if own and own.time and not (cutover and cutover <= _now()):
+    if own and own.time and not (cutover and cutover <= now()):
         return own.window(run_key()).start
     time = dep.partitions.time
-    last = time.last_window(min(cutover or _now(), _now()))
+    last = time.last_window(min(cutover or now(), now()))
     return last.end if last else time.start
 
 
@@ -241,14 +282,6 @@ def _assets(deps: Sequence[Dep]) -> list[Asset]:
 
 def _run() -> Any:
     return get_current_context()["dag_run"]
-
-
-def _started_by_hand() -> bool:
-    return _run().run_type not in ("scheduled", "asset_triggered")
-
-
-def _now() -> datetime:
-    return datetime.now(timezone.utc)
 
 
 def _utc(at: datetime) -> datetime:

@@ -1,7 +1,7 @@
 """What Airflow's asset events say of an asset, and what is taken as Dagster's work."""
 
-from collections.abc import Callable
-from datetime import datetime
+from collections.abc import Callable, Iterable
+from datetime import datetime, timezone
 from typing import Any
 
 from airflow.sdk import Asset, Variable, get_current_context
@@ -30,9 +30,27 @@ def key_of(event: Any) -> str | None:
     return key or (event.extra or {}).get("partition_key")
 
 
+def keys_of(found: Iterable[Any]) -> set[str | None]:
+    """Before Airflow 3.3, one observation's event stands for all the keys it found changed."""
+    return {
+        key
+        for event in found
+        for key in (event.extra or {}).get("partition_keys") or [key_of(event)]
+    }
+
+
 def by_hand(event: Any) -> bool:
     """Such an event can come from a trial, while Dagster is still in charge."""
     return (event.source_run_id or "").startswith(("manual__", "backfill__"))
+
+
+def started_by_hand() -> bool:
+    run_type = get_current_context()["dag_run"].run_type
+    return run_type not in ("scheduled", "asset_triggered")
+
+
+def now() -> datetime:
+    return datetime.now(timezone.utc)
 
 
 def never_materialized(asset: Asset) -> bool:
@@ -41,13 +59,22 @@ def never_materialized(asset: Asset) -> bool:
 
 
 def pinned(variable: str, first_value: Callable[[], Any]) -> Any:
-    """A value that is worked out once, and then kept in a Variable as JSON."""
+    """A value that is worked out once, and then kept in a Variable as JSON.
+
+    A run by hand keeps nothing: it can be a trial, long before the cutover.
+    """
     value = Variable.get(variable, None, deserialize_json=True)
     if value is None:
         value = first_value()
-        Variable.set(variable, value, serialize_json=True)
+        if not started_by_hand():
+            Variable.set(variable, value, serialize_json=True)
     return value
 
 
 def pinned_instant(variable: str, first_value: Callable[[], datetime]) -> datetime:
     return datetime.fromisoformat(pinned(variable, lambda: first_value().isoformat()))
+
+
+def pin_no_later(variable: str, instant: datetime) -> None:
+    if instant.timestamp() < pinned_instant(variable, lambda: instant).timestamp():
+        Variable.set(variable, instant.isoformat(), serialize_json=True)

@@ -32,7 +32,13 @@ def observe(
     def changed(asset: Asset) -> Callable[..., Any]:
         name = AssetKey.from_user_string(asset.name).to_python_identifier()
 
-        @task(task_id=f"{name}-changed", inlets=[asset], outlets=[asset])
+        # One at a time, so that each compares with what the one before has emitted.
+        @task(
+            task_id=f"{name}-changed",
+            inlets=[asset],
+            outlets=[asset],
+            max_active_tis_per_dag=1,
+        )
         def emit(observations: list[dict[str, Any]]) -> None:
             _emit(asset, [o["extra"] for o in observations if o["asset"] == asset.name])
 
@@ -74,6 +80,7 @@ def _observation(result: Any, outlets: Sequence[Asset]) -> dict[str, Any]:
 def _emit(asset: Asset, observed: list[dict[str, Any]]) -> None:
     if not observed:
         raise AirflowSkipException(f"{asset.name} was not observed")
+    outlet = get_current_context()["outlet_events"][asset]
     event = history.newest_event(asset)
     before, extra = (event and event.extra) or {}, observed[-1]
     if "data_versions" in extra:
@@ -82,6 +89,8 @@ def _emit(asset: Asset, observed: list[dict[str, Any]]) -> None:
         for key in new:
             record_key(asset, key=key)
         extra = {"data_versions": {**known, **extra["data_versions"]}}
+        if not hasattr(outlet, "add_partitions"):  # Before Airflow 3.3.
+            extra["partition_keys"] = new
     else:
         # With no version to compare, as when only freshness is reported, all is news.
         new = not extra["data_version"] or extra["data_version"] != before.get(
@@ -89,4 +98,4 @@ def _emit(asset: Asset, observed: list[dict[str, Any]]) -> None:
         )
     if not new:
         raise AirflowSkipException(f"{asset.name} has not changed")
-    get_current_context()["outlet_events"][asset].extra.update(extra)
+    outlet.extra.update(extra)

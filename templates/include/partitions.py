@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from airflow.sdk import Variable
 
 from include.cron import covers_every_hour, last_tick, ticks
+from include.key_sets import change_keys, read_keys
 
 
 class TimeWindow(NamedTuple):
@@ -111,8 +112,18 @@ class TimePartitions(Partitions):
         return any(each.timestamp() == start.timestamp() for each in instants)
 
     def newest_is_excluded(self, at: datetime) -> bool:
-        newest = replace(self, end=None, exclusions=()).last_window(at)
-        return newest is not None and self.excludes(newest.start)
+        """Whether the last window would be an excluded one, if exclusions were kept."""
+        every = replace(self, start=self.first_window.start, exclusions=())
+        newest = self.last_window(at) and every.last_window(at)
+        if not newest:
+            return False
+        # Here alone Dagster compares clock readings, as `==` does within one zone.
+        return any(
+            next(ticks(each, self.timezone, newest.start)) == newest.start
+            if isinstance(each, str)
+            else each.timestamp() == newest.start.timestamp()
+            for each in self.exclusions
+        )
 
     @cached_property
     def first_window(self) -> TimeWindow:
@@ -213,21 +224,18 @@ class KeyChange:
     deleted: Sequence[str] = ()
 
     def apply(self) -> None:
-        before = DynamicPartitions(self.name).get_partition_keys()
-        deleted = set(self.deleted)
-        after = [k for k in dict.fromkeys([*before, *self.added]) if k not in deleted]
-        if after != before:
-            Variable.set(f"partitions.{self.name}", after, serialize_json=True)
+        present = dict.fromkeys(self.added, True) | dict.fromkeys(self.deleted, False)
+        change_keys(f"partitions.{self.name}", present)
 
 
 @dataclass
 class DynamicPartitions(Partitions):
-    """Keys that are added at run time, kept in the Variable `partitions.<name>`."""
+    """Keys that are added at run time, kept in the Variables `partitions.<name>*`."""
 
     name: str
 
     def get_partition_keys(self, current_time: datetime | None = None) -> list[str]:
-        return Variable.get(f"partitions.{self.name}", [], deserialize_json=True)
+        return read_keys(f"partitions.{self.name}")
 
     def keys_at_cutover(self) -> list[str]:
         name = f"partitions.{self.name}.before_cutover"

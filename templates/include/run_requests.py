@@ -11,7 +11,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -34,6 +34,10 @@ log = logging.getLogger(__name__)
 
 #: Airflow maps a task over no more than this, by default.
 MOST_RUNS = 1024
+#: In the conf of a run that only starts what the run before it had no room for.
+LEFT_OVER = "runs_left_over"
+#: Starting a run and saving the state are both safe to repeat.
+RETRIES = {"retries": 3, "retry_delay": timedelta(seconds=10)}
 
 
 @dataclass
@@ -113,8 +117,8 @@ def sensor_runs(
 ) -> TaskGroup:
     """`targets` maps job names to DAG ids. `asset_for` lets the sensor report events.
 
-    The state is saved after the runs have started. If that fails, the next evaluation
-    repeats this one, and only requests without a run key start a second time.
+    The state is saved after the runs have started. If that fails at every try, the next
+    evaluation repeats this one, and only requests without a run key start a second time.
     """
     cursor, run_keys, last_tick = (
         f"sensor.{name}.{part}" for part in ("cursor", "run_keys", "last_tick")
@@ -124,42 +128,50 @@ def sensor_runs(
     @task(inlets=list(inlets), outlets=[alias] if asset_for else [])
     def requests() -> list[dict[str, Any]]:
         context = get_current_context()
-        before = Variable.get(cursor, None) or None
+        if left_over := _left_over():
+            context["ti"].xcom_push("state", {})
+            return _capped(left_over)
         used = Variable.get(run_keys, [], deserialize_json=True)
         tick.begin(
             name=name,
-            cursor=before,
+            cursor=Variable.get(cursor, None) or None,
             last_run_key=used[-1] if used else None,
             last_completed=Variable.get(last_tick, None, deserialize_json=True),
         )
         result = _as_result(evaluate())
-        for change in result.dynamic_partitions_requests or ():
-            change.apply()
         for event in result.asset_events or ():
             if asset_for is None or getattr(event, "partition", None):
                 raise NotImplementedError(f"Sensor {name} cannot report {event}")
             asset = asset_for(*AssetKey.from_coercible(event.asset_key).path)
             context["outlet_events"][alias].add(asset, as_json(event.metadata or {}))
         new = list(_unused(result.run_requests or (), used))
-        after = result.cursor or tick.cursor
-        if len(new) > MOST_RUNS and all(each.run_key for each in new):
-            # With the old cursor, the next evaluation asks for the rest.
-            new, after = new[:MOST_RUNS], before
+        runs = _capped(_runs(new, name, targets, scope=""))
         state = {
-            "cursor": after or "",
+            "follows": tick.last_completed,
+            "cursor": result.cursor or tick.cursor or "",
             "run_keys": [r.run_key for r in new if r.run_key],
         }
         context["ti"].xcom_push("state", state)
-        return _runs(new, name, targets, scope="")
+        # Last, since a sensor may never ask again for a key that it finds added.
+        for change in result.dynamic_partitions_requests or ():
+            change.apply()
+        return runs
 
-    @task(trigger_rule="none_failed_min_one_success")
+    # One at a time, or two runs of the DAG could overwrite each other's run keys.
+    @task(
+        trigger_rule="none_failed_min_one_success", max_active_tis_per_dag=1, **RETRIES
+    )
     def save(state: dict[str, Any]) -> None:
+        if not state:
+            return
         if state["run_keys"]:
             used = Variable.get(run_keys, [], deserialize_json=True)
             every = list(dict.fromkeys([*used, *state["run_keys"]]))
             Variable.set(run_keys, every, serialize_json=True)
-        Variable.set(cursor, state["cursor"])
-        Variable.set(last_tick, time.time(), serialize_json=True)
+        # An old run that is cleared must not take the cursor back.
+        if state["follows"] == Variable.get(last_tick, None, deserialize_json=True):
+            Variable.set(cursor, state["cursor"])
+            Variable.set(last_tick, time.time(), serialize_json=True)
 
     with TaskGroup(task_id) as group:
         found = requests()
@@ -180,6 +192,8 @@ def schedule_runs(
 
     @task
     def requests() -> list[dict[str, Any]]:
+        if left_over := _left_over():
+            return _capped(left_over)
         run = get_current_context()["dag_run"]
         at = (run.logical_date or run.run_after).timestamp()
         tick.begin(
@@ -191,7 +205,7 @@ def schedule_runs(
         wanted = _as_result(evaluate()).run_requests or ()
         if len(wanted) > 1 and not all(each.run_key for each in wanted):
             raise ValueError("Each of several requests in one tick needs a run_key")
-        return _runs(list(_unused(wanted, ())), name, targets, scope=run.run_id)
+        return _capped(_runs(list(_unused(wanted, ())), name, targets, run.run_id))
 
     with TaskGroup(task_id) as group:
         _start(requests())
@@ -206,8 +220,36 @@ class StartRun(TriggerDagRunOperator):
 
 def _start(runs: XComArg) -> Any:
     return StartRun.partial(
-        task_id="start", logical_date=None, skip_when_already_exists=True
+        task_id="start", logical_date=None, skip_when_already_exists=True, **RETRIES
     ).expand_kwargs(runs)
+
+
+def _capped(runs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Of too many runs, the last is replaced by one of this DAG that starts the rest."""
+    if len(runs) <= MOST_RUNS:
+        return runs
+    context = get_current_context()
+    dag, group = context["dag"], context["task"].task_group
+    if len(dag.tasks) > len(group.children):
+        raise ValueError(
+            f"{len(runs)} runs were requested, and a DAG that has work of its own"
+            f" can start only {MOST_RUNS}"
+        )
+    rest = runs[MOST_RUNS - 1 :]
+    again = {
+        "trigger_dag_id": dag.dag_id,
+        "trigger_run_id": f"left_over__{_digest([r['trigger_run_id'] for r in rest])}",
+        "conf": {LEFT_OVER: rest},
+    }
+    return [*runs[: MOST_RUNS - 1], again]
+
+
+def _left_over() -> list[dict[str, Any]] | None:
+    return (get_current_context()["dag_run"].conf or {}).get(LEFT_OVER)
+
+
+def _digest(identity: Any) -> str:
+    return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
 
 
 def _as_result(returned: Any) -> SensorResult:
@@ -252,9 +294,8 @@ def _runs(
 
     def run_id(index: int, run_key: str | None) -> str:
         identity = (name, scope, run_key) if run_key else (name, this_run, index)
-        digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
         label = re.sub(r"[^A-Za-z0-9_:+-]+", "-", run_key or name)[:100]
-        return f"requested__{label}__{digest}"
+        return f"requested__{label}__{_digest(identity)}"
 
     return [
         {

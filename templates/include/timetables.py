@@ -19,8 +19,8 @@ class LastPartitionTimetable(Timetable):
     """At each tick of `cron`, one run for the last partition that exists.
 
     A tick makes no run before the first partition, nor when the end date or an exclusion
-    would make it repeat a key. With `skip_excluded`, neither does any tick whose newest
-    window is excluded.
+    would make it repeat a key. With `skip_excluded`, the ticks that exclusions drop are
+    instead those whose newest window is excluded.
     """
 
     partitioned = True
@@ -113,7 +113,8 @@ class LastPartitionTimetable(Timetable):
             return True
         if self.skip_excluded and partitions.newest_is_excluded(tick):
             return False
-        newest = replace(partitions, end=None, exclusions=()).last_window(tick)
+        exclusions = partitions.exclusions if self.skip_excluded else ()
+        newest = replace(partitions, end=None, exclusions=exclusions).last_window(tick)
         just_before = elapsed(tick, timedelta(seconds=-1))
         previous = last_tick(self.cron, partitions.timezone, just_before)
         return window == newest or window != partitions.last_window(previous)

@@ -5,7 +5,7 @@ run green: `on_skipped_callback` can pass it on.
 """
 
 import logging
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from typing import Any, NoReturn
 
 from airflow.sdk import Asset, XComArg, task
@@ -32,11 +32,10 @@ def fresh_within(
     @task(task_id=task_id, inlets=[asset])
     def check() -> None:
         updated = _last_update(asset, cutover)
-        age = _now() - updated
-        if age >= fail_after:
-            _report(f"{asset.name} has not been updated since {updated}", warn_only)
-        if warn_after and age >= warn_after:
-            _report(f"{asset.name} has not been updated since {updated}", True)
+        age = history.now() - updated
+        if age >= min(fail_after, warn_after or fail_after):
+            only_warn = warn_only or age < fail_after
+            _report(f"{asset.name} has not been updated since {updated}", only_warn)
 
     return check()
 
@@ -55,7 +54,7 @@ def fresh_by_deadline(
 
     @task(task_id=task_id, inlets=[asset])
     def check() -> None:
-        deadline = last_tick(cron, timezone, _now())
+        deadline = last_tick(cron, timezone, history.now())
         oldest = deadline.timestamp() - lower_bound.total_seconds()
         if _last_update(asset, cutover).timestamp() < oldest:
             _report(f"{asset.name} missed its deadline of {deadline}", warn_only)
@@ -77,12 +76,12 @@ def partition_by_deadline(
 
     @task(task_id=task_id, inlets=[asset])
     def check() -> None:
-        deadline = last_tick(cron, timezone, _now())
+        deadline = last_tick(cron, timezone, history.now())
         key = partitions.get_last_partition_key(deadline)
         inherited = _watched_since(asset, cutover)
         if key is None or partitions.has_partition_key(key, inherited):
             return
-        if key not in map(history.key_of, history.events(asset, since=inherited)):
+        if key not in history.keys_of(history.events(asset, since=inherited)):
             _report(f"{asset.name} {key} missed its deadline of {deadline}", warn_only)
 
     return check()
@@ -90,7 +89,7 @@ def partition_by_deadline(
 
 def _watched_since(asset: Asset, cutover: datetime | None) -> datetime:
     """Airflow has no events for Dagster's work, so the asset counts as fresh till then."""
-    return cutover or history.pinned_instant(f"watched_since.{asset.name}", _now)
+    return cutover or history.pinned_instant(f"watched_since.{asset.name}", history.now)
 
 
 def _last_update(asset: Asset, cutover: datetime | None) -> datetime:
@@ -106,7 +105,3 @@ def _report(message: str, only_warn: bool) -> NoReturn:
         log.warning(message)
         raise AirflowSkipException(message)
     raise AirflowFailException(message)
-
-
-def _now() -> datetime:
-    return datetime.now(timezone.utc)

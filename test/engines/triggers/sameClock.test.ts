@@ -35,6 +35,16 @@ const PARTITIONED: Record<string, [partitions: string, schedule?: string, job?: 
   ends: [`DailyPartitionsDefinition(${START}, end_date="2025-08-01")`],
   excluded: [`DailyPartitionsDefinition(${START}, ${WEEKENDS})`],
   excluded_and_named: [`DailyPartitionsDefinition(${START}, ${WEEKENDS})`, "", "partitions_def=partitions"],
+  excluded_first_day: [
+    `DailyPartitionsDefinition(start_date="2025-05-10", end_offset=1, ${WEEKENDS})`,
+    "",
+    "partitions_def=partitions",
+  ],
+  excluded_in_gap: [
+    `DailyPartitionsDefinition(${START}, timezone="America/Havana", exclusions=["0 * * * 0,6"])`,
+    "",
+    "partitions_def=partitions",
+  ],
   regions: ['StaticPartitionsDefinition(["us", "eu"])', 'cron_schedule="0 4 * * *"', "partitions_def=partitions"],
   days_by_region: [
     `MultiPartitionsDefinition({"region": dg.StaticPartitionsDefinition(["us", "eu"]), "date": dg.DailyPartitionsDefinition(${START})})`,

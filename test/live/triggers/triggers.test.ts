@@ -254,7 +254,11 @@ describe("same triggers: generated DAGs on a real scheduler", () => {
       ["{{ 1 + 1 }} in a\n", "second"],
     );
     assert.match(await airflow.variable(`sensor.${poller}.cursor`), /^(\{\{ seen \}\}){2,}$/);
-    assert.deepEqual(JSON.parse(await airflow.variable("partitions.uploads")), ["a", "done in Dagster", "b"]);
+    const { changes } = JSON.parse(await airflow.variable("partitions.uploads.summary"));
+    assert.deepEqual(
+      changes,
+      ["a", "done in Dagster", "b"].map((key) => [key, true]),
+    );
   });
 
   concurrently("a queue watcher fires on a message in Redis", async () => {

@@ -1,6 +1,8 @@
 /** Guards as calls to include/gates.py. */
 import type { Partitions } from "../../dagster/model";
 import { timePartitionsOf } from "../../dagster/partitions";
+import { givesKeys } from "../../plan/events";
+import { assetsAwaitedBy } from "../../plan/expressions";
 import type { Guard, GuardedDep, PlannedDag } from "../../plan/types";
 import { pyCall, pyDatetime, pyList, pyLiteral, pyString, pyTimedelta, type Keywords } from "../python/literals";
 import { mappingExpression, partitionsName, timePartitionsName } from "./partitions";
@@ -74,8 +76,11 @@ function guardArguments(guard: Guard, dag: PlannedDag, file: DagFile): [string, 
       const lookback = guard.lookbackSeconds ? pyTimedelta(guard.lookbackSeconds, file.imports) : undefined;
       return [timePartitionsName(guard.partitions, file), { lookback }];
     }
-    case "not-run-together":
-      return [pyLiteral(guard.dagIds), {}];
+    case "not-run-together": {
+      // A partitioned schedule makes a run for each event; only a plain one merges them.
+      const merged = givesKeys(dag.schedule) ? [] : assetsAwaitedBy(dag.schedule).map((asset) => file.asset(asset));
+      return [pyLiteral(guard.dagIds), { assets: merged.length > 0 ? pyList(merged) : undefined }];
+    }
   }
 }
 
