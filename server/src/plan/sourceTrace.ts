@@ -34,7 +34,9 @@ const LONGEST_PATH = 12;
 class Tracer {
   private readonly pending = new Map<string, readonly [path: string, subject: readonly string[] | Member]>();
   private readonly statements = new Set<Statement>();
-  private readonly conditions: (() => boolean)[] = [];
+  private readonly texts = new Map<string, string | undefined>();
+  /** Each says whether an import still leads where it did. */
+  private readonly resolutions: (() => boolean)[] = [];
 
   constructor(private readonly program: Program) {}
 
@@ -44,12 +46,23 @@ class Tracer {
       if ("module" in next) this.visitMember(from, next);
       else this.visitGlobal(from, next);
     }
-    const { conditions } = this;
     const reached = [...this.statements].map(syntaxOf);
     return {
       shapes: reached.map(({ shape }) => shape).sort(),
       readsClock: reached.some(({ readsClock }) => readsClock),
-      holds: () => conditions.every((holds) => holds()),
+      holds: this.watch(),
+    };
+  }
+
+  private watch(): Trace["holds"] {
+    const { program, texts, resolutions } = this;
+    let { revision, edition } = program;
+    return () => {
+      if (program.revision === revision) return true;
+      if ([...texts].some(([path, text]) => program.source(path)?.text !== text)) return false;
+      if (program.edition !== edition && !resolutions.every((holds) => holds())) return false;
+      ({ revision, edition } = program);
+      return true;
     };
   }
 
@@ -60,7 +73,7 @@ class Tracer {
   private visitMember(from: string, { module, level, names }: Member): void {
     const { program } = this;
     const path = program.resolveModule(module, from, level);
-    this.conditions.push(() => program.resolveModule(module, from, level) === path);
+    this.resolutions.push(() => program.resolveModule(module, from, level) === path);
     if (path === undefined || names.length > LONGEST_PATH) return;
     const [first, ...rest] = names;
     if (path.endsWith(".py")) this.follow(path, names);
@@ -69,10 +82,8 @@ class Tracer {
 
   /** With no name, the module is used as a whole. */
   private visitGlobal(path: string, [name, ...attributes]: readonly string[]): void {
-    const { program } = this;
-    const file = program.source(path);
-    const text = file?.text;
-    this.conditions.push(() => program.source(path)?.text === text);
+    const file = this.program.source(path);
+    this.texts.set(path, file?.text);
     if (!file) return;
     const globals = globalsOf(file);
     if (name === undefined) {
