@@ -289,6 +289,36 @@ const CASES: [title: string, row: string, code: string, expected: string | RegEx
     sales(SALES) + sales(SALES).replace("mine", "again"),
     /both mine and this DAG run it/,
   ],
+  [
+    "a watchdog that looks too seldom",
+    "freshness rates",
+    dag("mine", '"@weekly"', watchdog(26)),
+    /looks only every 7 days/,
+  ],
+  ["one run for a schedule", "schedule billing_schedule", dag("mine", '"@once"', 'step("fees")'), /this DAG runs once/],
+  [
+    "depends_on_past",
+    "schedule billing_schedule",
+    dag("mine", '"0 4 * * 1-5", default_args={"depends_on_past": True}', 'step("fees")'),
+    /^After a failed run Dagster goes on/,
+  ],
+  [
+    "a task that runs after a failure",
+    "asset revenue",
+    dag("mine", SALES, 'step("orders") >> task(lambda: None, trigger_rule="all_done", outlets=[of("revenue")])()'),
+    /does not wait for it/,
+  ],
+  [
+    "sensors on yesterday's producers",
+    "condition report",
+    dag("fx", LONDON, 'step("rates"), step("fees")') +
+      dag(
+        "mine",
+        LONDON,
+        'ExternalTaskSensor(task_id="wait", external_dag_id="fx", execution_delta=timedelta(days=1)) >> step("report")',
+      ),
+    /wait waits for a run from .* earlier/,
+  ],
   ["a watchdog on another cron", "freshness rates", dag("mine", '"*/30 * * * *"', watchdog(26)), "matches"],
   ["a watchdog with another limit", "freshness rates", dag("mine", '"@hourly"', watchdog(24)), /allows it 26 hours/],
 ];
@@ -362,6 +392,41 @@ defs = dg.Definitions(assets=[table], jobs=[load, dg.define_asset_job("make", [t
           { ...project(dag(id, "None", code)), "definitions.py": source },
           row,
         );
+        assert.match(`${status} ${difference}`, expected);
+      });
+    }
+  });
+
+  describe("where a function decides what runs", () => {
+    const source = `import dagster as dg
+
+@dg.op
+def go(): ...
+
+@dg.job
+def load(): go()
+
+@dg.schedule(job=load, cron_schedule="0 5 * * *")
+def daily(context):
+    for name in list_files():
+        yield dg.RunRequest(run_key=name)
+
+defs = dg.Definitions(schedules=[daily])
+`;
+    const go = 'task(lambda: None, task_id="go")()';
+    const gated = `task.short_circuit(lambda: has_files(), task_id="any")() >> ${go}`;
+    const launcher = (work: string) =>
+      `${dag("load", "None", go)}# dagshift: translates daily\n${dag("mine", '"0 5 * * *"', work)}`;
+    for (const [title, code, expected] of [
+      ["one DAG for both", dag("load", '"0 5 * * *"', gated), /^matches/],
+      ["one DAG, by a comment", `# dagshift: translates daily\n${dag("load", '"0 5 * * *"', gated)}`, /^matches/],
+      ["one DAG at another time", dag("load", '"0 6 * * *"', gated), /^differs Dagster runs on 2 Jan 05:00/],
+      ["one DAG that always runs", dag("load", '"0 5 * * *"', go), /^differs In Dagster daily decides/],
+      ["a DAG that starts another", launcher('TriggerDagRunOperator(task_id="t", trigger_dag_id="load")'), /^matches/],
+      ["a DAG that starts nothing", launcher(go), /^differs In Dagster daily starts runs of load/],
+    ] as const) {
+      it(title, async () => {
+        const { status, difference } = await matchOf({ ...project(code), "definitions.py": source }, "schedule daily");
         assert.match(`${status} ${difference}`, expected);
       });
     }

@@ -31,6 +31,7 @@ describe("the Airflow reader", () => {
     ["uv.lock", '[[package]]\nname = "apache-airflow"\nversion = "3.2.1"', SDK, "3.2"],
     ["Dockerfile", "FROM apache/airflow:slim-2.9.3-python3.11", DAG, "2.9"],
     ["Dockerfile", "FROM example.test/runtime:3.1-5", SDK, "3.1"],
+    ["Dockerfile", "FROM example.test/astro-runtime:11.3.0-base", DAG, "2.9"],
     ["README.md", "", DAG, "2.11"],
     ["README.md", "", SDK, "3.3"],
     ["README.md", "", `from airflow.timetables.trigger import CronPartitionTimetable\n${DAG}`, "3.3"],

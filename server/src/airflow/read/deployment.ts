@@ -33,6 +33,8 @@ const CONFIGURING_FILES = /^(airflow\.cfg|Dockerfile.*|(docker-)?compose.*\.ya?m
 const REQUIREMENT =
   /\bapache[-_]airflow(-core|-task-sdk)?(?:\[[^\]\n]*\])?(?:"\r?\nversion)?\s*(?:=\s*(?:\{[^}\n]*?version\s*=\s*)?["'])?\(?((?:[=~!<>^]* *\d[\d.*]*[a-z\d]* *,? *)+)/i;
 const IMAGE = /\bapache\/airflow:(?:slim-)?(\d+\.\d+)|\/runtime:(3\.\d+)-|\bAIRFLOW_VERSION[=:] *["']?(\d+\.\d+)/;
+/** Astro Runtime 6 is Airflow 2.4, and each later major is the next minor. */
+const ASTRO_IMAGE = /\/astro-runtime:([6-9]|1[0-3])\./;
 
 /** The folder that holds `dags/`, or else the workspace. */
 export function deploymentOf(root: string, path: string): string {
@@ -76,7 +78,8 @@ const pinOf = perText((text) => pinnedReleases(uncommented(text)));
 const configurationOf = perText((text) => configurationIn(uncommented(text)));
 
 function pinnedReleases(text: string): Release[] {
-  const image = IMAGE.exec(text)?.slice(1).find(Boolean);
+  const astro = ASTRO_IMAGE.exec(text)?.[1];
+  const image = astro ? `2.${Number(astro) - 2}` : IMAGE.exec(text)?.slice(1).find(Boolean);
   if (image) return RELEASES.filter((release) => release === image);
   const [, part, specifiers] = REQUIREMENT.exec(text) ?? [];
   if (!specifiers) return [];

@@ -11,14 +11,16 @@ import { ModuleValue, type Value } from "../../python/values";
 
 /** Code that computes a value as its module is imported, such as a statement that `convert` put under `try`. */
 export class Derivation {
-  readonly parents = new Map<Node, Node | null>();
+  readonly parents: ReadonlyMap<Node, Node | null>;
   readonly nodes: readonly Node[];
 
   constructor(
     roots: readonly Node[],
     readonly scope: Scope,
   ) {
-    walk(roots, (node, parent) => void this.parents.set(node, parent));
+    const parents = new Map<Node, Node | null>();
+    walk(roots, (node, parent) => void parents.set(node, parent));
+    this.parents = parents;
     this.nodes = [...this.parents.keys()];
   }
 }

@@ -3,6 +3,7 @@ import type { Node } from "../../python/syntax/ast";
 import { textOf } from "../../python/syntax/span";
 import type { AirflowTask } from "../model";
 import { durationOf } from "../objects/dates";
+import { textArgument } from "../origin";
 import { helperOf } from "../read/generated";
 import { type Code, isOperator, mentions, raisedName, taskCode, valueIn } from "./code";
 
@@ -26,6 +27,10 @@ export function isSensor(task: AirflowTask): boolean {
   return isOperator(task, /Sensor(Operator|Async)?$/);
 }
 
+export function isExternalSensor(task: AirflowTask): boolean {
+  return isOperator(task, /^ExternalTaskSensor/);
+}
+
 export function gateOf(task: AirflowTask): Gate | undefined {
   const code = taskCode(task);
   const waits = isSensor(task);
@@ -45,6 +50,11 @@ export function gateOf(task: AirflowTask): Gate | undefined {
     readsKey: mentions(code, "partition_key", "partition_date"),
     readsSources: mentions(code, "source_dag_id", "source_dag_run"),
   };
+}
+
+/** It runs although a task before it has failed. */
+export function ignoresFailures(task: AirflowTask): boolean {
+  return /^(all_done\w*|always|none_skipped|(one|all)_failed)$/.test(textArgument(task, "trigger_rule") ?? "");
 }
 
 function raises(code: readonly Code[]): boolean {

@@ -164,18 +164,18 @@ function entriesIn(program: Program, provider: Value): [string, Derivation][] {
 
 const results = new WeakMap<Code, Value | undefined>();
 
-/** What a module's function returns when it is given nothing. */
+/** What a function returns when it is given nothing. */
 function resultOf(fn: Value): Value | undefined {
   if (!(fn instanceof FunctionValue)) return undefined;
   const code = codeOf(fn);
-  if (!results.has(code)) results.set(code, evaluateCall(fn, "{}()"));
+  if (!results.has(code)) results.set(code, evaluateCall(fn, "fn()"));
   return results.get(code);
 }
 
-/** `{}` in the source stands for the function, which must be known by its name where it is defined. */
+/** `fn` in the source stands for the function. */
 function evaluateCall(fn: FunctionValue, source: string): Value | undefined {
-  const call = fn.scope.lookup(fn.name) === fn && parseExpression(source.replace("{}", fn.name));
-  return call ? fn.scope.evaluate(call) : undefined;
+  const call = parseExpression(source);
+  return call ? fn.scope.with(new Map([["fn", fn]])).evaluate(call) : undefined;
 }
 
 const usedByCode = new WeakMap<Code, Used[]>();
@@ -221,7 +221,7 @@ function productOf(fn: FunctionValue, call: Call, madeBy: FunctionValue): Value 
   let products = factoryProducts.get(codeOf(factory));
   if (!products) {
     const before = made.items.length;
-    if (evaluateCall(factory, "{}()") instanceof PyIterator) evaluateCall(factory, "list({}())");
+    if (evaluateCall(factory, "fn()") instanceof PyIterator) evaluateCall(factory, "list(fn())");
     const fresh = made.items.splice(before).filter((item) => item instanceof Instance);
     products = new Map(fresh.map((item) => [item.attributes.get("name"), item]));
     factoryProducts.set(codeOf(factory), products);

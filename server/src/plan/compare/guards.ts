@@ -2,8 +2,7 @@
 import type { AirflowDag, AirflowProject, AirflowTask } from "../../airflow/model";
 import { textArgument } from "../../airflow/origin";
 import { helperOf } from "../../airflow/read/generated";
-import { isOperator } from "../../airflow/tasks/code";
-import { type Gate, gateOf } from "../../airflow/tasks/gates";
+import { type Gate, gateOf, isExternalSensor } from "../../airflow/tasks/gates";
 import { producersOf } from "../../airflow/tasks/outletKeys";
 import type { AirflowAsset, Guard, GuardedDep, PlannedDag } from "../types";
 import { assetsOf } from "./behaviour";
@@ -78,7 +77,9 @@ function differenceFor(sides: Sides, guard: Guard, leaders: Leader[], dag: Airfl
   const covers = (leader: Leader, dep?: GuardedDep): boolean =>
     leader.guard ? generatedCovers(guard, leader, dep) : handWrittenCovers(sides.airflow, guard, leader, dep);
   const deps = depsOf(guard);
-  const sensors = leaders.filter((leader) => !leader.guard && leader.waits && leader.readsEvents);
+  const sensors = leaders.filter(
+    ({ guard, waits, readsEvents, task }) => !guard && waits && (readsEvents || isExternalSensor(task)),
+  );
   const faults = new Map(
     guard.kind === "updated-since-tick" ? sensors.map((each) => [each, tickSensorFaults(sides, dag, each, deps)]) : [],
   );
@@ -139,10 +140,6 @@ function handWrittenCovers(project: AirflowProject, guard: Guard, gate: Gate, de
 /** Which groups of deps a hand-written sensor settles for cannot be read. */
 function hasGroups(guard: Guard): boolean {
   return guard.kind === "updated-since-tick" && guard.enough !== undefined;
-}
-
-function isExternalSensor(task: AirflowTask): boolean {
-  return isOperator(task, /^ExternalTaskSensor/);
 }
 
 function awaitsProducer(project: AirflowProject, task: AirflowTask, { uri }: AirflowAsset): boolean {

@@ -11,6 +11,11 @@ export function plannedOutlets({ tasks }: PlannedDag): AirflowAsset[] {
   return tasks.flatMap(({ outlets }) => outlets);
 }
 
+/** The ids of the planned DAGs whose runs a sensor's or schedule's function requests. */
+export function requestedBy({ tasks }: PlannedDag): string[] {
+  return tasks.flatMap(({ work }) => (work.kind === "requests" ? [...work.targets.values()] : []));
+}
+
 function watchedBy({ tasks }: PlannedDag): AirflowAsset[] {
   return tasks.flatMap(({ work }) => (work.kind === "watch" ? [work.watch.asset] : []));
 }
@@ -74,5 +79,17 @@ export function matchDags(
     const byTriggerName = chosen.size === 0 ? named.get(dag.id)?.filter((each) => !claimed.has(each)) : undefined;
     for (const planned of new Set(byTriggerName ?? chosen)) addTo(matches, planned, dag);
   }
+  for (const requester of plan.dags) {
+    const [target, other] = requestedBy(requester).flatMap((id) => ids.get(id) ?? []);
+    if (target && !other && target !== requester) joinRequester(matches, requester, target);
+  }
   return matches;
+}
+
+/** One scheduled DAG may both decide on a run and do it, where the plan has a DAG for each. */
+function joinRequester(matches: Map<PlannedDag, AirflowDag[]>, requester: PlannedDag, target: PlannedDag): void {
+  if (target.schedule.kind !== "manual" || matches.has(requester) === matches.has(target)) return;
+  for (const dag of matches.get(requester) ?? []) if (dag.id === target.id) addTo(matches, target, dag);
+  if (matches.has(requester)) return;
+  for (const dag of matches.get(target) ?? []) if (dag.schedule.kind !== "manual") addTo(matches, requester, dag);
 }

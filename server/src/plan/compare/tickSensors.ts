@@ -2,7 +2,7 @@
 import { clockOf } from "../../airflow/conditions";
 import type { AirflowDag, AirflowProject } from "../../airflow/model";
 import { durationOf } from "../../airflow/objects/dates";
-import type { Gate } from "../../airflow/tasks/gates";
+import { type Gate, isExternalSensor } from "../../airflow/tasks/gates";
 import { producersOf } from "../../airflow/tasks/outletKeys";
 import { passesIn } from "../../airflow/tasks/rehearsal";
 import { Float } from "../../python/values";
@@ -37,6 +37,13 @@ export function tickSensorFaults(
   const ticks = nextTicks(timetable, now, TICKS);
   const [previous, tick] = ticks;
   if (previous === undefined || tick === undefined) return new Map();
+  if (isExternalSensor(gate.task)) {
+    const delta = durationOf(gate.task.arguments.get("execution_delta")?.value) ?? 0;
+    // Under data intervals a logical date is not the time of the run.
+    const isEarly = timetable?.kind === "cron-trigger" && delta >= tick - previous;
+    const early = deps.filter(({ asset }) => isEarly && runsAtLogicalDate(airflow, asset));
+    return new Map(early.map(({ asset }) => [asset.uri, `waits for a run from ${duration(delta / SECOND)} earlier`]));
+  }
   const logicalDate = { "cron-trigger": tick, "cron-interval": previous }[String(timetable?.kind)];
   const uris = new Set(deps.map(({ asset }) => asset.uri));
   const history = [previous - SECOND, tick - SECOND];
@@ -64,6 +71,12 @@ export function tickSensorFaults(
     if (fault) faults.set(asset.uri, fault);
   }
   return faults;
+}
+
+function runsAtLogicalDate(airflow: AirflowProject, { uri }: AirflowAsset): boolean {
+  return producersOf(airflow.assets.get(uri)).every(
+    ({ dag }) => clockOf(dag.schedule)?.timetable.kind === "cron-trigger",
+  );
 }
 
 /** In milliseconds. */

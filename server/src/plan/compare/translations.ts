@@ -9,7 +9,7 @@ import { eventPartitions } from "../events";
 import type { PlannedDag, Row } from "../types";
 import { assetsOf } from "./behaviour";
 import { placeIn } from "./guards";
-import { matchDags, plannedOutlets } from "./matching";
+import { matchDags, plannedOutlets, requestedBy } from "./matching";
 import { addTo } from "../order";
 import { type TriggerContext, triggerDifferences } from "./triggers";
 import type { Difference, Sides, Translation } from "./types";
@@ -48,7 +48,10 @@ export class Translations {
       for (const { work } of dag.tasks) if (work.kind === "start-dag") feeders.set(work.dagId, dag);
     }
 
-    this.context = { ...sides, feeders, dagsterUris, keyingOf: (asset) => this.keyingOf(asset) };
+    const startsItself = (planned: PlannedDag, dag: AirflowDag): boolean =>
+      planned.schedule.kind === "manual" &&
+      (this.standsFor.get(dag) ?? []).some((other) => requestedBy(other).includes(planned.id));
+    this.context = { ...sides, feeders, dagsterUris, keyingOf: (asset) => this.keyingOf(asset), startsItself };
     this.matches = this.match();
     for (const [planned, dags] of this.matches) for (const dag of dags) addTo(this.standsFor, dag, planned);
   }
@@ -113,7 +116,14 @@ export class Translations {
     };
     const differences = [
       ...heads.flatMap((head) => triggerDifferences(this.context, planned, head)),
-      ...workDifferences({ project: this.sides.airflow, planned, dag, tasks: this.tasksOf(planned), idsOf }),
+      ...workDifferences({
+        project: this.sides.airflow,
+        planned,
+        dag,
+        tasks: this.tasksOf(planned),
+        idsOf,
+        now: this.sides.now,
+      }),
       ...dags.flatMap((each) => this.strayOutlets(planned, each)),
     ];
     return { planned, dags, rows, differences };

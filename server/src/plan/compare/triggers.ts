@@ -2,6 +2,7 @@
 import { awaitedBy } from "../../airflow/conditions";
 import type { AirflowDag } from "../../airflow/model";
 import { blockedBy } from "../../airflow/tasks/blocked";
+import { lacksLogicalDate } from "../../airflow/tasks/dateReads";
 import { producersOf } from "../../airflow/tasks/outletKeys";
 import type { AirflowAsset, AssetExpression, DagSchedule, PlannedDag, RunKeys } from "../types";
 import { assetsOf, chosenKeys, dagsStartedBy, scheduleOf } from "./behaviour";
@@ -20,9 +21,12 @@ export interface TriggerContext extends Sides, Pick<Comparison, "keyingOf"> {
   readonly feeders: ReadonlyMap<string, PlannedDag>;
   /** The URIs of Dagster's own assets. */
   readonly dagsterUris: ReadonlySet<string>;
+  /** Whether a DAG also stands for the sensor or schedule that starts this planned one. */
+  startsItself(planned: PlannedDag, dag: AirflowDag): boolean;
 }
 
 export function triggerDifferences(context: TriggerContext, planned: PlannedDag, dag: AirflowDag): Difference[] {
+  if (context.startsItself(planned, dag)) return [];
   const actual = scheduleOf(context.airflow, dag);
   const schedule = scheduleDifferences(context, planned, dag, actual);
   const isOtherKind = schedule.length > 0 && actual.kind !== planned.schedule.kind;
@@ -33,7 +37,7 @@ export function triggerDifferences(context: TriggerContext, planned: PlannedDag,
       : [...silentDifferences(context, dag), ...keyTaskDifferences(planned, dag, actual)]),
     ...guardDifferences(context, planned, dag),
     ...catchupDifferences(planned, dag, context),
-    ...(schedule.length > 0 ? [] : concurrencyDifferences(planned, dag)),
+    ...(schedule.length > 0 ? [] : [...concurrencyDifferences(planned, dag), ...pastDifferences(planned, dag)]),
   ];
 }
 
@@ -54,6 +58,8 @@ function scheduleDifferences(
     if (isWatched) return [];
     if (actual.kind === "manual" && isGenerated(dag)) return differs(undefined, "This DAG has no watcher yet.");
   }
+  if (dag.schedule.kind === "once" && wanted.kind !== "manual")
+    return differs("translation-mismatch", `Dagster runs ${scheduleText(wanted)}; this DAG runs once.`);
   if (actual.kind === "unfinished")
     return differs(undefined, `This DAG's schedule cannot be compared: ${actual.reason}.`);
   const byHand = (schedule: DagSchedule): boolean => schedule.kind === "manual" || schedule.kind === "keyed-at-runtime";
@@ -192,6 +198,15 @@ function keyTaskDifferences({ keys }: PlannedDag, dag: AirflowDag, actual: DagSc
   const hasKeys = actual.kind === "time" ? actual.timetable.kind !== "cron-trigger" : actual.kind === "keyed-assets";
   if (keys.kind !== "latest-key" || hasKeys) return [];
   return differs(undefined, "Dagster fills the latest partition; which one this DAG fills cannot be read from source.");
+}
+
+function pastDifferences({ guards }: PlannedDag, dag: AirflowDag): Difference[] {
+  if (lacksLogicalDate(dag.schedule) || guards.some(({ kind }) => kind === "earlier-keys")) return [];
+  const span = dag.tasks
+    .map((task) => task.arguments.get("depends_on_past"))
+    .find((each) => each?.value === true)?.span;
+  const text = "After a failed run Dagster goes on; with depends_on_past this DAG stops until that run is cleared.";
+  return span ? [{ rule: "translation-mismatch", aspect: "work", dag, span, text }] : [];
 }
 
 function concurrencyDifferences(planned: PlannedDag, dag: AirflowDag): Difference[] {

@@ -4,17 +4,20 @@ import type { AirflowDag, AirflowProject, AirflowTask } from "../../airflow/mode
 import { functionOf } from "../../airflow/objects/decorators";
 import { given, itemsOf } from "../../airflow/origin";
 import { helperOf } from "../../airflow/read/generated";
-import { checksStaleness, durationsIn, gateOf } from "../../airflow/tasks/gates";
+import { isOperator, taskCode } from "../../airflow/tasks/code";
+import { checksStaleness, durationsIn, gateOf, ignoresFailures } from "../../airflow/tasks/gates";
 import type { Graph, GraphNode, Sensor } from "../../dagster/model";
+import { cronScheduleOf, shortestGap } from "../../time";
 import { SECOND } from "../../zones";
-import type { AirflowAsset, PlannedDag, PlannedTask, Watch } from "../types";
+import type { AirflowAsset, PlannedDag, PlannedTask, TaskWork, Watch } from "../types";
 import { assetsOf, dagsStartedBy } from "./behaviour";
 import { feedersOf, hasWork, isPlaceholder } from "./bodies";
 import { placeIn } from "./guards";
 import { generatedFreshness, isSame } from "./helpers";
 import { addTo } from "../order";
+import { isGenerated } from "./staleness";
 import type { Difference } from "./types";
-import { duration } from "../words";
+import { duration, listOf } from "../words";
 
 export interface Placed {
   readonly dag: AirflowDag;
@@ -72,6 +75,7 @@ interface Work {
   readonly tasks: TaskIndex;
   /** The ids that a planned DAG goes by in the workspace. */
   idsOf(plannedId: string): readonly string[];
+  readonly now: number;
 }
 
 export function workDifferences(work: Work): Difference[] {
@@ -90,6 +94,14 @@ function differs(dag: AirflowDag, text: string, more: Partial<Difference> = {}):
   return { rule: "translation-mismatch", aspect: "work", dag, span: dag.origin.name, text, ...more };
 }
 
+function secondsBetweenRuns({ schedule }: AirflowDag, now: number): number {
+  if (schedule.kind !== "time") return 0;
+  const { timetable } = schedule;
+  return (
+    (timetable.kind === "delta" ? timetable.every : shortestGap("airflow", cronScheduleOf(timetable), now)) / SECOND
+  );
+}
+
 function callbackDifference(dag: AirflowDag, sensor: Sensor): Difference | undefined {
   const status = sensor.monitoredRuns?.status.toLowerCase();
   const callbacks = [dag.origin, ...dag.tasks]
@@ -105,10 +117,12 @@ function callbackDifference(dag: AirflowDag, sensor: Sensor): Difference | undef
   return differs(dag, text, { sensor, isUnfinished, ...(isUnfinished && { rule: undefined }) });
 }
 
-function taskDifferences({ planned, dag, tasks, idsOf }: Work, task: PlannedTask): Difference[] {
+function taskDifferences(context: Work, task: PlannedTask): Difference[] {
+  const { planned, dag, tasks, idsOf } = context;
   const { work } = task;
   if (work.kind === "unfinished" || (work.kind === "op-job" && work.job.graph?.nodes.length === 0)) return [];
-  if (work.kind === "watch") return watchDifferences(work.watch, dag, tasks);
+  if (work.kind === "watch") return watchDifferences(work.watch, context);
+  if (work.kind === "requests" && tasks.all.length > 0) return requestDifferences(work, context);
   if (work.kind === "start-dag") {
     const ids = idsOf(work.dagId);
     const starts = tasks.all.some((placed) => dagsStartedBy(placed.task).some((id) => ids.includes(id)));
@@ -192,11 +206,11 @@ function checksOf({ work }: PlannedTask): string[] {
 }
 
 function follows(later: AirflowTask, earlier: ReadonlySet<AirflowTask>): boolean {
-  if ([...earlier].some((task) => later.upstream.has(task))) return true;
+  if (!ignoresFailures(later) && [...earlier].some((task) => later.upstream.has(task))) return true;
   const seen = new Set([later]);
   for (const task of seen) {
     if (earlier.has(task)) return true;
-    for (const before of task.upstream) seen.add(before);
+    if (!ignoresFailures(task)) for (const before of task.upstream) seen.add(before);
   }
   return false;
 }
@@ -218,7 +232,25 @@ function orderDifference(
   return differs(first.dag, text, { span: placeIn(first.dag, first.task), asset: task.outlets[0] });
 }
 
-function watchDifferences({ asset, rule }: Watch, dag: AirflowDag, tasks: TaskIndex): Difference[] {
+/** A sensor's or schedule's function decides what runs. A DAG may start other DAGs for it, or do the work itself. */
+function requestDifferences({ trigger, targets }: TaskWork & { kind: "requests" }, work: Work): Difference[] {
+  const { dag, tasks, idsOf } = work;
+  if (targets.size === 0 || isGenerated(dag)) return [];
+  const all = tasks.all.map(({ task }) => task);
+  if ([...targets.values()].some((id) => idsOf(id).slice(1).includes(dag.id))) {
+    const text = `In Dagster ${trigger.name} decides which runs to start; no task of this DAG can skip or is mapped.`;
+    return all.some((task) => task.mappedAt || gateOf(task)) ? [] : [differs(dag, text)];
+  }
+  const text = `In Dagster ${trigger.name} starts runs of ${listOf([...targets.keys()])}; no task of this DAG can be seen to start any.`;
+  return all.some(mayStartRuns) ? [] : [differs(dag, text, { rule: undefined })];
+}
+
+function mayStartRuns(task: AirflowTask): boolean {
+  if (task.outlets.length > 0 || isOperator(task, /Trigger.*Dag/i)) return true;
+  return taskCode(task).some(({ words }) => [...words].some((word) => /trigger_?dag|dag_?runs/i.test(word)));
+}
+
+function watchDifferences({ asset, rule }: Watch, { dag, tasks, now }: Work): Difference[] {
   const checks = tasks.watching(asset);
   const [first] = checks;
   const unnamed = tasks.all.find(
@@ -239,7 +271,12 @@ function watchDifferences({ asset, rule }: Watch, dag: AirflowDag, tasks: TaskIn
     const lengths = rule.kind === "window" ? durationsIn(task) : [];
     return lengths.length === 0 || lengths.includes((seconds ?? 0) * SECOND);
   };
-  if (checks.some(agrees)) return [];
+  if (checks.some(agrees)) {
+    const gap = rule.kind === "window" && !isGenerated(dag) ? secondsBetweenRuns(dag, now) : 0;
+    if (gap <= (seconds ?? Infinity)) return [];
+    const text = `Dagster allows ${asset.name} ${duration(seconds ?? 0)}; this DAG looks only every ${duration(gap)}.`;
+    return [differs(dag, text, { asset, span: dag.scheduleSpan })];
+  }
   const limit = [
     ...(seconds === undefined ? [] : [`allows it ${duration(seconds)}`]),
     ...(rule.kind === "window" && rule.warnSeconds ? [`warns after ${duration(rule.warnSeconds)}`] : []),

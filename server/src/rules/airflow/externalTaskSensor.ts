@@ -1,7 +1,7 @@
 import type { AirflowDag, AirflowTask } from "../../airflow/model";
 import { durationOf } from "../../airflow/objects/dates";
 import { given, textArgument } from "../../airflow/origin";
-import { isOperator } from "../../airflow/tasks/code";
+import { isExternalSensor } from "../../airflow/tasks/gates";
 import { instantText } from "../../plan/compare/wording";
 import { duration } from "../../plan/words";
 import { type CronSchedule, cronScheduleOf, take, ticksFrom } from "../../time";
@@ -59,7 +59,7 @@ report()
     const key = (dag: AirflowDag, id: string | undefined): string => `${airflow.files.get(dag.path)?.deployment} ${id}`;
     const byId = new Map(airflow.dags.map((dag) => [key(dag, dag.id), dag]));
     for (const dag of airflow.dags) {
-      const sensors = dag.tasks.filter((task) => isOperator(task, /^ExternalTaskSensor/));
+      const sensors = dag.tasks.filter(isExternalSensor);
       const upstreams = new Map(
         sensors.map((sensor) => [sensor, byId.get(key(dag, textArgument(sensor, "external_dag_id")))]),
       );
