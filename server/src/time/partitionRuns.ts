@@ -28,7 +28,9 @@ export function generatedRuns(schedule: PartitionedCron, span: Span): Run[] {
   const { partitions } = schedule;
   const runs = dagsterPartitionRuns(schedule, span);
   if (partitions.end === undefined && partitions.exclusions.length === 0) return runs;
-  const unbounded: TimePartitions = { ...partitions, end: undefined, exclusions: [] };
+  // Where ticks are skipped, the few repeats that exclusions still cause are kept.
+  const exclusions = schedule.skipsExcluded ? partitions.exclusions : [];
+  const unbounded: TimePartitions = { ...partitions, end: undefined, exclusions };
   const repeatsTickBefore = ({ at, key }: Run): boolean =>
     [...requests(schedule, take(ticksOf(schedule, at - 1, -1), 1))][0]?.key === key;
   return runs.filter((run) => lastWindow(unbounded, run.at)?.key === run.key || !repeatsTickBefore(run));

@@ -22,6 +22,7 @@ PARTITIONED = {
     "behind": (dg.DailyPartitionsDefinition(start_date=START, end_offset=-1), {}),
     "ended": (dg.DailyPartitionsDefinition(start_date=START, end_date="2026-03-08"), {}),
     "future": (dg.DailyPartitionsDefinition(start_date="2026-03-08"), {}),
+    "future_ahead": (dg.DailyPartitionsDefinition(start_date="2026-03-08", end_offset=1), {}),
     "hourly": (dg.HourlyPartitionsDefinition(start_date="2026-03-07-00:00", end_date="2026-03-09-00:00", timezone=NY, minute_offset=15), {}),
     "weekly": (dg.WeeklyPartitionsDefinition(start_date=START, timezone=NY), {"day_of_week": 1}),
     "monthly": (dg.MonthlyPartitionsDefinition(start_date=START, day_offset=15), {"day_of_month": 6}),
@@ -29,6 +30,8 @@ PARTITIONED = {
     "multi": (dg.MultiPartitionsDefinition({"region": regions, "date": daily}), {"hour_of_day": 3}),
     "multi_reversed": (dg.MultiPartitionsDefinition({"area": regions, "date": dg.DailyPartitionsDefinition(start_date=START, end_date="2026-03-08", timezone=NY)}), {}),
     "weekdays": (dg.DailyPartitionsDefinition(start_date=START, exclusions=["0 0 * * 0,6"]), {}),
+    "first_excluded": (dg.DailyPartitionsDefinition(start_date="2026-03-07", end_offset=1, exclusions=["0 0 * * 0,6"]), {}),
+    "midnight_gap": (dg.DailyPartitionsDefinition(start_date=START, timezone="America/Havana", exclusions=["0 * * * 0,6"]), {}),
     "multi_weekdays": (dg.MultiPartitionsDefinition({"region": regions, "date": dg.DailyPartitionsDefinition(start_date=START, exclusions=["0 0 * * 0,6"])}), {}),
 }
 assets, schedules = [], []

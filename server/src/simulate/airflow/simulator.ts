@@ -1,8 +1,15 @@
 import { givesKeys } from "../../plan/events";
-import { isExcludedTick, runAtUnpause, timetableRuns, type Run, type Span, type Timetable } from "../../time";
+import {
+  isExcludedTick,
+  lastWindow,
+  runAtUnpause,
+  timetableRuns,
+  type Run,
+  type Span,
+  type Timetable,
+} from "../../time";
 import { Clock, Phase } from "../clock";
 import { UNPARTITIONED, lastKey, type KeySpace, type KeySpaces, type PartitionKey } from "../keySpace";
-import { isEmpty } from "../subset";
 import type { Course, Outcome, Work } from "../world";
 import { AssetQueue, PendingKeys, followKeys } from "./assetSchedules";
 import type { DagDescription, TaskDescription } from "./description";
@@ -93,8 +100,14 @@ class RunningDag {
   /** A DAG planned after its partitions began needs no start date. Planned before them, it would have had one. */
   private sinceFirstPartition(ticks: readonly Run[]): readonly Run[] {
     const { plannedAt = -Infinity } = this.dag;
-    const first = ticks.findIndex(({ at }) => at >= plannedAt || !isEmpty(this.space.existing(at)));
+    const first = ticks.findIndex(({ at }) => at >= plannedAt || this.lastKeyAt(at) !== undefined);
     return first < 0 ? [] : ticks.slice(first);
+  }
+
+  /** At the very instant: with an end offset, the first partition can come to exist a moment after a tick. */
+  private lastKeyAt(at: number): PartitionKey | undefined {
+    const { time } = this.space;
+    return time ? lastWindow(time, at)?.key : lastKey(this.space, at);
   }
 
   launch(): void {
@@ -135,7 +148,7 @@ class RunningDag {
     if (key !== null || keys.kind === "none" || keys.kind === "run-key") return [key];
     const { time } = this.space;
     const skipped = "skipsExcluded" in keys && keys.skipsExcluded && time && isExcludedTick(time, runAfter);
-    const last = lastKey(this.space, runAfter);
+    const last = this.lastKeyAt(runAfter);
     return skipped || last === undefined ? [] : [last];
   }
 

@@ -1,4 +1,5 @@
 // Evaluates an AutomationCondition as dagster/_core/definitions/declarative_automation does.
+import { childrenOf } from "../../dagster/conditions";
 import type { Condition, PartitionMapping } from "../../dagster/model";
 import { Unknown } from "../../python/values";
 import type { CronSchedule } from "../../time";
@@ -132,9 +133,13 @@ function since(trigger: Evaluator, reset: Evaluator, everything: () => Subset): 
   };
 }
 
+function remembers(condition: Condition): boolean {
+  return condition.op === "since" || condition.op === "newly_true" || childrenOf(condition).some(remembers);
+}
+
 /**
- * Every child is evaluated each time, whatever the result, since it may have something to remember. `everything` gives
- * the partitions about which it must remember.
+ * A child that has something to remember is evaluated each time, whatever the result. `everything` gives the partitions
+ * about which it must remember.
  */
 function compile(condition: Condition, node: AssetNode, context: Context, everything: () => Subset): Evaluator {
   const child = (operand: Condition): Evaluator => compile(operand, node, context, everything);
@@ -148,9 +153,12 @@ function compile(condition: Condition, node: AssetNode, context: Context, everyt
   switch (condition.op) {
     case "and": {
       const operands = condition.operands.map(child);
+      const needed = condition.operands.findLastIndex(remembers) + 1;
+      const [always, rest] = [operands.slice(0, needed), operands.slice(needed)];
       return (candidates) => {
         let left = candidates;
-        for (const operand of operands) left = intersection(left, operand(left).subset);
+        for (const operand of always) left = intersection(left, operand(left).subset);
+        for (const operand of rest) if (!isEmpty(left)) left = intersection(left, operand(left).subset);
         return resultOf(left);
       };
     }
@@ -216,7 +224,7 @@ function compile(condition: Condition, node: AssetNode, context: Context, everyt
       const operand = condition.op === "operand" ? OPERANDS[condition.name] : undefined;
       if (!operand) throw new Error("A condition that cannot be simulated was not ruled out.");
       const state = context.stateOf(node);
-      return leaf((candidates) => operand(state, context, candidates));
+      return (candidates) => (isEmpty(candidates) ? FALSE : operand(state, context, candidates));
     }
   }
 }
