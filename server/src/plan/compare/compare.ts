@@ -48,10 +48,13 @@ interface Followed {
   readonly planned: PlannedDag;
 }
 
+type Verdict = Pick<Match, "status" | "difference">;
+
 class Comparer implements Comparison {
   private readonly edition: number;
 
   private readonly standings = new Memo<Row, Standing>();
+  private readonly unfinished = new Memo<Row, string | undefined>();
   private readonly followed = new Memo<PlannedDag, Followed>();
   private readonly alternatives = new Map<string, Translations>();
   private readonly withOwnRows = new WeakMap<Translation, Translation>();
@@ -79,8 +82,33 @@ class Comparer implements Comparison {
     return this.base.keyingOf(asset);
   }
 
+  /** Most callers ask only about the trigger, so bodies and headers are read on demand. */
   matchOf(row: Row): Match {
-    const standing = this.standings.get(row, () => {
+    const { dags, triggerIsFaithful } = this.standingOf(row);
+    let known: Verdict | undefined;
+    const verdict = (): Verdict => (known ??= this.verdictOf(row));
+    return {
+      dags,
+      triggerIsFaithful,
+      get status() {
+        return verdict().status;
+      },
+      get difference() {
+        return verdict().difference;
+      },
+    };
+  }
+
+  private verdictOf(row: Row): Verdict {
+    const standing = this.standingOf(row);
+    const stale = standing.translations?.map((each) => stalenessOf(each, this.sides)).find(Boolean);
+    if (stale) return { status: "stale", difference: stale.text };
+    const unfinished = this.unfinished.get(row, () => this.standingOf(row).unfinishedBy?.(this.search));
+    return unfinished ? { status: "unfinished", difference: unfinished } : standing;
+  }
+
+  private standingOf(row: Row): Standing {
+    return this.standings.get(row, () => {
       const planned = this.base.rowsById.get(row.id)?.dag;
       const held = planned ? this.follow(planned).held : this.base;
       const translationOf = (dag: PlannedDag): Translation =>
@@ -88,12 +116,9 @@ class Comparer implements Comparison {
       return statusOf(held.rowsById.get(row.id) ?? row, {
         sides: this.sides,
         held,
-        search: this.search,
         translationOf,
       });
     });
-    const stale = standing.translations?.map((each) => stalenessOf(each, this.sides)).find(Boolean);
-    return stale ? { ...standing, status: "stale", difference: stale.text } : standing;
   }
 
   rowsOf(dag: AirflowDag): readonly Row[] {

@@ -16,14 +16,14 @@ export function isAboutTrigger({ aspect }: Difference): boolean {
 export interface StatusContext {
   readonly sides: Sides;
   readonly held: Translations;
-  readonly search: UnfinishedSearch;
   /** The translation of a planned DAG, by the alternative that its DAGs follow. */
   translationOf(planned: PlannedDag): Translation;
 }
 
-/** A row's match while its source is as it was, and the translations whose headers say whether it is. */
+/** A row's match if its source is as it was and its code is finished, and the means to find out whether they are. */
 export interface Standing extends Match {
   readonly translations?: readonly Translation[];
+  readonly unfinishedBy?: (search: UnfinishedSearch) => string | undefined;
 }
 
 export function statusOf(row: Row, context: StatusContext): Standing {
@@ -63,11 +63,12 @@ export function statusOf(row: Row, context: StatusContext): Standing {
   if (certain) return match("differs", certain.text);
   if (absent) return match("differs", `It also needs ${absent.planned.id}, and no DAG stands for that.`);
   const work = doing?.length ? [...tasks.named("trigger-unfinished"), ...doing].map(({ task }) => task) : undefined;
-  const unfinished =
-    differences.find(({ isUnfinished }) => isUnfinished)?.text ??
-    (work ? context.search.inTasks(work) : dags.map((dag) => context.search.inDag(dag)).find(Boolean));
-  if (unfinished) return match("unfinished", unfinished);
-  return differences[0] ? match("differs", differences[0].text) : match("matches");
+  const left = differences.find(({ isUnfinished }) => isUnfinished);
+  if (left) return match("unfinished", left.text);
+  return {
+    ...(differences[0] ? match("differs", differences[0].text) : match("matches")),
+    unfinishedBy: (search) => (work ? search.inTasks(work) : dags.map((dag) => search.inDag(dag)).find(Boolean)),
+  };
 }
 
 const tasksBySubject = new WeakMap<PlannedDag, Map<object, PlannedTask[]>>();
