@@ -230,6 +230,10 @@ class Source(BaseModel):
 s = Source.model_validate({"tables": [{"name": "A", "kind": "full", "rows": "3"}], "folder": "a/b"})
 s.main.tags.append("x")
 show(s.main, s.folder.name, Table(name="b").model_dump(mode="json"), s.main.model_copy(update={"name": "z"}).name, list(Table.model_fields))
+class Draft(Table):
+    def __init__(self, **values): raise ValueError
+draft = Draft.model_construct(name="KEPT", rows="3")
+show(draft.name, draft.size, draft.tags, hasattr(draft, "other"))
 
 # --- generators
 from itertools import islice

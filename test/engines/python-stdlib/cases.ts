@@ -167,7 +167,7 @@ parse_qs("a=1&a=2&b=&c"), parse_qsl("a=b=c&d=", keep_blank_values=True), logging
   },
   formats: {
     engine: "dagster",
-    setup: `import binascii, configparser, csv, functools, os, unicodedata, zlib
+    setup: `import ast, binascii, configparser, csv, functools, os, sys, unicodedata, zlib
 ini = configparser.ConfigParser()
 ini.read_string("[DEFAULT]\\nz = 9\\nOn: yes\\n[a b]\\n# note\\nX = 1:2 ; kept\\nlines = one\\n  two\\n\\n[c]\\nz=3")
 @functools.singledispatch
@@ -186,6 +186,7 @@ list(csv.reader(['a,"b,""c""",', "", '"d\n', 'e"f,g"h\r\n'])), list(csv.reader([
 list(csv.DictReader(["a,b", "1", "", "1,2,3"])), list(csv.DictReader(["1"], ["x", "y"], restval=0)), list(csv.DictReader([]))
 zlib.crc32(b"orders"), binascii.crc32(b"b", zlib.crc32(b"a")), int.from_bytes(b"\x01\xff", "little"), int.from_bytes(b"\xff", "big", signed=True), int.from_bytes(b"123456789")
 unicodedata.normalize("NFKD", "é²").encode("ascii", "ignore"), os.path.expandvars("$NOT_SET_HERE/a")
+ast.literal_eval(" {'a': [1, -2.5, None], (True,): {-3}} "), sys.version_info >= (3, 8), sys.version_info < (3, 9), sys.version_info > (4,), sys.version_info.major
 kind("a"), kind(1, "!"), kind(1.5), kind(True), kind([]), kind(None, suffix="?")`,
   },
 } as const;

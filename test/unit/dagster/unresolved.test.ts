@@ -237,6 +237,15 @@ describe("what cannot be known", () => {
     });
   }
 
+  it("does not take a filtered legacy rule for a plain one", async () => {
+    const { assets } = await locationOf(`
+      rule = dg.AutoMaterializeRule.materialize_on_parent_updated(updated_parent_filter=object())
+      @dg.asset(auto_materialize_policy=dg.AutoMaterializePolicy.eager().with_rules(rule))
+      def orders(): ...
+      defs = dg.Definitions([orders])`);
+    assert.match(assets.get("orders").condition.value.why.reason, /updated_parent_filter/);
+  });
+
   it("says that Dagster refuses an asset after a source with its key", async () => {
     const { assets, unresolved } = await locationOf(`
       @dg.asset

@@ -5,6 +5,7 @@ import { PyError } from "../errors";
 import type { Runtime } from "../runtime";
 import { ClassValue, type FieldDeclaration, Float, GenericAlias, libraryName, Unknown, type Value } from "../values";
 import { preparesValue, withMarks } from "./annotated";
+import { isDataclass } from "./dataclasses";
 import { baseModel, configOf, modelFields, modelFrom, valueIn } from "./pydantic";
 import { isPrepared } from "./validators";
 
@@ -25,7 +26,7 @@ export function convert(runtime: Runtime, value: Value, type: Value): Value {
   runtime.spend(1);
   if (type instanceof GenericAlias) return convertGeneric(runtime, value, type);
   if (!(type instanceof ClassValue)) return value;
-  if (type.inherits(baseModel())) return modelFrom(runtime, type, value);
+  if (type.inherits(baseModel()) || isDataclass(type)) return modelFrom(runtime, type, value);
   if (typeof value !== "string" && typeof value !== "number") return value;
   if (type === typeClass("bool")) return booleanOf(String(value)) ?? value;
   if (type === typeClass("float") && typeof value === "number") return new Float(value);

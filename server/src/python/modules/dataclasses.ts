@@ -7,6 +7,7 @@ import { hashText } from "../hashing";
 import { type Members, NOT_IMPLEMENTED } from "../library";
 import type { Runtime } from "../runtime";
 import { ClassValue, Instance, NativeFunction, NativeMethod, type Value } from "../values";
+import { coerce } from "./coercion";
 import { defaultOf, type Field, FieldOptions, fieldsRepr, outerName, ownFields, valuesOf } from "./fields";
 import { missing, simpleNamespace } from "./inspect";
 
@@ -53,6 +54,9 @@ function collect(cls: ClassValue, options: ReadonlyMap<string, Value>): DataFiel
   return [...fields.values()];
 }
 
+/** pydantic's dataclasses, which convert their fields as its models do. */
+const converting = new WeakSet<ClassValue>();
+
 function initialize(self: Instance, fields: readonly DataField[], call: Call): null {
   const { runtime } = call;
   const accepted = fields.filter((field) => allows(field, "init"));
@@ -70,6 +74,8 @@ function initialize(self: Instance, fields: readonly DataField[], call: Call): n
     if (value === undefined && allows(field, "init")) {
       throw pyError("TypeError", `${self.cls.name}() missing required argument: '${field.name}'`);
     }
+    if (value !== undefined && self.cls.mro.some((cls) => converting.has(cls)))
+      value = coerce(runtime, value, field.declaration);
     if (field.isInitOnly) initOnly.push(value ?? null);
     else if (value !== undefined) self.write(self.attributes, field.name, value);
   }
@@ -151,12 +157,20 @@ function replace(call: Call): Value {
   return runtime.invoke(runtime.typeOf(original), new Call(runtime, call.span, [], kwargs, [], call.kwargSpans));
 }
 
-export function dataclasses(): Members {
+export function isDataclass(cls: ClassValue): boolean {
+  return dataFields(cls) !== undefined;
+}
+
+export function dataclasses(converts = false): Members {
+  const make = (cls: Value, { kwargs }: Call): Value => {
+    if (converts && cls instanceof ClassValue) converting.add(cls);
+    return makeDataclass(cls, kwargs);
+  };
   return {
     dataclass: (call) =>
       call.args.length > 0
-        ? makeDataclass(call.arg(0), call.kwargs)
-        : new NativeFunction("dataclasses.dataclass", (applied) => makeDataclass(applied.arg(0), call.kwargs)),
+        ? make(call.arg(0), call)
+        : new NativeFunction("dataclasses.dataclass", (applied) => make(applied.arg(0), call)),
     field: (call) => new FieldOptions(call),
     fields: (call) => new PyTuple(requireFields(call).map(describe)),
     asdict: (call) => flatten(call.runtime, call.arg(0), (entries) => new PyDict(entries)),

@@ -10,6 +10,7 @@ import { type Members, nativeClass } from "../library";
 import { pathText } from "../stdlib/paths";
 import { Instance, ModuleValue, NativeFunction, Unknown, type Value } from "../values";
 import { getFrame } from "./frames";
+import { versionInfo } from "./version";
 import { simpleNamespace } from "./inspect";
 import { namedTupleClass } from "./namedTuple";
 
@@ -62,6 +63,7 @@ export function sys(): Members {
     path: new Instance(path, undefined),
     modules: new Instance(modules, undefined),
     _getframe: getFrame,
+    version_info: versionInfo(),
     maxsize: 2n ** 63n - 1n,
     exit() {
       throw pyError("SystemExit", "");

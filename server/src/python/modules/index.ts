@@ -40,7 +40,7 @@ export const CORE_LIBRARY: Library = {
     pydantic: () => ({ ...pydantic(), ...adapters(), ...pydanticSettings() }),
     "pydantic.v1": () => ({ ...pydantic(), ...adapters(), ...pydanticSettings() }),
     "pydantic.alias_generators": aliasGenerators,
-    "pydantic.dataclasses": dataclasses,
+    "pydantic.dataclasses": () => dataclasses(true),
     pydantic_settings: pydanticSettings,
     sys,
     types,

@@ -155,6 +155,19 @@ function dump(call: Call, value: Value, isTop: boolean): Value {
   return dict;
 }
 
+/** Runs no `__init__`, validator or conversion. */
+function construct(cls: ClassValue, call: Call): Value {
+  const { runtime } = call;
+  const model = new Instance(cls, call);
+  const data = new PyDict(call.kwargs);
+  for (const field of fieldsOf(cls)) {
+    let value = valueIn(runtime, cls, field, data);
+    if (value === undefined) value = call.doubt?.derive() ?? freshDefault(runtime, field);
+    if (value !== undefined) model.attributes.set(field.name, value);
+  }
+  return model;
+}
+
 function copy(self: Instance, call: Call): Value {
   const twin = new Instance(self.cls, self.call);
   for (const [name, value] of self.attributes) twin.attributes.set(name, value);
@@ -177,13 +190,14 @@ function describeFields(runtime: Runtime, cls: ClassValue): PyDict {
   return new PyDict(modelFields(cls).map((field) => [field.name, describe(field)]));
 }
 
-const OWN_NAME = /^(_|model_|parse_|schema|json$|construct$|validate$|from_orm$|update_forward_refs$)/;
+const OWN_NAME = /^(_|model_|parse_|schema|json$|validate$|from_orm$|update_forward_refs$)/;
 
 /** A model that inherits from pydantic alone has nothing but its fields and pydantic's own names. */
 function absentAttribute(self: Instance, call: Call): Value {
   const { cls } = self;
   const name = call.text(0);
   const isClosed =
+    !fieldNames(cls).includes(name) &&
     cls.unknownBases.length + cls.unknownDecorators.length === 0 &&
     cls.mro.every((each) => !each.isPartlyModelled || each.qualifiedName.startsWith("pydantic")) &&
     configOf(cls, "extra") !== "allow";
@@ -233,7 +247,8 @@ export const baseModel = once((): ClassValue => {
       parse_obj: validate,
       model_validate_json: validateJson,
       parse_raw: validateJson,
-      model_construct: (cls, call) => call.runtime.invoke(cls, call),
+      model_construct: construct,
+      construct,
       model_rebuild: () => null,
     },
     statics: { model_fields: fieldsProperty, __fields__: fieldsProperty },

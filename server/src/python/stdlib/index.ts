@@ -15,6 +15,7 @@ import { functools } from "./functools";
 import { base64, checksums, hashlib } from "./hashlib";
 import { itertools } from "./itertools";
 import { json } from "./json";
+import { ast } from "./literals";
 import { logging, warnings } from "./logging";
 import { math } from "./math";
 import { operator } from "./operator";
@@ -28,6 +29,7 @@ import { yaml } from "./yaml";
 
 export const STANDARD_LIBRARY: Library = {
   modules: {
+    ast,
     base64,
     binascii: checksums,
     builtins: fileBuiltins,
