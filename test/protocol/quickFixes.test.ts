@@ -155,6 +155,14 @@ describe("quick-fixes over the protocol", () => {
     });
   }
 
+  it("rewriting in place refuses a file with a half-typed statement, and loses nothing", async () => {
+    const text = `${LONE_FILE}\ndef later():\n    total = (1 +\n`;
+    const editor = await start([writeProject({ "a.py": text })]);
+    await fix(editor, "a.py", "on-cron-inversion", /in place/);
+    assert.match(editor.receivedOf("window/showMessage")[0].message, /^a\.py:13: a bracket is never closed/);
+    assert.equal(editor.text("a.py"), text);
+  });
+
   it("rewriting in place first names the Dagster code that loads the file", async () => {
     const root = copyOfExample();
     const editor = await start([root]);

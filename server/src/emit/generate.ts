@@ -2,9 +2,9 @@ import type { Analysis } from "../plan/analysis";
 import type { PlannedDag } from "../plan/types";
 import { Conversion, pathOf } from "./conversion";
 import type { Draft } from "./dag/draft";
+import { type FileFormatter, loadFileFormatter } from "./formatFile";
 import { externalAssetFiles } from "./output/externalAssets";
 import { withHeaders } from "./output/headers";
-import { type Formatter, loadFormatter } from "./python/format";
 import { templateFiles } from "./triggers/index";
 import type { Generated, GeneratedFile } from "./types";
 
@@ -26,11 +26,11 @@ export async function generate(
   analysis: Analysis,
   dags: readonly PlannedDag[] = analysis.plan.dags,
 ): Promise<Generated> {
-  const format = await loadFormatter();
+  const format = await loadFileFormatter(analysis);
   const conversion = conversionOf(analysis);
   const wanted = new Set(dags);
   const drafts = conversion.drafts.filter((draft) => draft.dags.some((dag) => wanted.has(dag)));
-  const dagFiles = drafts.map((draft) => formatted(conversion.dagFile(draft), format));
+  const dagFiles = drafts.map((draft) => format(conversion.dagFile(draft)));
   const dagsOfFile = new Map(dagFiles.map(({ path }, index) => [path, [...(drafts[index]?.dags ?? [])]]));
   const files = [
     ...dagFiles,
@@ -47,20 +47,9 @@ export function filesNeededBy(
   dagFiles: readonly GeneratedFile[],
   drafts: readonly Draft[],
   conversion: Conversion,
-  format: Formatter,
+  format: FileFormatter,
 ): GeneratedFile[] {
   if (drafts.length === 0) return [];
-  const own = conversion.supportFiles(drafts).map((file) => formatted(file, format));
-  return [...own, ...templateFiles([...dagFiles, ...own]).map((file) => formatted(file, format))].sort((a, b) =>
-    a.path < b.path ? -1 : 1,
-  );
-}
-
-export function formatted<File extends GeneratedFile>(file: File, format: Formatter): File {
-  if (typeof file.content !== "string") return file;
-  try {
-    return { ...file, content: format(file.content.replace(/\r\n?/g, "\n")) };
-  } catch (cause) {
-    throw new Error(`The code for ${file.path} is not valid Python.`, { cause });
-  }
+  const own = conversion.supportFiles(drafts).map(format);
+  return [...own, ...templateFiles([...dagFiles, ...own]).map(format)].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

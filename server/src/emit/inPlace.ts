@@ -6,11 +6,11 @@ import type { PlannedDag } from "../plan/types";
 import { locate, type Span, spanAt } from "../python/syntax/span";
 import { walk } from "../python/syntax/walk";
 import { Conversion } from "./conversion";
-import { filesNeededBy, formatted } from "./generate";
+import { loadFileFormatter, refuseIfUnreadable } from "./formatFile";
+import { filesNeededBy } from "./generate";
 import { externalAssetFiles } from "./output/externalAssets";
 import { withHeaders } from "./output/headers";
 import { isImport, Modules } from "./project/modules";
-import { loadFormatter } from "./python/format";
 import type { FileChange, GeneratedFile } from "./types";
 
 export interface InPlace {
@@ -23,11 +23,13 @@ export interface InPlace {
 }
 
 export async function rewriteInPlace(analysis: Analysis, path: string): Promise<InPlace> {
-  const format = await loadFormatter();
+  const format = await loadFileFormatter(analysis);
+  // The file is replaced, so a statement that could not be read would be lost.
+  refuseIfUnreadable(analysis, path);
   const dags = dagsOf(analysis, path);
   const conversion = new Conversion(analysis, { path, dags });
   const drafts = conversion.drafts.slice(0, 1);
-  const hosts = drafts.map((draft) => formatted(conversion.dagFile(draft), format));
+  const hosts = drafts.map((draft) => format(conversion.dagFile(draft)));
   const text = analysis.program.source(path)?.text ?? "";
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const edits = hosts.map(({ content }) => ({ start: 0, end: text.length, text: content.replaceAll("\n", newline) }));
