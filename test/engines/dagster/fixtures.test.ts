@@ -21,6 +21,7 @@ const FIXTURES = {
   composed_jobs: [".", "definitions"],
   loaders: [".", "shop.definitions"],
   components: ["src", "plant.definitions"],
+  "../../../examples/bikeshare": ["src", "bikeshare.definitions"],
 };
 
 /** What a fixture is meant to be told. */

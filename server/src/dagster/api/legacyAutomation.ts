@@ -64,6 +64,8 @@ export function legacyPolicy(policy: "eager" | "lazy", span: Span): Condition {
 function ruleFrom(name: string, args: Args): Value {
   if (name === "materialize_on_parent_updated" && args.call.optional(0, "updated_parent_filter"))
     return args.runtime.unknown("`updated_parent_filter` is not modelled");
+  if (name === "materialize_on_cron" && args.call.optional(2, "all_partitions"))
+    return args.runtime.unknown("`all_partitions` is not modelled");
   if (!name.endsWith("_cron")) return new RuleObject(plainRule(name));
   const cron = args.textOrUnknown("cron_schedule") ?? "";
   const timezone = args.textOrUnknown("timezone") ?? "UTC";

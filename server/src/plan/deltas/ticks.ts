@@ -1,7 +1,15 @@
 /** How a trigger's ticks, and the keys that they select, differ. */
 import { timePartitionsOf } from "../../dagster/partitions";
 import type { Span } from "../../python/syntax/span";
-import { countCatchupRuns, lastWindow, respellForAirflow, take, ticksFrom, timetableRuns } from "../../time";
+import {
+  countCatchupRuns,
+  isLeapDayCron,
+  lastWindow,
+  respellForAirflow,
+  take,
+  ticksFrom,
+  timetableRuns,
+} from "../../time";
 import type { Run, TimetableDifference } from "../../time";
 import { backfillCommands } from "../backfills";
 import { argumentSpan, isAnonymous, jobOf } from "../definitions";
@@ -109,6 +117,11 @@ export function clockChangeNotes(row: Row, { now }: Scene): Note[] {
 export function dialectNotes(row: Row): Note[] {
   return row.facts.timings.flatMap(({ schedule: { crons } }): Note[] => {
     const note = { rule: "cron-dialect", class: "MECH", span: cronSpan(row) } as const;
+    const leapDay = row.subject.kind === "schedule" ? crons.find(isLeapDayCron) : undefined;
+    if (leapDay) {
+      const text = `Dagster's scheduler never starts ${row.name} on ${quoted(leapDay)}. Airflow will, on each 29 February.`;
+      return [{ ...note, class: "JUDG", text }];
+    }
     const respelled = crons
       .filter((cron) => respellForAirflow(cron) !== cron)
       .map(
