@@ -26,6 +26,7 @@ class Out:
 
     asset: Asset | None = None
     name: str = "result"
+    type: Any = object
     required: bool = True
     stored: bool = True
     dynamic: bool = False
@@ -60,6 +61,7 @@ class Step:
     definition: str | None = None
     mapping_key: str | None = None
     error: BaseException | None = None
+    failed_check: bool = False
     metadata: dict[str, dict[str, Any]] = field(default_factory=dict)
     events: list[Any] = field(default_factory=list)
     inputs: dict[str, Any] = field(default_factory=dict)

@@ -1,12 +1,13 @@
 """Factories stay factories: each function that one makes is given a name, by which its task finds it."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from include import current
 from include.keys import AssetKey
+from include.unfinished import Unfinished
 
 
 @dataclass(eq=False)
@@ -29,6 +30,14 @@ class Named:
         return self
 
     with_attributes = with_resources = with_retry_policy = map_asset_specs = with_hooks
+
+    @property
+    def keys(self) -> Iterator[Unfinished]:
+        """Code that renames assets can loop over these. Nothing can count them, or use one in a task."""
+        message = f"The keys of {self.name} and of its dependencies are not translated"
+        return iter([Unfinished(message, derived=True)])
+
+    dependency_keys = keys
 
 
 _made: list[Named] = []

@@ -26,6 +26,7 @@ from include.results import (
     as_json,
 )
 from include.runs import record_key
+from include.type_checks import check_type
 
 _last: list[Step] = []
 
@@ -63,7 +64,7 @@ def step(
                     this.mapping_key = mapped_over and storage.mapping_key(mapped_over)
                     return _Run(this).perform(body, requires)
             except Exception as error:
-                this.error = error
+                this.error, this.failed_check = error, False
                 if isinstance(error, Failure) and not error.allow_retries:
                     raise AirflowFailException(error.description) from error
                 raise
@@ -98,13 +99,19 @@ def _drain(generator: Any) -> Iterator[Any]:
         yield returned
 
 
-def hook(body: Callable[[Any], Any]) -> Callable[[Any], None]:
-    """A task callback that runs a function with the resources and facts of the step that has just ended."""
+def hook(
+    body: Callable[[Any], Any], *, on_failed_check: bool = False
+) -> Callable[[Any], None]:
+    """A task callback that runs a function with the resources and facts of the step that has just ended.
+
+    The task of a `gated` step succeeds though a blocking check fails. Only hooks `on_failed_check` run then.
+    """
 
     def callback(context: Any) -> None:
         for ended in _last:
-            with current.running(ended):
-                body(context)
+            if ended.failed_check == on_failed_check:
+                with current.running(ended):
+                    body(context)
 
     return callback
 
@@ -211,6 +218,9 @@ class _Run:
             raise ValueError(
                 f"{self.step.name} produced {mapping_key or out.name} twice"
             )
+        if result.value is not NO_VALUE:
+            what = f"The output {out.name} of {self.step.name}"
+            check_type(what, result.value, out.type)
         keys[mapping_key] = None
         metadata = self.step.metadata.setdefault(out.name, {})
         metadata.update(result.metadata or {})
@@ -274,8 +284,11 @@ class _Run:
                 self.failure = (
                     f"The blocking check {check.name} of {check.asset.name} failed"
                 )
-        if self.failure and not self.step.gated:
-            raise AirflowFailException(self.failure)
+        if self.failure:
+            self.step.error = AirflowFailException(self.failure)
+            if not self.step.gated:
+                raise self.step.error
+            self.step.failed_check = True
         missing = [check.name for check in checks if check not in self.checked]
         if missing and all(out.required for out in wanted):
             raise ValueError(

@@ -12,6 +12,7 @@ import { Draft } from "./dag/draft";
 import { Placement, Sharing } from "./dag/placement";
 import { renderDagFile } from "./dag/render";
 import { DataFiles } from "./project/dataFiles";
+import { ForcedPlaceholders } from "./project/forcing";
 import { IssueFinder } from "./project/issues";
 import { Kept } from "./project/kept";
 import { moduleText } from "./project/moduleFile";
@@ -42,6 +43,7 @@ export class Conversion {
   private readonly placements: ReadonlyMap<Draft, Placement>;
   private readonly kept: Kept;
   private readonly issues: IssueFinder;
+  private readonly forced: ForcedPlaceholders;
   private readonly dataFiles: DataFiles;
 
   constructor(analysis: Analysis, host?: Host) {
@@ -81,6 +83,7 @@ export class Conversion {
       needs,
     );
     this.issues = new IssueFinder(sources, surroundings);
+    this.forced = new ForcedPlaceholders(sources, surroundings);
   }
 
   /** Not yet formatted. */
@@ -124,8 +127,10 @@ export class Conversion {
 
   unfinished(draft: Draft): Unfinished[] {
     const found = new Map<string, Unfinished>();
-    for (const { dag, taskId, issues, subjects } of draft.reports) {
-      for (const { span, reason } of [...issues, ...subjects.flatMap((subject) => this.issues.find(subject))]) {
+    for (const { dag, taskId, issues, subjects, factories } of draft.reports) {
+      const reached = subjects.flatMap((subject) => this.issues.find(subject));
+      const forced = factories.flatMap((factory) => this.forced.find(factory));
+      for (const { span, reason } of [...issues, ...reached, ...forced]) {
         const { path, start } = locate(span);
         found.set(JSON.stringify([dag.id, taskId, path, start]), { dag, taskId, span, reason });
       }

@@ -108,3 +108,23 @@ sameOnBoth("settings", (results) => {
     assert.match(results.airflow.files["out/connect"], /ME:7:\{'k': '7'\}:\['7'\]/);
   });
 });
+
+sameOnBoth("verdicts", (results) => {
+  it("updates only the assets whose values are of their declared types, and does not retry the others", () => {
+    const updated = results.airflow.runs[0].updated.map(([name]) => name);
+    assert.deepEqual(updated, ["good_date", "good_rows", "no_crate", "overruled", "yielded"]);
+    assert.equal(results.airflow.files["out/attempts"], "once;");
+  });
+
+  it("updates an asset whose blocking check fails, and runs its failure hook alone", () => {
+    assert.deepEqual(
+      results.airflow.runs[1].updated.map(([name]) => name),
+      ["sound", "unsound"],
+    );
+    assert.equal(results.airflow.files["out/hooks_unsound"], "groan True;");
+  });
+
+  it("gives a standalone asset the task that fails for its blocking check", () => {
+    assert.ok(results.airflow.tasks["alone.alone-checks"]);
+  });
+});

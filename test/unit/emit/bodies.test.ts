@@ -24,7 +24,7 @@ describe("a step's body", () => {
       `def clean(): """Cleans.""" raw = storage.load(RAW) # Twice is enough. log.info("cleaning") # noisy`,
       "raw() >> clean()",
     );
-    assert.doesNotMatch(files["dags/all.py"], /context|dict\[/);
+    assert.doesNotMatch(files["dags/all.py"], /context|(:|->) dict\[/);
   });
 
   it("does not let a local variable hide a generated name", async () => {

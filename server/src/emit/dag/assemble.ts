@@ -58,7 +58,8 @@ class Assembler {
     const { dag, draft, file } = this;
     const keywords = { ...dagArguments(dag, file), ...this.labels(), params: this.params.ofDag };
     const [only] = this.expansions;
-    const standalone = only && "main" in only && only.main.nodes.length === 1 && standaloneAsset(dag, keywords, file);
+    const isOneTask = only && "main" in only && only.main.nodes.length === 1 && !only.main.nodes.some(isGated);
+    const standalone = isOneTask && standaloneAsset(dag, keywords, file);
     if (standalone) return void only.main.nodes.map((node) => this.define(node, only, standalone));
     const ends = new Map<string, readonly Vertex[]>();
     for (const expansion of this.expansions) {

@@ -17,6 +17,8 @@ import type { FunctionPlan, TaskFunction } from "./functions";
 export class TaskReport {
   readonly subjects: Subject[] = [];
   readonly issues: Issue[] = [];
+  /** What it runs to come by its functions. */
+  readonly factories: Piece[] = [];
   /** What it raises before it does anything. */
   readonly refusals: string[] = [];
 
@@ -108,6 +110,7 @@ export class Draft {
     if ("reason" in source) return void report.block(source.span, source.reason);
     report.subjects.push({ value: source.fn, span: made?.origin.name ?? source.fn.node });
     if (source.how === "name") report.subjects.push(source.piece);
+    else report.factories.push(source.piece);
     return source;
   }
 

@@ -25,6 +25,7 @@ import {
 } from "./inputs";
 import { type OutputOf, outputsRead, type StepNode } from "./nodes";
 import { configClassOf } from "./params";
+import { outputTypes } from "./types";
 
 export interface StepPlace {
   /** Absent for a step that is fused into another, and so is no task. */
@@ -42,9 +43,9 @@ export function isOptional({ node, output }: OutputOf): boolean {
   return node.op.outputs.some(({ name, required }) => name === output && !required);
 }
 
-/** An asset stays updated when its own blocking check fails, so a second task does the failing. Hooks need the first to. */
-export function isGated({ assets, checks, hooks, mappedOver }: StepNode): boolean {
-  return assets.size > 0 && hooks.length === 0 && !mappedOver && [...checks.values()].some(({ blocking }) => blocking);
+/** An asset stays updated when its own blocking check fails, so a second task does the failing. */
+export function isGated({ assets, checks, mappedOver }: StepNode): boolean {
+  return assets.size > 0 && !mappedOver && [...checks.values()].some(({ blocking }) => blocking);
 }
 
 /** Dagster runs a step as long as each input has a source that produced something, which a skip need not prevent. */
@@ -56,6 +57,9 @@ function outlastsSkips(node: StepNode): boolean {
 export function stepFunction(setting: StepSetting, place: StepPlace): TaskFunction {
   const { draft, node, report } = setting;
   const source = draft.find(node.op.fn, node.op, report);
+  if (!place.task && node.hooks.length > 0) {
+    report.block(node.op.origin.name, "an asset with hooks cannot be fused into another task");
+  }
   const lead = [...place.lead];
   const optional: string[] = [];
   const values = resourceValues(node.op.parameters);
@@ -119,7 +123,10 @@ function configCode({ draft, node, report }: StepSetting, source: FunctionSource
 function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionSource | undefined): string {
   const { draft, file, dag, node, report, uses } = setting;
   const { op } = node;
-  const outputs = op.outputs.filter((output) => isProduced(output, setting)).map((output) => outCode(output, setting));
+  const types = outputTypes(setting);
+  const outputs = op.outputs
+    .filter((output) => isProduced(output, setting))
+    .map((output) => outCode(output, types.get(output.name), setting));
   const checks = Array.from(node.checks.values(), ({ asset, name, blocking }) =>
     pyCall(support("current", "Check"), [file.asset(file.analysis.plan.airflowAsset(asset)), pyString(name)], {
       blocking: blocking ? "True" : undefined,
@@ -137,7 +144,7 @@ function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionS
     definition: op.name === node.name.split(".").at(-1) ? undefined : pyString(op.name),
     job_name: dag.job && dag.job.name !== dag.id ? pyString(dag.job.name) : undefined,
     checks: checks.length > 0 ? pyList(checks) : undefined,
-    gated: place.task && !place.above && isGated(node) ? "True" : undefined,
+    gated: place.task && isGated(node) ? "True" : undefined,
     partitions: partitionsCode(setting),
     mapped_over: node.mappedOver && sourceCode(node.mappedOver),
     fused: place.fused.length > 0 ? `lambda: ${pyList(place.fused)}` : undefined,
@@ -157,7 +164,11 @@ function isProduced({ name }: OpOutput, { node, assets }: StepSetting): boolean 
   return !isWhole || node.assets.has(name);
 }
 
-function outCode({ name, required, dynamic, carriesValue }: OpOutput, setting: StepSetting): string {
+function outCode(
+  { name, required, dynamic, carriesValue }: OpOutput,
+  type: string | undefined,
+  setting: StepSetting,
+): string {
   const { file, node } = setting;
   const asset = node.assets.get(name);
   const key = managerKeyOf({ node, output: name });
@@ -168,6 +179,7 @@ function outCode({ name, required, dynamic, carriesValue }: OpOutput, setting: S
   }
   const keywords = {
     name: name === "result" ? undefined : pyString(name),
+    type,
     required: required ? undefined : "False",
     stored: carriesValue ? undefined : "False",
     dynamic: dynamic ? "True" : undefined,
@@ -233,10 +245,11 @@ function taskArguments(setting: StepSetting): Keywords {
   if (retry instanceof Unknown) report.block(retry.span, `its retry policy is unknown: ${retry.reason}`);
   const known = retry instanceof Unknown ? undefined : retry;
   const doubling = file.analysis.settings.airflowVersion >= "3.2" ? "2" : "True";
-  const callbacks = (on: Hook["on"]): string | undefined => {
-    const hooks = node.hooks.filter((hook) => hook.on === on).flatMap((hook) => hookCode(hook, setting));
-    return hooks.length > 0 ? pyList(hooks) : undefined;
-  };
+  const hooks = (on: Hook["on"], keywords?: Keywords): string[] =>
+    node.hooks.filter((hook) => hook.on === on).flatMap((hook) => hookCode(hook, setting, keywords));
+  const listed = (codes: string[]): string | undefined => (codes.length > 0 ? pyList(codes) : undefined);
+  // A gated task succeeds where its step fails a check.
+  const afterChecks = isGated(node) ? hooks("failure", { on_failed_check: "True" }) : [];
   const squeeze = (text: string | null | undefined): string => text?.replace(/\s+/g, "") ?? "";
   return {
     retries: known && String(known.maxRetries),
@@ -244,14 +257,18 @@ function taskArguments(setting: StepSetting): Keywords {
     retry_delay: known && pyTimedelta(known.delaySeconds, file.imports),
     retry_exponential_backoff: known?.backoff && known.delaySeconds > 0 ? doubling : undefined,
     trigger_rule: outlastsSkips(node) ? '"none_failed_min_one_success"' : undefined,
-    on_success_callback: callbacks("success"),
-    on_failure_callback: callbacks("failure"),
+    on_success_callback: listed([...hooks("success"), ...afterChecks]),
+    on_failure_callback: listed(hooks("failure")),
     owner: owners.length > 0 ? pyString(owners.join(", ")) : undefined,
     doc_md: description && squeeze(description) !== squeeze(docstring) ? pyString(description) : undefined,
   };
 }
 
-function hookCode({ fn, origin }: Hook, { draft, report, uses, resources }: StepSetting): string[] {
+function hookCode(
+  { fn, origin }: Hook,
+  { draft, report, uses, resources }: StepSetting,
+  keywords?: Keywords,
+): string[] {
   const named = origin.arguments.get("name")?.value;
   const name = typeof named === "string" ? named : fn instanceof Unknown ? "" : fn.name;
   const source = draft.find(fn, { origin, name }, report);
@@ -262,9 +279,11 @@ function hookCode({ fn, origin }: Hook, { draft, report, uses, resources }: Step
   const code = draft.expressionFor(source);
   // In a file that is rewritten in place, the hook may be defined after the task.
   return [
-    pyCall(support("steps", "hook"), [
-      source.how === "name" && !draft.home ? code : `lambda context: ${code}(context)`,
-    ]),
+    pyCall(
+      support("steps", "hook"),
+      [source.how === "name" && !draft.home ? code : `lambda context: ${code}(context)`],
+      keywords,
+    ),
   ];
 }
 

@@ -9,9 +9,10 @@ import { commentsWithin, Edits, indentationAt } from "../code/edits";
 import { imported, support } from "../code/symbols";
 import { chainOf, isDagster, type Resolution, type Resolver } from "../project/resolver";
 import { pyCall, pyString } from "../python/literals";
+import { missingMembers } from "./clients";
 import type { Contexts } from "./contexts";
 import { contextUse } from "./contextUse";
-import { importOfModule, type Need, spellImports, translateImport } from "./imports";
+import { importsByText, importOfModule, type Need, spellImports, translateImport } from "./imports";
 import { lookUp, NAMING_ARGUMENTS, reasonFor, type Role, roleOf, type Word } from "./vocabulary";
 
 export interface Issue {
@@ -58,6 +59,8 @@ export class Rewriter {
   /** The names that are still there afterwards. */
   readonly read = new Set<Name>();
   private formatted: Expression | undefined;
+  /** The attributes that a ported client lacks, each with the reason. */
+  private readonly missing = new Map<Expression, string>();
 
   constructor(
     private readonly resolver: Resolver,
@@ -135,6 +138,7 @@ export class Rewriter {
   /** A variable that only Dagster's arguments read is marked as unused. What it was given may still matter. */
   private visitBody(fn: FunctionDef, place: Place): void {
     const before = this.edits.count;
+    for (const [attribute, reason] of missingMembers(fn, this.resolver)) this.missing.set(attribute, reason);
     this.visitAll(bodyOf(fn), place);
     if (this.edits.count === before) return;
     const { locals } = scopeOf(fn);
@@ -233,6 +237,8 @@ export class Rewriter {
 
   private visitCall(call: Call, place: Place): void {
     if (this.respellContext(call)) return;
+    if (importsByText(call, this.resolver))
+      return this.unfinished(call, "a module that is imported by its name as text is not brought along", place);
     const argumentPlace = place === "annotation" ? "elsewhere" : place;
     const path = this.resolver.dagsterPath(call.func);
     const role = path && roleOf(path);
@@ -324,6 +330,9 @@ export class Rewriter {
     const chain = chainOf(expression);
     const [root] = chain;
     if (root?.kind !== "Name") return this.visitAll(children(expression), place);
+    const [, member] = chain;
+    const lack = member && this.missing.get(member);
+    if (lack) return this.unfinished(member, lack, "step");
     this.read.add(root);
     const resolution = this.resolver.resolve(expression);
     if (!resolution) return;

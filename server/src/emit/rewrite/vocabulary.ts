@@ -133,6 +133,11 @@ const CLIENTS: Readonly<Record<string, [module: string, names: string]>> = {
   dagster_snowflake: ["snowflake_resource", "SnowflakeResource"],
 };
 
+/** The template that holds the port of a client class. */
+export function clientModuleOf(path: readonly string[]): string | undefined {
+  return lookUp(path)?.attributes === 0 && /^[A-Z]/.test(path.at(-1) ?? "") ? CLIENTS[path[0] ?? ""]?.[0] : undefined;
+}
+
 let words: Map<string, Word> | undefined;
 
 function wordNamed(library: string, name: string): Word | undefined {
