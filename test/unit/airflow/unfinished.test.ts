@@ -25,7 +25,9 @@ from dagster_dbt import DbtProject
 PROJECT = DbtProject(project_dir="dbt")
 manifest = json.loads(PROJECT.manifest_path.read_text())
 `,
-  "tables.py": `from base import PROJECT, manifest
+  "tables.py": `import functools
+
+from base import PROJECT, manifest
 
 sources = [source["name"] for source in manifest["sources"].values()]
 everything = [*sources, "extra"]
@@ -35,6 +37,20 @@ PLAIN = ["a"]
 
 class Catalog:
     size = len(sources)
+
+
+class Lazy:
+    @property
+    def path(self): return PROJECT.project_dir
+
+
+class Static:
+    @staticmethod
+    def path(): return PROJECT.project_dir
+
+
+@functools.lru_cache
+def cached(): return PROJECT.project_dir
 
 
 def first(names=everything):
@@ -67,6 +83,15 @@ def late():
     return sources
 
 @dg.asset
+def by_property(): return tables.Lazy().path
+
+@dg.asset
+def by_static(): return tables.Static.path()
+
+@dg.asset
+def by_cache(): return tables.cached()
+
+@dg.asset
 def clean(): return PLAIN
 
 
@@ -75,14 +100,24 @@ def watch():
     return [dg.RunRequest(run_key=name) for name in wanted]
 
 
-defs = dg.Definitions(assets=[imported, member, flag, attribute, default, late, clean], sensors=[watch])
+defs = dg.Definitions(assets=[imported, member, flag, attribute, default, late, by_property, by_static, by_cache, clean], sensors=[watch])
 `,
 };
 
 describe("what convert lists as unfinished", () => {
   it("reads back as unfinished however a value derives from it, until it is mended", async () => {
     const { output, listed } = await converted(DERIVED);
-    for (const name of ["imported", "member", "flag", "attribute", "default", "late"])
+    for (const name of [
+      "imported",
+      "member",
+      "flag",
+      "attribute",
+      "default",
+      "late",
+      "by_property",
+      "by_static",
+      "by_cache",
+    ])
       assert.ok(listed.includes(`asset ${name}`), name);
     assert.ok(listed.includes("sensor watch") && !listed.includes("asset clean"));
     assert.deepEqual(await unfinishedIn(writeProject({ ...DERIVED, ...output })), listed);
@@ -90,6 +125,47 @@ describe("what convert lists as unfinished", () => {
     const base = "airflow_project/include/project/base.py";
     const mended = String(output[base]).replace(/^PROJECT = Unfinished\([^]*?\)$/m, "import dbt\nPROJECT = dbt.open()");
     assert.deepEqual(await unfinishedIn(writeProject({ ...DERIVED, ...output, [base]: mended })), []);
+  });
+
+  it("includes a DAG whose callback was not written, even if it has a hook", async () => {
+    const source = {
+      "definitions.py": `import dagster as dg
+from dagster_slack import make_slack_on_run_failure_sensor
+
+@dg.failure_hook
+def note(context): print("failed")
+
+@dg.op
+def go(): ...
+
+@dg.job(hooks={note})
+def load(): go()
+
+defs = dg.Definitions(jobs=[load], sensors=[make_slack_on_run_failure_sensor("#ops", "token")])
+`,
+    };
+    const { output, listed } = await converted(source);
+    assert.ok(listed.includes("job load"));
+    assert.deepEqual(await unfinishedIn({ ...source, ...output }), listed);
+  });
+
+  it("includes an asset while any of the DAGs that update it is unfinished", async () => {
+    const source = {
+      "definitions.py": `import dagster as dg
+
+@dg.asset
+def table(): print("built")
+
+jobs = [dg.define_asset_job(name, [table]) for name in ("early", "late")]
+defs = dg.Definitions(assets=[table], schedules=[dg.ScheduleDefinition(job=job, cron_schedule="@daily") for job in jobs])
+`,
+    };
+    const { output } = await converted(source);
+    for (const id of ["early", "late"]) {
+      const path = `airflow_project/dags/${id}.py`;
+      const stub = String(output[path]).replace(/^def \w*table\w*\(.*\n/m, "$&    raise NotImplementedError\n");
+      assert.ok((await unfinishedIn({ ...source, ...output, [path]: stub })).includes("asset table"), id);
+    }
   });
 
   for (const fixture of ["assets", "edges", "managers", "shop", "steps", "styles"]) {

@@ -1,11 +1,20 @@
 /** Finds where a task would raise because its code was never finished. */
-import { PyDict, PyIterator, Sequence } from "../../python/containers";
+import { PyDict, PyIterator, PySet, Sequence } from "../../python/containers";
+import { PyObject } from "../../python/heap";
 import type { Program } from "../../python/program";
 import type { Call, Node } from "../../python/syntax/ast";
 import { scopeOf } from "../../python/syntax/scopes";
 import { parseExpression } from "../../python/syntax/sourceFile";
 import { walk } from "../../python/syntax/walk";
-import { ClassValue, FunctionValue, Instance, Unknown, type Value } from "../../python/values";
+import {
+  BoundMethod,
+  ClassValue,
+  FunctionValue,
+  Instance,
+  NativeObject,
+  Unknown,
+  type Value,
+} from "../../python/values";
 import { Memo, noteReads, type Reads, recording } from "../memo";
 import type { AirflowDag, AirflowTask } from "../model";
 import { functionOf } from "../objects/decorators";
@@ -91,7 +100,7 @@ function markOf(value: Used): string | undefined {
 function usedBy(program: Program, value: Used): Iterable<Used> {
   if (value instanceof Derivation) return usesIn(program, value);
   if (value instanceof FunctionValue) return usedByStep(program, value) ?? namedIn(program, value);
-  if (value instanceof Sequence) return value.items;
+  if (value instanceof Sequence || value instanceof PySet) return value.items;
   if (value instanceof PyDict) return value.values();
   if (value instanceof ClassValue) {
     if (!value.definition) return [];
@@ -99,10 +108,17 @@ function usedBy(program: Program, value: Used): Iterable<Used> {
     const fields = node.body.filter(({ kind }) => kind !== "FunctionDef");
     return [...value.attributes.values(), ...value.bases, new Derivation(fields, scope)];
   }
-  if (value instanceof Instance) return value.cls.definition ? [...value.attributes.values(), value.cls] : [];
+  if (value instanceof Instance) return [...value.attributes.values(), value.cls, value.native, functionOf(value)];
   if (value instanceof Unknown)
     return [...(value.origin?.call.args ?? []), ...(value.origin?.call.kwargs.values() ?? [])];
-  return [functionOf(value)];
+  // A property, a cache, a partial or a bound method holds the function that it stands for.
+  const held: unknown[] =
+    value instanceof NativeObject || value instanceof BoundMethod ? Object.values(value).flat() : [];
+  return [functionOf(value), ...held.filter(isObject)];
+}
+
+function isObject(value: unknown): value is PyObject {
+  return value instanceof PyObject;
 }
 
 /** The wrapper of a generated step is given all of its code location's resources, and opens those that it names. */

@@ -1,6 +1,7 @@
 /** What a row's DAGs add up to. */
 import type { UnfinishedSearch } from "../../airflow/tasks/unfinished";
-import type { PlannedDag, PlannedTask, Row } from "../types";
+import { addTo } from "../order";
+import type { Plan, PlannedDag, PlannedTask, Row } from "../types";
 import { assetsIn } from "../expressions";
 import type { Translations } from "./translations";
 import type { Difference, Match, Sides, Translation } from "./types";
@@ -30,7 +31,9 @@ export function statusOf(row: Row, context: StatusContext): Standing {
   const { sides, held } = context;
   if (!row.dag) return statusWithoutDag(row, context);
   const own = held.of(row.dag);
-  const planned = tasksFor(row, row.dag);
+  const everywhere = tasksFor(row, held.sides.plan) ?? [];
+  const here = everywhere.filter(([dag]) => dag === row.dag).map(([, task]) => task);
+  const planned = here.length > 0 ? here : undefined;
   const tasks = held.tasksOf(row.dag);
   const doing = planned?.flatMap((task) => tasks.doing(task));
   const uri = "asset" in row.subject ? sides.plan.airflowAsset(row.subject.asset.key).uri : undefined;
@@ -40,8 +43,11 @@ export function statusOf(row: Row, context: StatusContext): Standing {
   const all = [own, ...companions];
   const dags = [...new Set(all.flatMap((each) => each.dags))];
   const absent = companions.find((each) => each.dags.length === 0);
+  const isOwnSensor = ({ sensor }: Difference): boolean =>
+    row.subject.kind === "sensor" && row.subject.sensor === sensor;
   const concerns = (difference: Difference): boolean => {
-    if (difference.sensor) return row.subject.kind === "sensor" && row.subject.sensor === difference.sensor;
+    // A DAG whose callback was left unwritten is not ready to be unpaused.
+    if (difference.sensor) return isOwnSensor(difference) || (!planned && difference.isUnfinished === true);
     if (planned && difference.task) return planned.includes(difference.task);
     return (
       !planned || isAboutTrigger(difference) || (difference.asset ? difference.asset.uri === uri : doing?.length === 0)
@@ -49,7 +55,7 @@ export function statusOf(row: Row, context: StatusContext): Standing {
   };
   const differences = all.flatMap((each) => each.differences).filter(concerns);
   const isUnfaithful = (each: Difference): boolean =>
-    isAboutTrigger(each) || each.sensor !== undefined || row.subject.kind === "freshness";
+    isAboutTrigger(each) || isOwnSensor(each) || row.subject.kind === "freshness";
   const triggerIsFaithful = !absent && !differences.some(isUnfaithful);
   const match = (status: Match["status"], difference?: string): Standing => ({
     translations: all,
@@ -62,7 +68,11 @@ export function statusOf(row: Row, context: StatusContext): Standing {
   const certain = differences.find(({ rule }) => rule);
   if (certain) return match("differs", certain.text);
   if (absent) return match("differs", `It also needs ${absent.planned.id}, and no DAG stands for that.`);
-  const work = doing?.length ? [...tasks.named("trigger-unfinished"), ...doing].map(({ task }) => task) : undefined;
+  // Where jobs overlap, each has a task of its own for the asset.
+  const copies = everywhere.flatMap(([dag, task]) => (dag === row.dag ? [] : held.tasksOf(dag).doing(task)));
+  const work = doing?.length
+    ? [...tasks.named("trigger-unfinished"), ...doing, ...copies].map(({ task }) => task)
+    : undefined;
   const left = differences.find(({ isUnfinished }) => isUnfinished);
   if (left) return match("unfinished", left.text);
   return {
@@ -71,17 +81,19 @@ export function statusOf(row: Row, context: StatusContext): Standing {
   };
 }
 
-const tasksBySubject = new WeakMap<PlannedDag, Map<object, PlannedTask[]>>();
+const tasksBySubject = new WeakMap<Plan, Map<object, [PlannedDag, PlannedTask][]>>();
 
-/** The planned tasks of an asset's or a check's row. A trigger's row is about the whole DAG. */
-function tasksFor({ subject }: Row, dag: PlannedDag): PlannedTask[] | undefined {
+/** The planned tasks of an asset's or a check's row, in every DAG. A trigger's row is about the whole DAG. */
+function tasksFor({ subject }: Row, plan: Plan): [PlannedDag, PlannedTask][] | undefined {
   if (subject.kind !== "asset" && subject.kind !== "check") return undefined;
-  let index = tasksBySubject.get(dag);
+  let index = tasksBySubject.get(plan);
   if (!index) {
-    tasksBySubject.set(dag, (index = new Map()));
-    for (const task of dag.tasks) {
-      const done = task.work.kind === "computation" ? [...task.work.assets, ...task.work.checks] : [];
-      for (const each of done) index.set(each, [...(index.get(each) ?? []), task]);
+    tasksBySubject.set(plan, (index = new Map()));
+    for (const dag of plan.dags) {
+      for (const task of dag.tasks) {
+        const done = task.work.kind === "computation" ? [...task.work.assets, ...task.work.checks] : [];
+        for (const each of done) addTo(index, each, [dag, task]);
+      }
     }
   }
   return index.get(subject.kind === "check" ? subject.check : subject.asset);

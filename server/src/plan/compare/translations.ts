@@ -30,7 +30,7 @@ export class Translations {
   private matchedFrom: Reads = new Map();
   private begun?: ReadonlySet<CodeLocation>;
 
-  constructor(private readonly sides: Sides) {
+  constructor(readonly sides: Sides) {
     const { plan, dagster } = sides;
     this.rowsById = new Map(plan.rows.map((row) => [row.id, row]));
     this.plannedById = new Map(plan.dags.map((dag) => [dag.id, dag]));

@@ -106,7 +106,8 @@ function callbackDifference(dag: AirflowDag, sensor: Sensor): Difference | undef
   const status = sensor.monitoredRuns?.status.toLowerCase();
   const callbacks = [dag.origin, ...dag.tasks]
     .flatMap((owner) => given(owner, `on_${status}_callback`) ?? [])
-    .flatMap(itemsOf);
+    .flatMap(itemsOf)
+    .filter(({ value }) => helperOf(functionOf(value))?.helper !== "steps.hook");
   const names = callbacks.map(({ value }) =>
     helperOf(functionOf(helperOf(functionOf(value))?.argument("evaluate")))?.argument("name"),
   );
