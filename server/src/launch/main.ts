@@ -6,6 +6,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
 const bundle = join(__dirname, "bundle.cjs");
@@ -18,5 +19,10 @@ const script = new Script(
     cachedData: existsSync(bytecode) ? readFileSync(bytecode) : undefined,
   },
 );
-if (process.env.DAGSHIFT_STORE_BYTECODE) process.on("exit", () => writeFileSync(bytecode, script.createCachedData()));
+if (process.env.DAGSHIFT_STORE_BYTECODE) {
+  process.on("exit", () => writeFileSync(bytecode, script.createCachedData()));
+} else if (process.argv.includes("check") || process.argv.includes("inventory")) {
+  // Such a run is over before the costlier optimisations repay their time. Bytecode is refused if flags are set earlier.
+  setFlagsFromString("--no-turbo-inlining --semi-space-growth-factor=16");
+}
 script.runInThisContext()(require, bundle, __dirname, pathToFileURL(bundle).href);

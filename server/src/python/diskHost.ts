@@ -1,7 +1,7 @@
 /** The workspace on disk, with unsaved buffers laid over it. */
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { isWithin } from "../paths";
+import { basename, dirname, resolve } from "node:path";
+import { childPath, isWithin } from "../paths";
 import type { DirectoryEntry, FileHost, FileKind, TooLarge } from "./fileHost";
 import { LIMITS } from "./limits";
 import { decodePython } from "./syntax/decode";
@@ -56,7 +56,7 @@ export class DiskHost implements FileHost {
 
   kindIn(folder: string, name: string): FileKind | undefined {
     const listing = this.listing(folder);
-    return listing ? listing.kinds.get(name) : this.kind(join(folder, name));
+    return listing ? listing.kinds.get(name) : this.kind(childPath(folder, name));
   }
 
   contains(path: string): boolean {
@@ -100,7 +100,7 @@ export class DiskHost implements FileHost {
   private readListing(folder: string): Listing {
     const kinds = new Map<string, FileKind>();
     for (const entry of orMissing(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
-      const kind = entry.isSymbolicLink() ? this.linkKind(join(folder, entry.name)) : kindOf(entry);
+      const kind = entry.isSymbolicLink() ? this.linkKind(childPath(folder, entry.name)) : kindOf(entry);
       if (kind) kinds.set(entry.name, kind);
     }
     for (let path of this.overlays.keys()) {

@@ -1,6 +1,6 @@
 /** Finds the file behind an import, and a file's dotted name, with no configuration. */
-import { basename, dirname, join, sep } from "node:path";
-import { isWithin } from "../../paths";
+import { basename, dirname, sep } from "node:path";
+import { childPath, isWithin } from "../../paths";
 import type { FileHost } from "../fileHost";
 import { LIMITS } from "../limits";
 import { standardModules } from "./standardModules";
@@ -53,10 +53,10 @@ export class Resolver {
   under(folder: string, parts: readonly string[]): string | undefined {
     const [first] = parts;
     if (first && !this.host.kindIn(folder, first) && !this.host.kindIn(folder, `${first}.py`)) return undefined;
-    if (parts.some((part) => part === "" || /[\\/]/.test(part))) return undefined;
-    const path = parts.length === 0 ? folder : join(folder, ...parts);
+    if (parts.some((part) => /^\.{0,2}$|[\\/]/.test(part))) return undefined;
+    const path = parts.length === 0 ? folder : childPath(folder, ...parts);
     const isFolder = this.host.kind(path) === "directory";
-    if (isFolder && this.isPackage(path)) return join(path, INIT);
+    if (isFolder && this.isPackage(path)) return childPath(path, INIT);
     if (parts.length > 0 && this.host.kind(`${path}.py`) === "file") return `${path}.py`;
     return isFolder ? path : undefined;
   }
@@ -82,7 +82,7 @@ export class Resolver {
     let folder = basename(path) === INIT ? dirname(path) : path;
     for (let depth = moduleName.split(".").length; depth > 1; depth--) {
       folder = dirname(folder);
-      if (this.isPackage(folder)) parents.unshift(join(folder, INIT));
+      if (this.isPackage(folder)) parents.unshift(childPath(folder, INIT));
     }
     return parents;
   }
@@ -129,7 +129,7 @@ export class Resolver {
     for (const root of roots) {
       const found = this.under(root, parts);
       if (found === undefined) continue;
-      if (importer && parts.length === 1 && isWithin(join(root, ...parts), importer)) continue;
+      if (importer && parts.length === 1 && isWithin(childPath(root, ...parts), importer)) continue;
       if (found.endsWith(".py")) return found;
       namespace ??= found;
     }
@@ -142,7 +142,7 @@ export class Resolver {
     if (!roots) {
       const own = this.ancestors(folder).flatMap((each) => {
         if (this.isInsidePackage(each) && !this.isKnownRoot(each)) return [];
-        const source = join(each, "src");
+        const source = childPath(each, "src");
         return this.host.kind(source) === "directory" ? [each, source] : [each];
       });
       // A workspace root may itself be the package.
@@ -176,7 +176,7 @@ export class Resolver {
       const isRoot = this.isProject(folder) || basename(folder) === "src";
       for (const { name, kind } of this.host.list(folder) ?? []) {
         if (name.startsWith(".") || SKIPPED_FOLDERS.has(name)) continue;
-        const path = join(folder, name);
+        const path = childPath(folder, name);
         const isPackage = kind === "directory" && this.isPackage(path);
         if (isPackage || (isRoot && (kind === "directory" || name.endsWith(".py")))) {
           const key = name.replace(/\.py$/, "");
