@@ -169,7 +169,7 @@ class _Run:
     def unpack(self, returned: Any) -> Iterator[Any]:
         """A returned value is the only output; a returned tuple has one item for each output, in order."""
         outs = self.step.outputs
-        parts = returned if type(returned) is tuple else (returned,)
+        parts = returned if isinstance(returned, tuple) else (returned,)
         if parts and all(map(_names_itself, parts)):
             yield from parts
             return

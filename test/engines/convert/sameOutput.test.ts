@@ -112,7 +112,7 @@ sameOnBoth("settings", (results) => {
 sameOnBoth("verdicts", (results) => {
   it("updates only the assets whose values are of their declared types, and does not retry the others", () => {
     const updated = results.airflow.runs[0].updated.map(([name]) => name);
-    assert.deepEqual(updated, ["good_date", "good_rows", "no_crate", "overruled", "yielded"]);
+    assert.deepEqual(updated, ["good_date", "good_rows", "no_crate", "north/oats", "overruled", "yielded"]);
     assert.equal(results.airflow.files["out/attempts"], "once;");
   });
 
@@ -123,6 +123,8 @@ sameOnBoth("verdicts", (results) => {
     );
     assert.equal(results.airflow.files["out/hooks_unsound"], "groan True;");
   });
+
+  it("splits a named tuple among several outputs", () => assert.equal(results.airflow.files["out/bran"], "1;"));
 
   it("gives a standalone asset the task that fails for its blocking check", () => {
     assert.ok(results.airflow.tasks["alone.alone-checks"]);
