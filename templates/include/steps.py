@@ -26,7 +26,7 @@ from include.results import (
     as_json,
 )
 from include.runs import record_key
-from include.type_checks import check_type
+from include.type_checks import checked
 
 _last: list[Step] = []
 
@@ -220,7 +220,7 @@ class _Run:
             )
         if result.value is not NO_VALUE:
             what = f"The output {out.name} of {self.step.name}"
-            check_type(what, result.value, out.type)
+            checked(result.value, out.type, what)
         keys[mapping_key] = None
         metadata = self.step.metadata.setdefault(out.name, {})
         metadata.update(result.metadata or {})

@@ -1,19 +1,22 @@
-"""Checks a step's outputs against their declared types, as strictly as Dagster does: an int is no float."""
+"""Checks a step's inputs and outputs against their declared types, as strictly as Dagster does: an int is no float."""
 
 import inspect
 from types import UnionType
-from typing import Any, Union, get_args, get_origin, is_typeddict
+from typing import Any, TypeVar, Union, get_args, get_origin, is_typeddict
 
 from include.exceptions import AirflowFailException
 
+T = TypeVar("T")
 
-def check_type(what: str, value: Any, declared: Any) -> None:
+
+def checked(value: T, declared: Any, what: str = "An input") -> T:
     """`declared` is a type, or a function that gives one. Dagster does not retry a failed check."""
     expected = declared() if inspect.isfunction(declared) else declared
     if not _fits(value, expected):
         raise AirflowFailException(
             f"{what} must be {inspect.formatannotation(expected)}, which this {type(value).__name__} is not"
         )
+    return value
 
 
 def _fits(value: Any, expected: Any) -> bool:

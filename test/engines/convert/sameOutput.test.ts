@@ -112,7 +112,15 @@ sameOnBoth("settings", (results) => {
 sameOnBoth("verdicts", (results) => {
   it("updates only the assets whose values are of their declared types, and does not retry the others", () => {
     const updated = results.airflow.runs[0].updated.map(([name]) => name);
-    assert.deepEqual(updated, ["good_date", "good_rows", "no_crate", "north/oats", "overruled", "yielded"]);
+    assert.deepEqual(updated, [
+      "good_date",
+      "good_reader",
+      "good_rows",
+      "no_crate",
+      "north/oats",
+      "overruled",
+      "yielded",
+    ]);
     assert.equal(results.airflow.files["out/attempts"], "once;");
   });
 

@@ -21,7 +21,7 @@ describe("a step's body", () => {
     assertHas(
       files["dags/all.py"],
       "# Read first. @task(outlets=[RAW])",
-      `def clean(): """Cleans.""" raw = storage.load(RAW) # Twice is enough. log.info("cleaning") # noisy`,
+      `def clean(): """Cleans.""" raw = checked(storage.load(RAW), dict[int, int]) # Twice is enough. log.info("cleaning") # noisy`,
       "raw() >> clean()",
     );
     assert.doesNotMatch(files["dags/all.py"], /context|(:|->) dict\[/);

@@ -25,7 +25,7 @@ import {
 } from "./inputs";
 import { type OutputOf, outputsRead, type StepNode } from "./nodes";
 import { configClassOf } from "./params";
-import { outputTypes } from "./types";
+import { checkedInput, outputTypes } from "./types";
 
 export interface StepPlace {
   /** Absent for a step that is fused into another, and so is no task. */
@@ -67,7 +67,8 @@ export function stepFunction(setting: StepSetting, place: StepPlace): TaskFuncti
   for (const input of node.op.inputs) {
     const flow = node.inputs.get(input.name);
     const outputs = flow ? outputsRead(flow) : [];
-    if (flow && input.carriesValue) values.set(input.name, inputCode(input, flow, setting));
+    if (flow && input.carriesValue)
+      values.set(input.name, checkedInput(input.name, inputCode(input, flow, setting), setting));
     else if (outputs.some(isOptional) || (outputs.length > 0 && outlastsSkips(node))) {
       lead.push(requireCode(outputs.map((each) => (each.collects ? (each.node.mappedOver ?? each) : each))));
     } else if (input.carriesValue) {

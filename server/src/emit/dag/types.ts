@@ -1,11 +1,14 @@
-/** The types that Dagster checks a step's outputs against, as code. Whatever is in doubt is not checked. */
+/** The types that Dagster checks a step's inputs and outputs against, as code. Whatever is in doubt is not checked. */
 import type { Op } from "../../dagster/model";
+import { PyDict } from "../../python/containers";
 import type { Call, Expression, FunctionDef, Node } from "../../python/syntax/ast";
 import { bodyTextOf } from "../../python/syntax/body";
+import { scopeOf } from "../../python/syntax/scopes";
 import { textOf } from "../../python/syntax/span";
 import { Unknown } from "../../python/values";
-import { imported } from "../code/symbols";
+import { imported, support } from "../code/symbols";
 import { chainOf, isDagster, type Resolver } from "../project/resolver";
+import { pyCall } from "../python/literals";
 import type { StepSetting } from "./inputs";
 
 const BUILT_IN = /^(int|float|bool|str|bytes|list|dict|set|frozenset|tuple)$/;
@@ -20,16 +23,28 @@ const SYNONYMS = new Map(
 const MAKES_TYPE = /DagsterType|_dagster_type\(|_dataframe_type\(/;
 const DEEPEST = 20;
 
-/** By output name. A step with a type that checks by a function of its own, on an input too, is blocked. */
+/** The code that gives an input's value, and fails the task if that is not of the input's type. */
+export function checkedInput(name: string, code: string, setting: StepSetting): string {
+  const definition = annotatedFunction(setting);
+  const ins = setting.node.op.origin.arguments.get("ins")?.value ?? null;
+  const option = optionFor(argumentOf(setting, "ins"), name);
+  const isInferred = ins === null || option !== undefined || (ins instanceof PyDict && ins.get(name) === undefined);
+  const annotation = isInferred ? definition?.params.find((each) => each.name === name)?.annotation : undefined;
+  const type = new TypeWriter(setting).code(typeIn(option) ?? annotation);
+  // It goes into the function, where a variable may have the name of a built-in type.
+  const isHidden = definition && type?.match(/\w+/g)?.some((word) => isHiddenIn(definition, word));
+  return type && !isHidden ? pyCall(support("type_checks", "checked"), [code, type]) : code;
+}
+
+function isHiddenIn(definition: FunctionDef, word: string): boolean {
+  return (BUILT_IN.test(word) || word === "object") && scopeOf(definition).locals.has(word);
+}
+
+/** By output name. */
 export function outputTypes(setting: StepSetting): Map<string, string> {
   const { node, draft } = setting;
   const { op } = node;
   const definition = annotatedFunction(setting);
-  const inputs = new TypeWriter(setting, false);
-  for (const { name } of op.inputs) {
-    const option = optionFor(argumentOf(setting, "ins"), name);
-    inputs.code(typeIn(option) ?? definition?.params.find((each) => each.name === name)?.annotation);
-  }
   const outs = argumentOf(setting, "out") ?? argumentOf(setting, "outs");
   const annotations = definition && node.checks.size === 0 ? returnTypes(op, definition) : [];
   const types = new Map<string, string>();
@@ -37,7 +52,7 @@ export function outputTypes(setting: StepSetting): Map<string, string> {
     const option = optionFor(outs, name);
     const declared = typeIn(option) ?? argumentOf(setting, "dagster_type");
     const isInferred = outs ? option !== undefined : /^(op|asset)$/.test(op.origin.api);
-    const writer = new TypeWriter(setting, true);
+    const writer = new TypeWriter(setting);
     const code = writer.code(declared ?? (isInferred && !dynamic ? annotations[index] : undefined));
     // In a file that is rewritten in place, a class may be defined after the task.
     if (code) types.set(name, draft.home && writer.namesOwnClass ? `lambda: ${code}` : code);
@@ -87,13 +102,9 @@ function typeIn(option: Call | undefined): Expression | undefined {
 class TypeWriter {
   namesOwnClass = false;
 
-  constructor(
-    private readonly setting: StepSetting,
-    /** Whether the code will be used. If not, the classes that it names need not come along. */
-    private readonly isWritten: boolean,
-  ) {}
+  constructor(private readonly setting: StepSetting) {}
 
-  /** Undefined for a type that every value has. */
+  /** Undefined for a type that every value has. One that checks by a function of its own blocks the step. */
   code(type: Node | null | undefined, depth = 0): string | undefined {
     const resolver = type && depth < DEEPEST ? this.setting.draft.sources.resolverAt(type) : undefined;
     if (!type || !resolver) return undefined;
@@ -155,7 +166,7 @@ class TypeWriter {
     const binder = target.module.binders.get(target.name)?.at(-1);
     if (!binder) return BUILT_IN.test(target.name) ? target.name : undefined;
     if (binder.kind === "Assign" || binder.kind === "AnnAssign") return this.code(binder.value, depth + 1);
-    if (binder.kind !== "ClassDef" || !this.isWritten) return undefined;
+    if (binder.kind !== "ClassDef") return undefined;
     this.namesOwnClass = true;
     return this.setting.draft.definition(binder);
   }
