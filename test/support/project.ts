@@ -17,7 +17,10 @@ export function writeProject(files: Record<string, string | Uint8Array> = {}) {
   const root = mkdtempSync(join(scratch, "project-"));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), typeof content === "string" && content.startsWith("\n") ? dedent(content) : content);
+    writeFileSync(
+      join(root, name),
+      typeof content === "string" && content.startsWith("\n") ? dedent(content) : content,
+    );
   }
   return root;
 }

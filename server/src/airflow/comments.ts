@@ -1,4 +1,5 @@
 /** `# dagshift: translates NAME` and `# dagshift: external`. */
+import { addTo } from "../collections";
 import { commentsOf } from "../python/syntax/comments";
 import { countUpTo, locate, positionAt, type Span, type Text } from "../python/syntax/span";
 import { noteRead, perText } from "./memo";
@@ -49,9 +50,7 @@ export function translatedNames(dags: readonly AirflowDag[]): Map<AirflowDag, st
     for (const span of [dag.fn?.node ?? call, ...callers]) {
       const { file } = span.unit;
       if (!mayTranslate(file)) continue;
-      const places = byFile.get(file) ?? [];
-      byFile.set(file, places);
-      places.push({ dag, lastLine: positionAt(file, locate(span).end).line });
+      addTo(byFile, file, { dag, lastLine: positionAt(file, locate(span).end).line });
     }
   }
   const names = new Map<AirflowDag, string[]>();

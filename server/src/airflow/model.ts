@@ -1,25 +1,12 @@
+import type { Argument, CallOrigin } from "../python/origin";
 import type { Span } from "../python/syntax/span";
 import type { FunctionValue, Instance, Unknown, Value } from "../python/values";
 import type { DagTiming, Timetable } from "../time/types";
 import type { Release } from "./versions";
 
-export interface Argument {
-  readonly value: Value;
-  readonly span: Span;
-}
+export type { Argument };
 
-/** The call to Airflow that made something. */
-export interface Origin {
-  /** Airflow's name for what was called: `DAG`, `task.sensor`, `BashOperator`, `CronPartitionTimetable`. */
-  readonly api: string;
-  /** The whole call, or decorator. */
-  readonly call: Span;
-  /** What to underline when no argument is at fault: the function's name, or else the callee. */
-  readonly name: Span;
-  /** The project's own calls that led here, outermost first. Empty unless a factory or helper made it. */
-  readonly callers: readonly Span[];
-  /** Every argument that was passed, by parameter name. */
-  readonly arguments: ReadonlyMap<string, Argument>;
+export interface Origin extends CallOrigin {
   /** Set when an unknown `**kwargs` may supply more arguments. */
   readonly doubt?: Unknown;
 }

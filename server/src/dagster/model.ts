@@ -1,3 +1,4 @@
+import type { Argument, CallOrigin } from "../python/origin";
 import type { Span } from "../python/syntax/span";
 import type { ClassValue, FunctionValue, Instance, Unknown, Value } from "../python/values";
 import type { TimePartitions } from "../time/types";
@@ -6,23 +7,9 @@ import type { Selection } from "./selection/selection";
 /** An asset key with its parts joined by `/`. */
 export type Key = string;
 
-export interface Argument {
-  readonly value: Value;
-  readonly span: Span;
-}
+export type { Argument };
 
-/** The call to Dagster that made something. */
-export interface Origin {
-  /** Dagster's name for what was called: `asset`, `ScheduleDefinition`, `AutomationCondition.on_cron`. */
-  readonly api: string;
-  /** The whole call, or decorator. */
-  readonly call: Span;
-  /** What to underline when no argument is at fault: the function's name, or else the callee. */
-  readonly name: Span;
-  /** The project's own calls that led here, outermost first. Empty unless a factory or helper made it. */
-  readonly callers: readonly Span[];
-  /** Every argument that was passed, by parameter name, so that none is dropped silently. */
-  readonly arguments: ReadonlyMap<string, Argument>;
+export interface Origin extends CallOrigin {
   /** Why it may not exist: conditions that could not be decided. */
   readonly doubts: readonly Unknown[];
 }

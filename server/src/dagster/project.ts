@@ -1,5 +1,6 @@
 /** Reads a workspace's code locations, and keeps each until something under it changes. */
 import { basename, dirname, join, resolve } from "node:path";
+import { sameItems } from "../collections";
 import { displayPath } from "../paths";
 import type { Program } from "../python/program";
 import { UserError } from "../userError";
@@ -31,10 +32,6 @@ interface Inputs {
 
 /** By name: each location, and what it was built from. */
 type Built = Map<string, { readonly inputs: readonly unknown[]; readonly location: CodeLocation }>;
-
-function sameItems(left: readonly unknown[], right: readonly unknown[]): boolean {
-  return left.length === right.length && left.every((item, index) => item === right[index]);
-}
 
 function holdsSomething({ assets, checks, jobs, schedules, sensors, resources, unresolved }: CodeLocation): boolean {
   return (

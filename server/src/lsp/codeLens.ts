@@ -1,4 +1,5 @@
 import type { CodeLens, CodeLensParams, Range } from "vscode-languageserver";
+import { addTo } from "../collections";
 import type { Analysis } from "../plan/analysis";
 import { worstClass } from "../plan/classes";
 import type { Row } from "../plan/types";
@@ -19,9 +20,7 @@ function rowsByDefinition(analysis: Analysis, path: string): Map<Span, Row[]> {
   for (const row of new Set(rowPlacesIn(analysis.plan, path).map((place) => place.row))) {
     const { call } = originOf(row);
     if (call.unit.file.path !== path) continue;
-    const rows = byCall.get(call) ?? [];
-    rows.push(row);
-    byCall.set(call, rows);
+    addTo(byCall, call, row);
   }
   return byCall;
 }

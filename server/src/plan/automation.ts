@@ -1,10 +1,10 @@
 /** Gathers a condition's operators into branches, each of which one DAG can stand for. */
+import { groupBy } from "../collections";
 import type { Asset, Condition, Key } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import type { Span } from "../python/syntax/span";
 import type { Unknown } from "../python/values";
 import { clausesOf, type Operator, type Tick } from "./operators";
-import { groupBy } from "./order";
 
 export interface Branch {
   /** Any of these ticks, any update of `follows`, or a partition going missing starts a run. */

@@ -1,10 +1,10 @@
 /** What the text of a function, a class or another statement says, whatever its comments, layout and position. */
+import { groupBy } from "../collections";
 import { calleeName } from "../dagster/bodies/scan";
 import type { Expression, Name, Node, Statement } from "../python/syntax/ast";
 import { aliasBinding, freeReferences } from "../python/syntax/scopes";
 import { textOf } from "../python/syntax/span";
 import { children, walk } from "../python/syntax/walk";
-import { groupBy } from "./order";
 
 type Code = Statement | Expression;
 

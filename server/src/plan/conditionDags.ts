@@ -1,4 +1,5 @@
 /** The DAGs of assets with automation conditions. */
+import { groupBy } from "../collections";
 import type { Asset, Partitions } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import type { Span } from "../python/syntax/span";
@@ -7,7 +8,6 @@ import { automationOf, combine, signatureOf, type Automation, type Branch } from
 import { timed, untimed, type Draft, type Drafts } from "./drafts";
 import { homeOf } from "./granularity";
 import { idOfKey, safeId } from "./names";
-import { groupBy } from "./order";
 import { evaluatesConditions } from "./sensors";
 import { tasksOf } from "./tasks";
 import { scheduleProblem, timingOf } from "./timing";

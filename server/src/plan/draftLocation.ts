@@ -1,4 +1,5 @@
 /** Drafts every DAG and row of one code location. */
+import { addTo, groupBy } from "../collections";
 import type { Asset, Check, Key, Partitions } from "../dagster/model";
 import { samePartitions } from "../dagster/partitions";
 import { Float } from "../python/values";
@@ -8,7 +9,6 @@ import { untimed, type Draft, type Drafts } from "./drafts";
 import { homeOf } from "./granularity";
 import { JobDags } from "./jobDags";
 import { idOfKey } from "./names";
-import { addTo, groupBy } from "./order";
 import { draftCheckCondition, draftJobCondition } from "./ownConditions";
 import { draftSchedule, needsLauncher } from "./schedules";
 import {

@@ -1,11 +1,11 @@
 /** The first half of planning: which DAGs a code location has, and what they run. Asset schedules are wired later. */
+import { groupBy } from "../collections";
 import type { Asset, Check, CodeLocation, Computation, DagsterProject, Key, Partitions } from "../dagster/model";
 import type { Span } from "../python/syntax/span";
 import type { Settings } from "../settings/settings";
 import type { Automation, Branch } from "./automation";
 import type { VersionGap } from "./facts";
 import { freeName, safeId } from "./names";
-import { groupBy } from "./order";
 import type { Target, Timing } from "./timing";
 import type { AirflowAsset, PlannedDag, PlannedTask, RowSubject, Scene, TaskWork } from "./types";
 

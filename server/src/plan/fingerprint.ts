@@ -1,5 +1,6 @@
 /** Hashes of what Dagster definitions say and do. Comments, layout and position make no difference. */
 import { createHash } from "node:crypto";
+import { addTo } from "../collections";
 import type { Computation, Graph, Job, Op, Parameter } from "../dagster/model";
 import { PyDict, PySet, Sequence } from "../python/containers";
 import { PyObject } from "../python/heap";
@@ -9,7 +10,6 @@ import type { Text } from "../python/syntax/span";
 import { walk } from "../python/syntax/walk";
 import { Bytes, ClassValue, Float, FunctionValue, Instance, NativeObject, Unknown, type Value } from "../python/values";
 import { syntaxOf, type Syntax } from "./codeShape";
-import { addTo } from "./order";
 import { OuterValues } from "./outerValues";
 import type { Trace } from "./sourceTrace";
 import type { PlannedDag } from "./types";

@@ -1,11 +1,11 @@
 /** Moves assets out of their job's DAG, where the settings ask for a standalone or a named one. */
+import { groupBy } from "../collections";
 import type { Asset } from "../dagster/model";
 import type { Settings } from "../settings/settings";
 import { assetsOfTasks, type Draft, type Drafts } from "./drafts";
 import { givesKeys } from "./events";
 import { expressionOf } from "./expressions";
 import { idOfKey } from "./names";
-import { groupBy } from "./order";
 import type { PlannedTask } from "./types";
 
 export interface Home {

@@ -1,10 +1,10 @@
 /** The DAGs of jobs: one for each trigger that Airflow can express, and one for runs that are requested. */
+import { addTo } from "../collections";
 import type { Job, Schedule, Sensor } from "../dagster/model";
 import { Unknown } from "../python/values";
 import { isAnonymous } from "./definitions";
 import { soleTask, untimed, type Draft, type Drafts } from "./drafts";
 import { splitByGranularity } from "./granularity";
-import { addTo } from "./order";
 import { tasksOfJob } from "./tasks";
 
 export class JobDags {

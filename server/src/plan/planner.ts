@@ -1,3 +1,4 @@
+import { addTo, groupBy, inDependencyOrder } from "../collections";
 import { BodyWatch } from "../dagster/bodies/watch";
 import type { CodeLocation, DagsterProject, Key } from "../dagster/model";
 import type { Settings } from "../settings/settings";
@@ -6,7 +7,6 @@ import { Drafts, type Surroundings } from "./drafts";
 import { eventPartitions } from "./events";
 import { assetsAwaitedBy } from "./expressions";
 import { assetNamer } from "./names";
-import { addTo, groupBy, inDependencyOrder } from "./order";
 import { rowsOf } from "./rows";
 import type { LocationPlan, Plan, PlannedDag } from "./types";
 import { wire, type Events } from "./wiring";

@@ -1,4 +1,5 @@
 /** Makes the table's rows. Their sentences are written only when someone reads them. */
+import { addTo, groupBy } from "../collections";
 import { scheduleRequestsOf, sensorBodyOf } from "../dagster/bodies/sensor";
 import type { Requests, SensorBody } from "../dagster/bodies/types";
 import type { CodeLocation, Key } from "../dagster/model";
@@ -9,7 +10,6 @@ import { worstClass } from "./classes";
 import { deltasOf } from "./deltas/deltas";
 import { assetsOfTasks, type Draft, type Drafts, type Entry } from "./drafts";
 import type { RowFacts, Upstream, VersionGap } from "./facts";
-import { addTo, groupBy } from "./order";
 import { sourceOf } from "./spellSource";
 import { targetOf } from "./spellTarget";
 import type { Timing } from "./timing";

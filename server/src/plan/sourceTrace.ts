@@ -1,11 +1,11 @@
 /** The top-level statements that a name depends on, across the project's modules, found without evaluating any. */
+import { addTo } from "../collections";
 import type { Program } from "../python/program";
 import type { Statement } from "../python/syntax/ast";
 import { boundNames } from "../python/syntax/scopes";
 import type { SourceFile } from "../python/syntax/sourceFile";
 import { textOf } from "../python/syntax/span";
 import { type Member, syntaxOf } from "./codeShape";
-import { addTo } from "./order";
 
 export interface Trace {
   /** What the statements say, whatever their layout and order. */

@@ -1,9 +1,9 @@
 /** Turns assets and checks into the ordered tasks of one DAG. */
+import { addTo, inDependencyOrder } from "../collections";
 import type { Asset, Check, Computation, Job, Key } from "../dagster/model";
 import { isAnonymous } from "./definitions";
 import { soleTask, type Drafts } from "./drafts";
 import { freeName, idOfKey, safeId } from "./names";
-import { addTo, inDependencyOrder } from "./order";
 import type { PlannedTask } from "./types";
 
 interface Unit {

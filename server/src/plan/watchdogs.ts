@@ -1,9 +1,9 @@
 /** Freshness becomes a DAG on a clock of its own, since it must notice what has not run. */
+import { groupBy } from "../collections";
 import type { Asset, FreshnessRule } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import { soleTask, type Draft, type Drafts } from "./drafts";
 import { idOfKey } from "./names";
-import { groupBy } from "./order";
 import { cronTimetable, pollingTimetable, scheduleProblem } from "./timing";
 import type { DagSchedule } from "./types";
 

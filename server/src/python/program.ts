@@ -23,8 +23,6 @@ export interface ProgramOptions {
   readonly environment?: Readonly<Record<string, string>>;
   /** Milliseconds since the epoch. */
   readonly now?: () => number;
-  /** Folders known to be on `sys.path`, beyond those that are found from the layout. */
-  readonly searchRoots?: readonly string[];
 }
 
 /** Paths are absolute. Call `loadParser` before evaluating anything. */
@@ -38,12 +36,11 @@ export class Program {
       this.loader = options;
       return;
     }
-    const { host, libraries = [], environment = {}, now = Date.now, searchRoots = [] } = options;
+    const { host, libraries = [], environment = {}, now = Date.now } = options;
     const parts: LoaderParts = {
       host,
       sources: new Sources(host),
       libraries: new Libraries([...libraries, CORE_LIBRARY, STANDARD_LIBRARY]),
-      searchRoots,
       now,
     };
     this.loader = new Loader(parts, new Environment(new Map(Object.entries(environment))));
@@ -89,11 +86,6 @@ export class Program {
       else if (this.host.kind(path) !== "file" && !this.source(path)) file = undefined;
     }
     return file === undefined ? undefined : loader.settle(() => loader.load(file));
-  }
-
-  evaluateModule(name: string, fromPath: string): Evaluation | undefined {
-    const path = this.resolveModule(name, fromPath);
-    return path === undefined ? undefined : this.evaluateFile(path);
   }
 
   /**

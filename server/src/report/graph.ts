@@ -1,3 +1,4 @@
+import { addTo } from "../collections";
 import type { Asset, Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { eventPartitions } from "../plan/events";
@@ -38,9 +39,7 @@ function triggersByDag(rows: readonly Row[]): Map<PlannedDag, Row[]> {
   for (const row of rows) {
     if (row.subject.kind !== "condition" && row.subject.kind !== "sensor") continue;
     for (const dag of [...(row.dag ? [row.dag] : []), ...row.companions]) {
-      const ofDag = triggers.get(dag) ?? [];
-      ofDag.push(row);
-      triggers.set(dag, ofDag);
+      addTo(triggers, dag, row);
     }
   }
   return triggers;

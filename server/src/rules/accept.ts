@@ -1,6 +1,6 @@
 /** The edits that accept a finding or a row. */
+import { groupBy } from "../collections";
 import type { FileChange, TextEdit } from "../emit/types";
-import { groupBy } from "../plan/order";
 import type { Row } from "../plan/types";
 import { locate, type Span } from "../python/syntax/span";
 import { acceptCommentsOf, lineStart } from "./acceptComments";

@@ -1,7 +1,7 @@
 /** Matches accept comments with the findings and rows that they cover. */
+import { groupBy } from "../collections";
 import type { Analysis } from "../plan/analysis";
 import { definitionOf } from "../plan/definitions";
-import { groupBy } from "../plan/order";
 import type { LocationPlan, Row } from "../plan/types";
 import { locate, type Span, type Text } from "../python/syntax/span";
 import { WHOLE_ROW } from "./accept";

@@ -1,5 +1,5 @@
 /** The manual's pages on rules, as Markdown. */
-import { groupBy } from "../plan/order";
+import { groupBy } from "../collections";
 import { UserError } from "../userError";
 import { RULES } from "./registry";
 import type { Rule } from "./types";

@@ -1,6 +1,6 @@
 /** Runs every rule, and applies what the project says about their findings. */
+import { addTo, groupBy, sameItems } from "../collections";
 import type { Analysis } from "../plan/analysis";
-import { addTo, groupBy } from "../plan/order";
 import type { Row } from "../plan/types";
 import { listOf } from "../plan/words";
 import type { Program } from "../python/program";
@@ -131,10 +131,6 @@ function resultOf(
     )
     .map((finding) => diagnosticOf(UNUSED_ACCEPT, finding, analysis));
   return { accepted, diagnostics: inOrder([...[...outcomes.values()].flatMap((each) => each.diagnostics), ...unused]) };
-}
-
-function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
-  return a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
 }
 
 function isTranslated({ comparison }: Analysis, { rows = [] }: Finding): boolean {

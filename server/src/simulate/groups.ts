@@ -1,8 +1,8 @@
 // Splits the triggers into groups that cannot affect each other, each with only as much run-up as it needs.
+import { addTo, inDependencyOrder } from "../collections";
 import { cronsOf } from "../dagster/conditions";
 import { dagsterTicksFrom, take, type CronSchedule } from "../time";
 import { DAY } from "../zones";
-import { addTo, inDependencyOrder } from "../plan/order";
 import type { Trigger, Triggers } from "./dagster/triggers";
 import type { AssetNode } from "./graph";
 

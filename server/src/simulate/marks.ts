@@ -1,6 +1,6 @@
+import { groupBy } from "../collections";
 import type { Run } from "../time";
 import { MINUTE } from "../zones";
-import { groupBy } from "../plan/order";
 import type { SimulatedRun } from "./types";
 
 /** Neither engine starts a run to the second. */

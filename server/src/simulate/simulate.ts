@@ -1,3 +1,4 @@
+import { groupBy } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
@@ -6,7 +7,6 @@ import { UserError } from "../userError";
 import { DAY, MINUTE, SECOND, floorTo } from "../zones";
 import { airflowRuns } from "./airflowRuns";
 import { TooMuchToSimulateError } from "./clock";
-import { groupBy } from "../plan/order";
 import { simulateDagster } from "./dagster/simulator";
 import { Triggers, type Trigger } from "./dagster/triggers";
 import { getOrCreate } from "./getOrCreate";

@@ -1,11 +1,11 @@
 // The DAGs that are really in the workspace. Where a trigger has none yet, its translation stands in.
+import { inDependencyOrder } from "../collections";
 import type { AirflowDag, AirflowTask } from "../airflow/model";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { behaviourOf } from "../plan/compare/behaviour";
 import { assetsAwaitedBy } from "../plan/expressions";
 import { DEFAULT_MAX_ACTIVE_RUNS, type DagDescription, type TaskDescription } from "./airflow/description";
-import { inDependencyOrder } from "../plan/order";
 import { getOrCreate } from "./getOrCreate";
 import type { Trigger } from "./dagster/triggers";
 import { plannedDagsOf, type Lane, type Probe } from "./lanes";

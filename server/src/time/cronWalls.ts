@@ -11,7 +11,7 @@ const SEARCH_HORIZON = 50 * 366 * DAY;
 const timesCache = new WeakMap<Cron, readonly number[]>();
 
 /** The cron's times of day, ascending, as milliseconds since midnight. */
-export function timesOfDay(cron: Cron): readonly number[] {
+function timesOfDay(cron: Cron): readonly number[] {
   let times = timesCache.get(cron);
   if (!times) {
     const seconds = cron.second?.values ?? [0];

@@ -1,4 +1,5 @@
 /** Where each row of the table stands in the source. */
+import { addTo } from "../collections";
 import type { Computation, Origin } from "../dagster/model";
 import { definitionOf } from "../plan/definitions";
 import type { Plan, Row } from "../plan/types";
@@ -55,9 +56,7 @@ function indexOf(plan: Plan): RowIndex {
   const placesByFile = new Map<string, RowPlace[]>();
   for (const row of plan.rows) {
     for (const span of spansOf(row)) {
-      const places = placesByFile.get(span.unit.file.path) ?? [];
-      places.push({ row, span });
-      placesByFile.set(span.unit.file.path, places);
+      addTo(placesByFile, span.unit.file.path, { row, span });
     }
   }
   const index = { byId: new Map(plan.rows.map((row) => [row.id, row])), placesByFile };

@@ -1,10 +1,10 @@
 /** `AssetsDefinition` and `SourceAsset`: some specs and checks, with the computation behind them. */
+import { perObject } from "../../collections";
 import type { Call } from "../../python/call";
 import { PyDict, PySet } from "../../python/containers";
 import { pyError } from "../../python/errors";
 import { type ClassSpec, type Members, once } from "../../python/library";
 import type { ClassValue, Unknown, Value } from "../../python/values";
-import { perObject } from "../collections";
 import type { Computation, Resource } from "../model";
 import { Args } from "./args";
 import { sourceAsset } from "./assets";

@@ -1,5 +1,5 @@
 /** The part of a graph that a job's `op_selection` keeps. */
-import { indexBy } from "../collections";
+import { indexBy } from "../../collections";
 import type { Graph, GraphNode, GraphSource } from "../model";
 import { clauseOf } from "../selection/parse";
 import type { Args } from "./args";

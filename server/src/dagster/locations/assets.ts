@@ -1,4 +1,5 @@
 /** Turns the asset definitions of a location into its assets and checks, as Dagster's asset graph does. */
+import { indexBy } from "../../collections";
 import { PyDict } from "../../python/containers";
 import type { Value } from "../../python/values";
 import { unwrap } from "../api/args";
@@ -6,7 +7,6 @@ import { AssetsDefinition, type ComputationDraft } from "../api/assetsDefinition
 import { docstringIn } from "../api/functions";
 import type { AssetKey } from "../api/keys";
 import { type DepDraft, Spec, type SpecDraft } from "../api/specs";
-import { indexBy } from "../collections";
 import type { Asset, Attached, Check, Computation, Dep, Freshness, Key, Origin } from "../model";
 import { samePartitions } from "../partitions";
 import { AssetGraph } from "../selection/graph";

@@ -1,5 +1,5 @@
 /** Connects the deps of one code location to the assets of another. */
-import { indexBy } from "../collections";
+import { indexBy } from "../../collections";
 import type { Asset, CodeLocation, DagsterProject, Key } from "../model";
 
 interface Placed {

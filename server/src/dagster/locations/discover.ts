@@ -1,9 +1,9 @@
 /** Finds the code locations of a workspace: those that are declared, and those that only the code shows. */
 import { basename, dirname, sep } from "node:path";
+import { perObject } from "../../collections";
 import type { Evaluation } from "../../python/evaluation";
 import type { Program } from "../../python/program";
 import { LazyDefinitions } from "../api/repositories";
-import { perObject } from "../collections";
 import type { Entry } from "./declared";
 import { homeOf, load, type Loaded, rootsIn } from "./load";
 

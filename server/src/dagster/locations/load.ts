@@ -1,5 +1,6 @@
 /** What Dagster loads from an entry module. */
 import { basename } from "node:path";
+import { perObject } from "../../collections";
 import type { Evaluation, Problem } from "../../python/evaluation";
 import type { Program } from "../../python/program";
 import type { Runtime } from "../../python/runtime";
@@ -11,7 +12,6 @@ import { JobDefinition } from "../api/jobs";
 import { definitionsIn, loadFrom } from "../api/loaders";
 import { NodeDefinition } from "../api/ops";
 import { LazyDefinitions, Repository } from "../api/repositories";
-import { perObject } from "../collections";
 import { loadDefsFolder } from "../components/defsFolder";
 import type { Contents } from "./build";
 import type { Entry } from "./declared";

@@ -1,4 +1,5 @@
 /** Resolves the jobs, schedules and sensors of a location against its assets. */
+import { indexBy } from "../../collections";
 import type { Span } from "../../python/syntax/span";
 import { Unknown } from "../../python/values";
 import { isPlaceholder } from "../api/args";
@@ -6,7 +7,6 @@ import { JobDefinition } from "../api/jobs";
 import type { ScheduleDefinition } from "../api/schedules";
 import type { SensorDefinition } from "../api/sensors";
 import { ANONYMOUS_JOB, type Target } from "../api/targets";
-import { indexBy } from "../collections";
 import type { Job, Key, Origin, Partitions, Schedule, Sensor } from "../model";
 import { cronWithOffsets, type Offsets, samePartitions, timePartitionsOf } from "../partitions";
 import type { AssetGraph } from "../selection/graph";

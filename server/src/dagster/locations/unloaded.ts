@@ -1,5 +1,6 @@
 /** Definitions that no code location loads, gathered into groups in which no two share a name. */
 import { dirname, join, relative, sep } from "node:path";
+import { indexBy, perObject } from "../../collections";
 import type { Evaluation } from "../../python/evaluation";
 import type { Program } from "../../python/program";
 import { Args, type Gap, isPlaceholder } from "../api/args";
@@ -8,7 +9,6 @@ import { isAssetLike, isLoadable, type Loadable } from "../api/definitions";
 import { JobDefinition } from "../api/jobs";
 import { definitionsIn, loadFrom } from "../api/loaders";
 import { Spec } from "../api/specs";
-import { indexBy, perObject } from "../collections";
 import type { CodeLocation, Origin } from "../model";
 import type { Discovery } from "./discover";
 

@@ -1,5 +1,5 @@
 /** The assets of a location, indexed for selections. Each index is built when first needed. */
-import { indexBy } from "../collections";
+import { indexBy } from "../../collections";
 import type { Asset, Check, Key } from "../model";
 import type { Attribute } from "./selection";
 

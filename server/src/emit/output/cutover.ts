@@ -1,6 +1,6 @@
 /** Which DAGs move from Dagster together, in which order, and at what time of day. */
+import { addTo } from "../../collections";
 import { assetsAwaitedBy } from "../../plan/expressions";
-import { addTo } from "../../plan/order";
 import type { AirflowAsset, PlannedDag } from "../../plan/types";
 import { parseCron } from "../../time/cronFields";
 import { cronScheduleOf, type CronSchedule } from "../../time";

@@ -1,6 +1,6 @@
+import { addTo } from "../../collections";
 import { displayPath } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
-import { addTo } from "../../plan/order";
 import { fingerprintsOf, originLines, stamped } from "../../plan/provenance";
 import type { PlannedDag } from "../../plan/types";
 import { pyComment } from "../python/literals";

@@ -1,10 +1,10 @@
 /** MIGRATION.md: what is left to do, and the steps from Dagster to Airflow. */
+import { groupBy } from "../../collections";
 import type { Partitions } from "../../dagster/model";
 import { markdownCode, markdownText } from "../../escape";
 import { displayPath } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
 import { timePartitionsOf } from "../../dagster/partitions";
-import { groupBy } from "../../plan/order";
 import type { PlannedDag, Row } from "../../plan/types";
 import { lineOf } from "../../python/syntax/span";
 import { lastWindow } from "../../time";

@@ -64,10 +64,6 @@ export class Kept {
     return [...this.modules.values()].flatMap(({ pieces }) => [...pieces]);
   }
 
-  has(piece: Piece): boolean {
-    return this.modules.get(piece.module)?.pieces.has(piece) ?? false;
-  }
-
   private use(module: Module): KeptModule {
     let kept = this.modules.get(module);
     if (!kept) {

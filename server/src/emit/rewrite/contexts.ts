@@ -1,4 +1,5 @@
 /** Finds the expressions that hold one of Dagster's contexts, following each into the project's own helpers. */
+import { addTo } from "../../collections";
 import type { Call, ClassDef, Expression, FunctionDef, Lambda, Node, Parameter } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
 import { referencesTo } from "../../python/syntax/scopes";
@@ -31,9 +32,7 @@ const CONTEXT_NAME = /^(_?context_?|_)$/;
 const TELLTALE = /^(log|op_config|resources|partition_key|partition_time_window|asset_key|add_output_metadata)$/;
 
 function push<K, V>(map: Map<K, V[]>, key: K, value: V): void {
-  const values = map.get(key) ?? [];
-  values.push(value);
-  map.set(key, values);
+  addTo(map, key, value);
 }
 
 class Flow implements Contexts {

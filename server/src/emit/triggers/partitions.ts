@@ -50,7 +50,7 @@ export function isKnown(partitions: Partitions): boolean {
     : partitions.kind !== "unknown";
 }
 
-export function isKnownMapping(mapping: PartitionMapping): boolean {
+function isKnownMapping(mapping: PartitionMapping): boolean {
   if (mapping.kind !== "multi") return mapping.kind !== "unknown";
   return [...mapping.byUpstream.values()].every((target) => isKnownMapping(target.mapping));
 }

@@ -18,7 +18,7 @@ interface Leader extends Gate {
   readonly guard: Guard | undefined;
 }
 
-export function depsOf(guard: Guard): readonly GuardedDep[] {
+function depsOf(guard: Guard): readonly GuardedDep[] {
   if ("dep" in guard) return [guard.dep];
   return "deps" in guard ? guard.deps : [];
 }

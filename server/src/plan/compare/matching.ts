@@ -1,8 +1,8 @@
 /** Finds the DAGs of the workspace that stand for each planned DAG. */
+import { addTo } from "../../collections";
 import { translatedNames } from "../../airflow/comments";
 import type { AirflowDag } from "../../airflow/model";
 import { checksStaleness } from "../../airflow/tasks/gates";
-import { addTo } from "../order";
 import type { AirflowAsset, PlannedDag, Row } from "../types";
 import { assetsOf } from "./behaviour";
 import type { Sides } from "./types";

@@ -1,6 +1,6 @@
 /** What a row's DAGs add up to. */
+import { addTo } from "../../collections";
 import type { UnfinishedSearch } from "../../airflow/tasks/unfinished";
-import { addTo } from "../order";
 import type { Plan, PlannedDag, PlannedTask, Row } from "../types";
 import { assetsIn } from "../expressions";
 import type { Translations } from "./translations";

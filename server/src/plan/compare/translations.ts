@@ -1,4 +1,5 @@
 /** One plan held against the workspace's DAGs. */
+import { addTo } from "../../collections";
 import { awaitedBy } from "../../airflow/conditions";
 import type { AirflowDag, WorkspaceAsset } from "../../airflow/model";
 import { areUnchanged, Memo, type Reads, recording } from "../../airflow/memo";
@@ -10,7 +11,6 @@ import type { PlannedDag, Row } from "../types";
 import { assetsOf } from "./behaviour";
 import { placeIn } from "./guards";
 import { matchDags, plannedOutlets, requestedBy } from "./matching";
-import { addTo } from "../order";
 import { type TriggerContext, triggerDifferences } from "./triggers";
 import type { Difference, Sides, Translation } from "./types";
 

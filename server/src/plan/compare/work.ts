@@ -1,4 +1,5 @@
 /** Holds what a DAG's runs do against the plan: its assets, their order, its watchdogs, relays and callbacks. */
+import { addTo } from "../../collections";
 import { awaitedBy } from "../../airflow/conditions";
 import type { AirflowDag, AirflowProject, AirflowTask } from "../../airflow/model";
 import { functionOf } from "../../airflow/objects/decorators";
@@ -14,7 +15,6 @@ import { assetsOf, dagsStartedBy } from "./behaviour";
 import { feedersOf, hasWork, isPlaceholder } from "./bodies";
 import { placeIn } from "./guards";
 import { generatedFreshness, isSame } from "./helpers";
-import { addTo } from "../order";
 import { isGenerated } from "./staleness";
 import type { Difference } from "./types";
 import { duration, listOf } from "../words";

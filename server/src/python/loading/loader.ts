@@ -26,7 +26,6 @@ export interface LoaderParts {
   readonly host: FileHost;
   readonly sources: Sources;
   readonly libraries: Libraries;
-  readonly searchRoots: readonly string[];
   readonly now: () => number;
 }
 
@@ -241,7 +240,7 @@ export class Loader {
   }
 
   private newResolver(): Resolver {
-    const { host, searchRoots, libraries } = this.parts;
-    return new Resolver(host, searchRoots, (name) => libraries.hasPackage(name));
+    const { host, libraries } = this.parts;
+    return new Resolver(host, (name) => libraries.hasPackage(name));
   }
 }

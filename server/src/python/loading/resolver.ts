@@ -21,7 +21,6 @@ export class Resolver {
 
   constructor(
     private readonly host: FileHost,
-    private readonly searchRoots: readonly string[],
     private readonly isModelled: (topLevelName: string) => boolean,
   ) {}
 
@@ -147,7 +146,7 @@ export class Resolver {
       });
       // A workspace root may itself be the package.
       const above = this.host.roots.filter((root) => isWithin(root, folder)).map((root) => dirname(root));
-      const nearestFirst = [...this.searchRoots, ...own].sort((a, b) => shared(b, folder) - shared(a, folder));
+      const nearestFirst = own.sort((a, b) => shared(b, folder) - shared(a, folder));
       this.rootsByFolder.set(folder, (roots = [...new Set([...nearestFirst, ...above])]));
     }
     return roots;
@@ -158,7 +157,7 @@ export class Resolver {
     let folder = dirname(stem);
     for (; this.host.contains(folder) && folder !== dirname(folder); folder = dirname(folder)) {
       const name = basename(folder);
-      if (this.searchRoots.includes(folder) || name === "dags") return folder;
+      if (name === "dags") return folder;
       if (name === "src" && !this.isPackage(folder)) return folder;
       if (this.isProject(folder) || !IDENTIFIER.test(name)) break;
       if (this.isPackage(folder)) packageParent = dirname(folder);

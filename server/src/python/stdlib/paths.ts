@@ -42,7 +42,7 @@ export function absolute(runtime: Runtime, path: string): string {
   return normalize(joinPaths([pathText(runtime, runtime.workingDirectory), path]));
 }
 
-export function split(path: string): [head: string, tail: string] {
+function split(path: string): [head: string, tail: string] {
   const cut = path.lastIndexOf("/") + 1;
   const head = path.slice(0, cut);
   return [/^\/*$/.test(head) || head === rootOf(head) ? head : head.replace(/\/+$/, ""), path.slice(cut)];

@@ -1,9 +1,9 @@
+import { addTo } from "../../collections";
 import { awaitedBy, placeOf } from "../../airflow/conditions";
 import type { AirflowDag, AssetDeclaration } from "../../airflow/model";
 import { expressionAt } from "../../airflow/origin";
 import { pyString } from "../../emit/python/literals";
 import type { Analysis } from "../../plan/analysis";
-import { addTo } from "../../plan/order";
 import type { Finding, Fix, Rule } from "../types";
 import type { FileEdit } from "./fixes/fileEdit";
 import { fix } from "./fixes/fix";

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { addTo } from "../../collections";
 import { uriLiteralOf } from "../../airflow/conditions";
 import type { AssetDeclaration } from "../../airflow/model";
 import { expressionAt } from "../../airflow/origin";
@@ -6,7 +7,6 @@ import { atLeast, moduleOf } from "../../airflow/versions";
 import { constantFor } from "../../emit/python/identifiers";
 import { displayPath, isWithin } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
-import { addTo } from "../../plan/order";
 import { listOf } from "../../plan/words";
 import { type Span, textOf } from "../../python/syntax/span";
 import type { Fix, Rule } from "../types";

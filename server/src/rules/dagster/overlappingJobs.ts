@@ -1,4 +1,4 @@
-import { groupBy } from "../../plan/order";
+import { groupBy } from "../../collections";
 import type { LocationPlan } from "../../plan/types";
 import { listOf } from "../../plan/words";
 import { exampleOf } from "../examples";

@@ -1,4 +1,4 @@
-import { addTo } from "../../plan/order";
+import { addTo } from "../../collections";
 import { getOrCreate } from "../getOrCreate";
 import { subsetOfKeys, type KeySpace, type PartitionKey } from "../keySpace";
 import { union, type Subset } from "../subset";

@@ -1,5 +1,5 @@
+import { inDependencyOrder } from "../../collections";
 import { Phase, type Clock } from "../clock";
-import { inDependencyOrder } from "../../plan/order";
 import { getOrCreate } from "../getOrCreate";
 import type { AssetGraph, AssetNode } from "../graph";
 import type { PartitionKey } from "../keySpace";

@@ -1,6 +1,6 @@
+import { addTo } from "../../collections";
 import { dagsterPartitionRuns, ticks, type Run, type Span } from "../../time";
 import { Clock, Phase } from "../clock";
-import { addTo } from "../../plan/order";
 import type { AssetGraph, AssetNode } from "../graph";
 import { lastKey, type KeySpace, type PartitionKey } from "../keySpace";
 import type { World } from "../world";

@@ -1,8 +1,8 @@
 // A row's Dagster trigger, in the terms of the simulator.
+import { addTo } from "../../collections";
 import { childrenOf, labelOf } from "../../dagster/conditions";
 import type { Asset, Condition, Key, Partitions, Schedule, Sensor } from "../../dagster/model";
 import { timePartitionsOf } from "../../dagster/partitions";
-import { addTo } from "../../plan/order";
 import type { Plan, Row } from "../../plan/types";
 import { Unknown } from "../../python/values";
 import { isLeapDayCron, type CronSchedule } from "../../time";

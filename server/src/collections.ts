@@ -1,3 +1,24 @@
+/** Small helpers for lists and maps, which every stage uses. */
+
+/** Items by each of their terms, in order. */
+export function indexBy<T, Term>(items: Iterable<T>, termsOf: (item: T) => Iterable<Term>): Map<Term, T[]> {
+  const index = new Map<Term, T[]>();
+  for (const item of items) for (const term of termsOf(item)) addTo(index, term, item);
+  return index;
+}
+
+/** Remembers a result for as long as the object that it was computed from lasts. */
+export function perObject<Source extends object, Result extends object>(
+  compute: (source: Source) => Result,
+): (source: Source) => Result {
+  const results = new WeakMap<Source, Result>();
+  return (source) => {
+    let result = results.get(source);
+    if (!result) results.set(source, (result = compute(source)));
+    return result;
+  };
+}
+
 /**
  * Each item after what it needs, and otherwise in the given order. A cycle is cut where it is met. Uses no recursion,
  * since a chain can be ten thousand long.
@@ -41,4 +62,8 @@ export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K,
   const groups = new Map<K, V[]>();
   for (const item of items) addTo(groups, keyOf(item), item);
   return groups;
+}
+
+export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
+  return a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
 }
