@@ -1,6 +1,6 @@
 import type { Argument, CallOrigin } from "../python/origin";
 import type { Span } from "../python/syntax/span";
-import type { FunctionValue, Instance, Unknown, Value } from "../python/values";
+import type { FunctionValue, Instance, Unknown } from "../python/values";
 import type { DagTiming, Timetable } from "../time/types";
 import type { Release } from "./versions";
 
