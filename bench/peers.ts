@@ -23,7 +23,7 @@ export const dagsterLoad = () => [
   "from generated.definitions import defs; defs.get_repository_def().load_all_definitions()",
 ];
 
-export const ruffServer = () => [engineProgram("airflow", "ruff"), "server", "--silent"];
+export const ruffServer = () => [engineProgram("airflow", "ruff"), "server"];
 
 export function pyrightServer() {
   const folder = join(CACHE, "pyright");

@@ -23,6 +23,9 @@ if (process.env.DAGSHIFT_STORE_BYTECODE) {
   process.on("exit", () => writeFileSync(bytecode, script.createCachedData()));
 } else if (process.argv.includes("check") || process.argv.includes("inventory")) {
   // Such a run is over before the costlier optimisations repay their time. Bytecode is refused if flags are set earlier.
-  setFlagsFromString("--no-turbo-inlining --semi-space-growth-factor=16");
+  setFlagsFromString("--no-turbo-inlining");
+} else if (process.argv.includes("lsp")) {
+  // Each edit leaves old objects behind, and by default V8 lets the heap quadruple before it collects them.
+  setFlagsFromString("--heap-growing-percent=50");
 }
 script.runInThisContext()(require, bundle, __dirname, pathToFileURL(bundle).href);
