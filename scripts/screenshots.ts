@@ -20,8 +20,6 @@ async function shoot(name: string) {
 await window.openFile("definitions.py");
 await window.editor("definitions.py").locator(".squiggly-warning").waitFor();
 await window.clickText("definitions.py", "build_schedule_from_partitioned_job");
-await page.keyboard.press("F8");
-await page.keyboard.press("Escape");
 await window.quickFix("Rewrite as an Airflow DAG");
 await window.editor("load_trips.py").waitFor();
 await window.command("View: Close All Editors");
@@ -36,6 +34,7 @@ await page.mouse.up();
 await sidebar.getByRole("img", { name: "matches" }).first().waitFor();
 await window.clickText("marts.py", "on_cron");
 await window.command("Show or Focus Hover");
+await page.mouse.move(900, 780);
 await shoot("editor");
 
 await window.command("View: Close All Editors");
