@@ -107,6 +107,18 @@ describe("dagshift check", () => {
     assert.equal(readFileSync(path, "utf8"), '{"name": "mine"}');
   });
 
+  it("does not count a row as done while its DAG has an error", () => {
+    const root = copyOfExample();
+    dagshift(["convert", root]);
+    assert.equal(dagshift(["check", root, "--complete"]).status, 0);
+    const dag = join(root, "airflow_project/dags/load_trips.py");
+    writeFileSync(dag, readFileSync(dag, "utf8").replace("def trips():", "def trips(logical_date):"));
+    const { incomplete } = dagshift(["check", root, "--complete", "--format", "json"]).json();
+    const schedule = incomplete.find(({ name }) => name === "load_trips_schedule");
+    assert.equal(schedule.status, "differs");
+    assert.match(schedule.difference, /logical_date/);
+  });
+
   it("gives SARIF and GitHub annotations at the same places as JSON", () => {
     const run = (format) => dagshift(["check", ".", "--format", format], { cwd: EXAMPLE });
     const expected = run("json")

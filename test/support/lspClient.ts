@@ -36,7 +36,9 @@ export class LspClient {
     [program, ...args]: string[],
     readonly folders: string[],
   ) {
-    this.process = spawn(program, args, { stdio: ["pipe", "pipe", program === process.execPath ? "inherit" : "ignore"] });
+    this.process = spawn(program, args, {
+      stdio: ["pipe", "pipe", program === process.execPath ? "inherit" : "ignore"],
+    });
     this.connection = createProtocolConnection(
       new StreamMessageReader(this.process.stdout),
       new StreamMessageWriter(this.process.stdin),

@@ -38,15 +38,15 @@ export async function run(path: string | undefined, flags: Flags): Promise<numbe
   const baseline = flags.baseline === undefined ? [] : readBaseline(flags.baseline);
   const { project, includes } = await openTarget(path, flags);
   const { root } = project.options;
-  const { diagnostics, accepted } = project.findings(reportRuleError);
-  const all = reportedFindings(root, diagnostics).filter(({ file }) => includes(file));
+  const found = project.findings(reportRuleError);
+  const all = reportedFindings(root, found.diagnostics).filter(({ file }) => includes(file));
   if (flags["write-baseline"] !== undefined) {
     writeBaseline(flags["write-baseline"], all);
     return 0;
   }
 
   const findings = newFindings(all, baseline);
-  const rows = flags.complete ? tableOf(project.analysis(), accepted).filter(({ file }) => includes(file)) : undefined;
+  const rows = flags.complete ? tableOf(project.analysis(), found).filter(({ file }) => includes(file)) : undefined;
   const incomplete = rows?.filter((row) => !isDone(row));
   const pathOf: PathNamer = (file) => displayPath(process.cwd(), join(root, file));
   if (format === "json") process.stdout.write(`${JSON.stringify({ diagnostics: findings, incomplete }, null, 2)}\n`);

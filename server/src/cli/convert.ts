@@ -31,7 +31,7 @@ export async function run(path: string | undefined, flags: Flags): Promise<numbe
   const { project } = await openTarget(path, flags);
   const out = flags.out === undefined ? outputFolderOf(project) : resolve(flags.out);
   const dryRun = flags["dry-run"] ?? false;
-  const conversion = await convertProject(project.analysis(), project.findings(reportRuleError).accepted);
+  const conversion = await convertProject(project.analysis(), project.findings(reportRuleError));
   const lines = summaryOf(deliver(project, out, conversion, dryRun), dryRun);
   process.stdout.write(`${lines.map(terminalText).join("\n")}\n`);
   return 0;

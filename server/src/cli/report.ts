@@ -13,7 +13,7 @@ export async function run(path: string | undefined, flags: Flags): Promise<numbe
       : oneOf(flags.format ?? "md", REPORT_FORMATS, "--format");
   const { project, includes } = await openTarget(path, flags);
   const analysis = project.analysis();
-  const rows = tableOf(analysis, project.findings(reportRuleError).accepted).filter(({ file }) => includes(file));
+  const rows = tableOf(analysis, project.findings(reportRuleError)).filter(({ file }) => includes(file));
   const text = await renderReport(analysis, rows, format);
   if (flags.out === undefined) process.stdout.write(text);
   else writeFileSync(flags.out, text);

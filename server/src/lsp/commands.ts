@@ -30,7 +30,7 @@ const HANDLERS: Handlers = {
   "dagshift.openRow"(context, address) {
     if (context.hasPanel) return context.notifyPanel("dagshift/showRow", address);
     const { project, row } = context.requireRow(address);
-    const shown = tableRowOf(project.analysis(), row, context.findingsOf(project).accepted);
+    const shown = tableRowOf(project.analysis(), row, context.findingsOf(project));
     context.tell(
       [`${shown.source} becomes ${shown.target} (${shown.class}, ${shown.status}).`, ...notesOf(shown)].join(" "),
     );

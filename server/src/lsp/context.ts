@@ -10,9 +10,10 @@ import {
 import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
 import { offsetAt, rangeOf, type Span } from "../python/syntax/span";
+import type { Findings } from "../rules/run";
 import { UserError } from "../userError";
 import { rowWithId } from "../workspace/rowPlaces";
-import type { Findings, Project } from "../workspace/project";
+import type { Project } from "../workspace/project";
 import type { InFolder, Notifications, RowAddress } from "./protocol";
 import type { Session } from "./session";
 

@@ -24,7 +24,7 @@ function handlersFor(context: Context, changed: () => void): Handlers {
 
   function summaryOf(project: Project): FolderSummary {
     const uri = context.folderOf(project);
-    const progress = projectProgress(project.analysis(), context.findingsOf(project).accepted);
+    const progress = projectProgress(project.analysis(), context.findingsOf(project));
     return { uri, name: basename(context.session.pathOf(uri)), progress };
   }
   const folders = (): FolderSummary[] =>
@@ -40,7 +40,7 @@ function handlersFor(context: Context, changed: () => void): Handlers {
       return {
         folders: all,
         folder,
-        rows: folder ? tableOf(project.analysis(), context.findingsOf(project).accepted) : [],
+        rows: folder ? tableOf(project.analysis(), context.findingsOf(project)) : [],
       };
     },
 

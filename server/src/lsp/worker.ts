@@ -11,9 +11,9 @@ const rethrow = (_rule: string, error: unknown): never => {
 };
 
 const JOBS = {
-  convert: (project: Project, _input: null) => convertProject(project.analysis(), project.findings(rethrow).accepted),
+  convert: (project: Project, _input: null) => convertProject(project.analysis(), project.findings(rethrow)),
   report: (project: Project, format: ReportFormat) =>
-    renderReport(project.analysis(), tableOf(project.analysis(), project.findings(rethrow).accepted), format),
+    renderReport(project.analysis(), tableOf(project.analysis(), project.findings(rethrow)), format),
 };
 
 export type Jobs = typeof JOBS;

@@ -1,9 +1,11 @@
+import { indexBy, perObject } from "../collections";
 import type { Unfinished } from "../emit/types";
 import { displayPath } from "../paths";
 import type { Analysis } from "../plan/analysis";
 import type { TranslationStatus } from "../plan/compare/types";
 import type { Alternative, Row, RowSubject, TranslationClass } from "../plan/types";
 import { lineOf } from "../python/syntax/span";
+import type { Findings } from "../rules/run";
 
 export type Status = TranslationStatus | "accepted";
 
@@ -49,8 +51,6 @@ export interface Progress {
   readonly byStatus: Readonly<Record<Status, number>>;
 }
 
-export type Acceptances = ReadonlyMap<string, readonly Acceptance[]>;
-
 export function startsRuns({ subject: { kind } }: Row): boolean {
   return kind === "schedule" || kind === "sensor" || kind === "condition";
 }
@@ -65,28 +65,41 @@ export function progressOf(rows: readonly Pick<TableRow, "status">[]): Progress 
   return { total: rows.length, done: rows.filter(isDone).length, byStatus };
 }
 
-/** Accepting a delta settles a row, but never vouches for code that raises or that its source has moved on from. */
-function statusOf(matched: TranslationStatus, accepted: boolean, unfinished: boolean): Status {
-  if (matched === "stale" || matched === "unfinished") return matched;
-  if (unfinished) return "unfinished";
-  return accepted ? "accepted" : matched;
+/** The error findings on Airflow code, by DAG id. */
+const errorsByDag = perObject(({ diagnostics }: Findings) =>
+  indexBy(diagnostics, ({ severity, subjects }) => (severity === "error" ? subjects : [])),
+);
+
+/**
+ * Accepting a delta settles a row, but never vouches for code that raises or that its source has moved on from.
+ * Nor is a row done while its DAG has an error, however right its trigger is.
+ */
+function verdictOn(
+  { comparison, airflow }: Analysis,
+  row: Row,
+  findings: Findings,
+): Pick<TableRow, "status" | "difference"> {
+  const { status, difference, dags } = comparison.matchOf(row);
+  if (status === "stale" || status === "unfinished") return { status, difference };
+  const error = dags
+    .flatMap(({ id }) => errorsByDag(findings).get(id) ?? [])
+    .find(({ span }) => airflow.files.has(span.unit.file.path));
+  if (error) return { status: "differs", difference: difference ?? error.message };
+  return { status: findings.accepted.has(row.id) ? "accepted" : status, difference };
 }
 
 /** Cheaper than the table, whose sentences it does not need. */
-export function projectProgress({ plan, comparison }: Analysis, acceptances: Acceptances): Progress {
-  return progressOf(
-    plan.rows.map((row) => ({ status: statusOf(comparison.matchOf(row).status, acceptances.has(row.id), false) })),
-  );
+export function projectProgress(analysis: Analysis, findings: Findings): Progress {
+  return progressOf(analysis.plan.rows.map((row) => verdictOn(analysis, row, findings)));
 }
 
 export function tableRowOf(
   analysis: Analysis,
   row: Row,
-  acceptances: Acceptances,
+  findings: Findings,
   unfinished: readonly string[] = [],
 ): TableRow {
-  const match = analysis.comparison.matchOf(row);
-  const accepted = acceptances.get(row.id) ?? [];
+  const { status, difference } = verdictOn(analysis, row, findings);
   return {
     id: row.id,
     kind: row.subject.kind,
@@ -96,16 +109,16 @@ export function tableRowOf(
     source: row.source,
     target: row.target,
     deltas: row.deltas.map((delta) => delta.text),
-    status: statusOf(match.status, accepted.length > 0, unfinished.length > 0),
-    difference: match.difference,
+    status: unfinished.length > 0 ? "unfinished" : status,
+    difference,
     unfinished,
-    accepted,
+    accepted: findings.accepted.get(row.id) ?? [],
     alternatives: row.alternatives,
     rules: [...new Set(row.deltas.flatMap((delta) => delta.rule ?? []))],
     stopped: row.stopped,
     isTrigger: startsRuns(row),
     hasLookAlike: row.naive !== undefined,
-    translated: match.dags.length > 0,
+    translated: analysis.comparison.matchOf(row).dags.length > 0,
     location: row.location.name,
     file: displayPath(analysis.root, row.span.unit.file.path),
     line: lineOf(row.span),
@@ -113,13 +126,9 @@ export function tableRowOf(
 }
 
 /** `unfinished` is what a conversion that is being written could not translate. */
-export function tableOf(
-  analysis: Analysis,
-  acceptances: Acceptances,
-  unfinished: readonly Unfinished[] = [],
-): TableRow[] {
+export function tableOf(analysis: Analysis, findings: Findings, unfinished: readonly Unfinished[] = []): TableRow[] {
   const reasonsFor = unfinishedByRow(analysis, unfinished);
-  return analysis.plan.rows.map((row) => tableRowOf(analysis, row, acceptances, reasonsFor(row)));
+  return analysis.plan.rows.map((row) => tableRowOf(analysis, row, findings, reasonsFor(row)));
 }
 
 export function unfinishedText({ root }: Analysis, { span, reason }: Unfinished): string {

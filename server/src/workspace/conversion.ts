@@ -3,7 +3,8 @@ import { projectFiles } from "../emit/output";
 import type { GeneratedFile } from "../emit/types";
 import type { Analysis } from "../plan/analysis";
 import { markdownTable } from "../report/markdown";
-import { tableOf, unfinishedText, type Acceptances, type TableRow } from "../report/table";
+import { tableOf, unfinishedText, type TableRow } from "../report/table";
+import type { Findings } from "../rules/run";
 import { UserError } from "../userError";
 
 export interface Conversion {
@@ -18,10 +19,10 @@ function asConverted(row: TableRow): TableRow {
   return { ...row, status, difference: undefined };
 }
 
-export async function convertProject(analysis: Analysis, accepted: Acceptances): Promise<Conversion> {
+export async function convertProject(analysis: Analysis, findings: Findings): Promise<Conversion> {
   if (analysis.plan.rows.length === 0) throw new UserError(`${analysis.root} has no Dagster definitions to convert`);
   const generated = await generate(analysis);
-  const table = markdownTable(tableOf(analysis, accepted, generated.unfinished).map(asConverted));
+  const table = markdownTable(tableOf(analysis, findings, generated.unfinished).map(asConverted));
   return {
     files: [...generated.files, ...projectFiles(analysis, generated, table)],
     unfinished: [...new Set(generated.unfinished.map((place) => unfinishedText(analysis, place)))],

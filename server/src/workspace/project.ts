@@ -9,7 +9,7 @@ import { compare } from "../plan/compare/compare";
 import { Planner } from "../plan/planner";
 import { DiskHost } from "../python/diskHost";
 import { Program } from "../python/program";
-import { runRules } from "../rules/run";
+import { runRules, type Findings } from "../rules/run";
 import type { Settings } from "../settings/settings";
 import { pythonFilesIn } from "./files";
 import { RecordedChoices } from "./recordedChoices";
@@ -26,7 +26,6 @@ export interface ProjectOptions {
   readonly detached?: boolean;
 }
 
-export type Findings = ReturnType<typeof runRules>;
 export type RuleErrorHandler = Parameters<typeof runRules>[1];
 
 /** One folder's files and unsaved buffers, and the analysis of them. Nothing is computed until it is asked for. */

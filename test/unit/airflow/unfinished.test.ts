@@ -8,13 +8,14 @@ import { writeProject } from "../../support/project";
 import type { Files } from "./support";
 
 const names = (rows) => rows.filter(({ status }) => status === "unfinished").map(({ kind, name }) => `${kind} ${name}`);
-const unfinishedIn = async (source) => names(tableOf(await analyse(source), new Map()));
+const NO_FINDINGS = { diagnostics: [], accepted: new Map() };
+const unfinishedIn = async (source) => names(tableOf(await analyse(source), NO_FINDINGS));
 
 async function converted(source: string | Files) {
   const analysis = await analyse(source);
   const { files, unfinished } = await generate(analysis);
   const output = Object.fromEntries(files.map(({ path, content }) => [`airflow_project/${path}`, content]));
-  return { output, listed: names(tableOf(analysis, new Map(), unfinished)) };
+  return { output, listed: names(tableOf(analysis, NO_FINDINGS, unfinished)) };
 }
 
 /** Each asset but `clean` comes to the dbt project in another way. */
@@ -175,7 +176,7 @@ defs = dg.Definitions(assets=[table], schedules=[dg.ScheduleDefinition(job=job, 
       cpSync(source, root, { recursive: true });
       const { output, listed } = await converted(root);
       cpSync(writeProject(output), root, { recursive: true });
-      const rows = tableOf(await analyse(root), new Map());
+      const rows = tableOf(await analyse(root), NO_FINDINGS);
       assert.deepEqual(names(rows), listed);
       assert.deepEqual(
         rows.filter(({ status }) => status === "differs" || status === "stale"),

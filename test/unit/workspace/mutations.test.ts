@@ -74,9 +74,9 @@ const applied = (text, edits) =>
 /** Runs everything on a project as it is now. A refusal is fine; a crash, or a fix that breaks the syntax, is not. */
 async function exercise(project, path, withRewrites) {
   const analysis = project.analysis();
-  const { diagnostics, accepted } = project.findings((_rule, error) => assert.fail(error));
+  const findings = project.findings((_rule, error) => assert.fail(error));
   if (!withRewrites) return;
-  tableOf(analysis, accepted);
+  tableOf(analysis, findings);
   assetGraphOf(analysis);
   simulate(analysis, { from: analysis.now, to: analysis.now + 3_600_000 });
 
@@ -95,7 +95,7 @@ async function exercise(project, path, withRewrites) {
   for (const { path: name, content, sources } of [...files, ...inPlace.files]) {
     if (name.endsWith(".py") && sources.length > 0) assert.ok(isPython(content), name);
   }
-  const inFile = diagnostics.filter(({ span }) => span.unit.file.path === path);
+  const inFile = findings.diagnostics.filter(({ span }) => span.unit.file.path === path);
   const small = inFile.flatMap((found) =>
     [acceptEdit(found, "why") ?? [], ...(found.fixes ?? []).map((fix) => fix.changes())].flat(),
   );
