@@ -71,7 +71,7 @@ describe("the panel in VS Code", () => {
     const panels = [await window.showPanel()];
     await window.command("Dagshift: Open the Panel as an Editor Tab");
     panels.push(await window.panel("tab"));
-    const views = { Table: ".details", Timeline: ".timeline", Graph: ".node", Reference: ".equivalence" };
+    const views = { Table: ".details", Timeline: ".timeline", Graph: ".node", Reference: "section .equivalence" };
     for (const panel of panels) {
       await panel.getByText(MARKUP).first().waitFor();
       await panel.locator(".row-summary", { hasText: /rebalancing_plan\s+condition/ }).click();
