@@ -7,12 +7,15 @@ const PREVIEW_SCHEME = "dagshift-preview";
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-function caveatsOf({ files, unfinished }: ConversionPreview): string {
+function caveatsOf({ files, unfinished, leftovers }: ConversionPreview): string {
   const kept = files.filter(({ action }) => action === "kept-edited").length;
   return [
     kept > 0 ? ` ${counted(kept, "file")} that you edited will stay as ${kept === 1 ? "it is" : "they are"}.` : "",
     unfinished.length > 0
       ? ` ${counted(unfinished.length, "place")} could not be translated, and will raise until finished.`
+      : "",
+    leftovers.length > 0
+      ? ` No longer generated, and Airflow will run them until you delete them: ${leftovers.join(", ")}.`
       : "",
   ].join("");
 }
