@@ -1,6 +1,6 @@
 import type { Rule } from "../types";
 import { keyFixes } from "./fixes/keys";
-import { differenceFindings, example } from "./shared";
+import { DAILY_LOAD, differenceFindings, example } from "./shared";
 
 export const partitionKeyFormat: Rule = {
   name: "partition-key-format",
@@ -13,18 +13,7 @@ from keys, so another spelling writes beside the old data and no longer finds it
 Set \`key_format\` to the \`fmt\` of the partitions.`,
   example: example(
     {
-      "definitions.py": `import dagster as dg
-
-daily = dg.DailyPartitionsDefinition(start_date="2024-01-01")
-
-
-@dg.asset(partitions_def=daily)
-def orders(): ...
-
-
-schedule = dg.build_schedule_from_partitioned_job(dg.define_asset_job("load", [orders]))
-defs = dg.Definitions(assets=[orders], schedules=[schedule])
-`,
+      "definitions.py": DAILY_LOAD,
       "dags/load.py": `from airflow.sdk import Asset, CronPartitionTimetable, dag, task
 
 

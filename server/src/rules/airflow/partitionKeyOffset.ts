@@ -1,6 +1,6 @@
 import type { Rule } from "../types";
 import { keyFixes } from "./fixes/keys";
-import { differenceFindings, example } from "./shared";
+import { DAILY_LOAD, differenceFindings, example } from "./shared";
 
 export const partitionKeyOffset: Rule = {
   name: "partition-key-offset",
@@ -13,18 +13,7 @@ closed, so without an offset every run reads a day that has no data yet, and suc
 Set \`run_offset\`, which counts ticks. It is normally \`-1\`, plus the partitions' \`end_offset\`.`,
   example: example(
     {
-      "definitions.py": `import dagster as dg
-
-daily = dg.DailyPartitionsDefinition(start_date="2024-01-01")
-
-
-@dg.asset(partitions_def=daily)
-def orders(): ...
-
-
-schedule = dg.build_schedule_from_partitioned_job(dg.define_asset_job("load", [orders]))
-defs = dg.Definitions(assets=[orders], schedules=[schedule])
-`,
+      "definitions.py": DAILY_LOAD,
       "dags/load.py": `from airflow.sdk import Asset, CronPartitionTimetable, dag, task
 
 

@@ -99,6 +99,20 @@ export function undatedRuns({ id, schedule }: AirflowDag): string {
   return `the runs of ${id} that ${"assets" in schedule ? "assets start" : "its partition timetable starts"}`;
 }
 
+/** The Dagster source in the examples of the rules that hold a DAG against one. */
+export const DAILY_LOAD = `import dagster as dg
+
+daily = dg.DailyPartitionsDefinition(start_date="2024-01-01")
+
+
+@dg.asset(partitions_def=daily)
+def orders(): ...
+
+
+schedule = dg.build_schedule_from_partitioned_job(dg.define_asset_job("load", [orders]))
+defs = dg.Definitions(assets=[orders], schedules=[schedule])
+`;
+
 /** An example whose cure is some replacements, each made in whichever files have the text. */
 export function example(before: Record<string, string>, ...changes: [from: string, to: string][]): Example {
   const cure = (text: string): string => changes.reduce((result, [from, to]) => result.replace(from, () => to), text);

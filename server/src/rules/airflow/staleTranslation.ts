@@ -7,7 +7,7 @@ import { commentsOf } from "../../python/syntax/comments";
 import { spanAt } from "../../python/syntax/span";
 import type { Fix, Rule } from "../types";
 import { replacing } from "./fixes/fix";
-import { sourceOf } from "./shared";
+import { DAILY_LOAD, sourceOf } from "./shared";
 
 export const staleTranslation: Rule = {
   name: "stale-translation",
@@ -22,18 +22,7 @@ If you have not edited the file, convert again. Otherwise carry the change over 
 records the present source in the header.`,
   example: {
     before: {
-      "definitions.py": `import dagster as dg
-
-daily = dg.DailyPartitionsDefinition(start_date="2024-01-01")
-
-
-@dg.asset(partitions_def=daily)
-def orders(): ...
-
-
-schedule = dg.build_schedule_from_partitioned_job(dg.define_asset_job("load", [orders]))
-defs = dg.Definitions(assets=[orders], schedules=[schedule])
-`,
+      "definitions.py": DAILY_LOAD,
       "dags/load.py": `# dagshift-dag: ["load",{"orders":"00000000"}]
 # dagshift-format: 1 checksum: 0
 from airflow.sdk import Asset, CronPartitionTimetable, dag, task

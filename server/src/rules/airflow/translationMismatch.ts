@@ -1,5 +1,5 @@
 import type { Rule } from "../types";
-import { differenceFindings, example } from "./shared";
+import { DAILY_LOAD, differenceFindings, example } from "./shared";
 
 export const translationMismatch: Rule = {
   name: "translation-mismatch",
@@ -12,18 +12,7 @@ for those that update its outlets. The message gives the first run or asset in w
 The fix writes the planned schedule. If the difference is meant, accept it with a reason.`,
   example: example(
     {
-      "definitions.py": `import dagster as dg
-
-daily = dg.DailyPartitionsDefinition(start_date="2024-01-01")
-
-
-@dg.asset(partitions_def=daily)
-def orders(): ...
-
-
-schedule = dg.build_schedule_from_partitioned_job(dg.define_asset_job("load", [orders]))
-defs = dg.Definitions(assets=[orders], schedules=[schedule])
-`,
+      "definitions.py": DAILY_LOAD,
       "dags/load.py": `from airflow.sdk import Asset, CronPartitionTimetable, dag, task
 
 
