@@ -2,6 +2,7 @@
 import { basename, dirname } from "node:path";
 import type { Computation } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
+import { plannedDagsOf } from "../plan/definitions";
 import type { PlannedDag } from "../plan/types";
 import { locate, type Span, spanAt } from "../python/syntax/span";
 import { walk } from "../python/syntax/walk";
@@ -46,9 +47,7 @@ export async function rewriteInPlace(analysis: Analysis, path: string): Promise<
 /** The DAGs that stand for anything that the file defines. */
 function dagsOf({ plan }: Analysis, path: string): PlannedDag[] {
   const isHere = (span: Span): boolean => locate(span).path === path;
-  const wanted = new Set(
-    plan.rows.filter(({ span }) => isHere(span)).flatMap(({ dag, companions }) => [dag, ...companions]),
-  );
+  const wanted = new Set(plan.rows.filter(({ span }) => isHere(span)).flatMap(plannedDagsOf));
   const holds = (body: Computation["body"] | undefined): boolean => {
     if (body?.kind === "graph")
       return isHere(body.origin.call) || body.nodes.some(({ definition }) => holds(definition));

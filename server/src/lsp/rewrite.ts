@@ -1,6 +1,7 @@
 /** The two quick-fixes that turn Dagster code into Airflow code. */
 import { basename, join } from "node:path";
 import { MessageType, ShowMessageRequest, type ShowMessageRequestParams } from "vscode-languageserver";
+import { plannedDagsOf } from "../plan/definitions";
 import { dagFilePath, generate } from "../emit/generate";
 import { rewriteInPlace } from "../emit/inPlace";
 import type { Write } from "../emit/output/plannedWrites";
@@ -71,7 +72,7 @@ export async function rewriteAsDag(
     );
   const analysis = project.analysisChoosing(new Map(choosing));
   const rows = rowIds.flatMap((id) => rowWithId(analysis.plan, id) ?? []);
-  const dags = [...new Set(rows.flatMap(({ dag, companions }) => (dag ? [dag, ...companions] : companions)))];
+  const dags = [...new Set(rows.flatMap(plannedDagsOf))];
   if (!dags[0]) throw new UserError("No DAG stands for this definition.");
 
   const { files } = await generate(analysis, dags);

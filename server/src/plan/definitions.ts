@@ -1,7 +1,7 @@
 import type { Asset, Check, Job, Origin, Schedule, Sensor } from "../dagster/model";
 import type { Span } from "../python/syntax/span";
 import { Unknown } from "../python/values";
-import type { RowSubject } from "./types";
+import type { PlannedDag, Row, RowSubject } from "./types";
 
 export function definitionOf(subject: RowSubject): Asset | Check | Job | Schedule | Sensor {
   switch (subject.kind) {
@@ -16,6 +16,11 @@ export function definitionOf(subject: RowSubject): Asset | Check | Job | Schedul
     default:
       return subject.asset;
   }
+}
+
+/** The DAG that does a row's work, then those that it needs. */
+export function plannedDagsOf({ dag, companions }: Row): readonly PlannedDag[] {
+  return dag ? [dag, ...companions] : companions;
 }
 
 /** The first of these arguments that was passed, or else the definition's name. */

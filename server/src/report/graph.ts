@@ -1,8 +1,9 @@
-import { addTo } from "../collections";
+import { indexBy, perObject } from "../collections";
 import type { Asset, Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { eventPartitions } from "../plan/events";
 import { assetsAwaitedBy } from "../plan/expressions";
+import { plannedDagsOf } from "../plan/definitions";
 import type { PlannedDag, Row } from "../plan/types";
 
 export interface GraphNode {
@@ -35,14 +36,9 @@ function namesAwaitedBy({ schedule, guards }: PlannedDag): string[] {
 
 /** The rows of the conditions and sensors that start each DAG. */
 function triggersByDag(rows: readonly Row[]): Map<PlannedDag, Row[]> {
-  const triggers = new Map<PlannedDag, Row[]>();
-  for (const row of rows) {
-    if (row.subject.kind !== "condition" && row.subject.kind !== "sensor") continue;
-    for (const dag of [...(row.dag ? [row.dag] : []), ...row.companions]) {
-      addTo(triggers, dag, row);
-    }
-  }
-  return triggers;
+  return indexBy(rows, (row) =>
+    row.subject.kind === "condition" || row.subject.kind === "sensor" ? plannedDagsOf(row) : [],
+  );
 }
 
 export function assetGraphOf({ plan, dagster, comparison, settings }: Analysis): AssetGraph {
@@ -50,6 +46,9 @@ export function assetGraphOf({ plan, dagster, comparison, settings }: Analysis):
     plan.rows.flatMap((row) => (row.subject.kind === "asset" ? [[row.subject.asset, row]] : [])),
   );
   const triggers = triggersByDag(plan.rows);
+  const namesThatStart = perObject(
+    (dag: PlannedDag) => new Set(triggers.get(dag)?.flatMap(plannedDagsOf).flatMap(namesAwaitedBy)),
+  );
   const nodes = new Map<string, GraphNode>();
   const edges: GraphEdge[] = [];
 
@@ -79,16 +78,13 @@ export function assetGraphOf({ plan, dagster, comparison, settings }: Analysis):
       keyed: asset.partitions !== undefined,
     });
     const startedBy = (row.dag && triggers.get(row.dag)) ?? [];
-    const awaited = new Set(
-      startedBy.flatMap(({ dag, companions }) => [...(dag ? [dag] : []), ...companions]).flatMap(namesAwaitedBy),
-    );
     for (const key of new Set(asset.deps.map((dep) => dep.key))) {
       const upstream = resolve(key);
       if (upstream === asset) continue;
       const upstreamRow = upstream && rowsByAsset.get(upstream);
       const from = upstreamRow?.id ?? `${row.location.name} ${key}`;
       if (!upstreamRow) nodes.set(from, { id: from, name: key, rowId: null, dagId: null, keyed: false });
-      const isAwaited = awaited.has(plan.airflowAsset(key).name);
+      const isAwaited = row.dag !== undefined && namesThatStart(row.dag).has(plan.airflowAsset(key).name);
       edges.push({
         from,
         to: row.id,

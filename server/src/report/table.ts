@@ -3,6 +3,7 @@ import type { Unfinished } from "../emit/types";
 import { displayPath } from "../paths";
 import type { Analysis } from "../plan/analysis";
 import type { TranslationStatus } from "../plan/compare/types";
+import { plannedDagsOf } from "../plan/definitions";
 import type { Alternative, Row, RowSubject, TranslationClass } from "../plan/types";
 import { lineOf } from "../python/syntax/span";
 import type { Findings } from "../rules/run";
@@ -144,10 +145,11 @@ function unfinishedByRow(analysis: Analysis, unfinished: readonly Unfinished[]):
     const text = unfinishedText(analysis, place);
     for (const owner of owners) reasons.set(owner, (reasons.get(owner) ?? new Set<string>()).add(text));
   }
-  return ({ subject, dag, companions }) => {
+  return (row) => {
+    const { subject } = row;
     const owners =
-      subject.kind === "asset" ? [subject.asset] : subject.kind === "check" ? [subject.check] : [dag, ...companions];
-    return owners.flatMap((owner) => [...((owner && reasons.get(owner)) ?? [])]);
+      subject.kind === "asset" ? [subject.asset] : subject.kind === "check" ? [subject.check] : plannedDagsOf(row);
+    return owners.flatMap((owner) => [...(reasons.get(owner) ?? [])]);
   };
 }
 

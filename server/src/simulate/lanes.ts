@@ -2,6 +2,7 @@
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { eventPartitions } from "../plan/events";
+import { plannedDagsOf } from "../plan/definitions";
 import type { PlannedDag, PlannedTask, Row } from "../plan/types";
 import { DEFAULT_MAX_ACTIVE_RUNS, type DagDescription, type TaskDescription } from "./airflow/description";
 import type { Trigger } from "./dagster/triggers";
@@ -74,10 +75,6 @@ function describeOnce(source: PlannedDag | Row, analysis: Analysis, describe: ()
     source,
     describe,
   );
-}
-
-export function plannedDagsOf({ dag, companions }: Row): PlannedDag[] {
-  return dag ? [dag, ...companions] : [...companions];
 }
 
 function plannedProbe(trigger: Trigger): Probe {

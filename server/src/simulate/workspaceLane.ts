@@ -1,4 +1,5 @@
 // The DAGs that are really in the workspace. Where a trigger has none yet, its translation stands in.
+import { plannedDagsOf } from "../plan/definitions";
 import { inDependencyOrder } from "../collections";
 import type { AirflowDag, AirflowTask } from "../airflow/model";
 import type { Key } from "../dagster/model";
@@ -8,7 +9,7 @@ import { assetsAwaitedBy } from "../plan/expressions";
 import { DEFAULT_MAX_ACTIVE_RUNS, type DagDescription, type TaskDescription } from "./airflow/description";
 import { getOrCreate } from "./getOrCreate";
 import type { Trigger } from "./dagster/triggers";
-import { plannedDagsOf, type Lane, type Probe } from "./lanes";
+import type { Lane, Probe } from "./lanes";
 
 export interface WorkspaceLane extends Lane {
   /** Why a trigger's own DAG is left out. */

@@ -2,6 +2,7 @@ import { addTo } from "../../collections";
 import { displayPath } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
 import { fingerprintsOf, originLines, stamped } from "../../plan/provenance";
+import { plannedDagsOf } from "../../plan/definitions";
 import type { PlannedDag } from "../../plan/types";
 import { pyComment } from "../python/literals";
 import type { GeneratedFile } from "../types";
@@ -55,7 +56,7 @@ function choicesByDag({ plan, settings }: Analysis): Map<PlannedDag, [string, st
   for (const row of settings.choices.size > 0 ? plan.rows : []) {
     const choice = settings.choices.get(row.choiceKey);
     if (choice === undefined || !row.dag) continue;
-    for (const dag of [row.dag, ...row.companions]) addTo(choices, dag, [row.choiceKey, choice]);
+    for (const dag of plannedDagsOf(row)) addTo(choices, dag, [row.choiceKey, choice]);
   }
   return choices;
 }

@@ -7,6 +7,7 @@ import { type Keying, keyingOf, producersOf } from "../../airflow/tasks/outletKe
 import type { CodeLocation } from "../../dagster/model";
 import { eventPartitions } from "../events";
 
+import { plannedDagsOf } from "../definitions";
 import type { PlannedDag, Row } from "../types";
 import { assetsOf } from "./behaviour";
 import { placeIn } from "./guards";
@@ -34,8 +35,7 @@ export class Translations {
     const { plan, dagster } = sides;
     this.rowsById = new Map(plan.rows.map((row) => [row.id, row]));
     this.plannedById = new Map(plan.dags.map((dag) => [dag.id, dag]));
-    for (const row of plan.rows)
-      for (const dag of row.dag ? [row.dag, ...row.companions] : row.companions) addTo(this.rowsByDag, dag, row);
+    for (const row of plan.rows) for (const dag of plannedDagsOf(row)) addTo(this.rowsByDag, dag, row);
     const dagsterUris = new Set<string>();
     for (const asset of dagster.locations.flatMap((location) => [...location.assets.values()])) {
       const { uri } = plan.airflowAsset(asset.key);
