@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timezone
 from typing import Any
 
-from airflow.sdk import Asset, Variable, get_current_context
+from airflow.sdk import Asset, get_current_context
+
+from include import variables
 
 
 def events(asset: Asset, since: datetime | None = None) -> list[Any]:
@@ -55,7 +57,7 @@ def now() -> datetime:
 
 def never_materialized(asset: Asset) -> bool:
     """Whether the asset is one that Dagster is known not to have produced."""
-    return asset.name in Variable.get("never_materialized", [], deserialize_json=True)
+    return asset.name in variables.read("never_materialized", [])
 
 
 def pinned(variable: str, first_value: Callable[[], Any]) -> Any:
@@ -63,11 +65,11 @@ def pinned(variable: str, first_value: Callable[[], Any]) -> Any:
 
     A run by hand keeps nothing: it can be a trial, long before the cutover.
     """
-    value = Variable.get(variable, None, deserialize_json=True)
+    value = variables.read(variable)
     if value is None:
         value = first_value()
         if not started_by_hand():
-            Variable.set(variable, value, serialize_json=True)
+            variables.write(variable, value)
     return value
 
 
@@ -77,4 +79,4 @@ def pinned_instant(variable: str, first_value: Callable[[], datetime]) -> dateti
 
 def pin_no_later(variable: str, instant: datetime) -> None:
     if instant.timestamp() < pinned_instant(variable, lambda: instant).timestamp():
-        Variable.set(variable, instant.isoformat(), serialize_json=True)
+        variables.write(variable, instant.isoformat())

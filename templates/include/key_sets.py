@@ -14,10 +14,9 @@ import random
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
 from uuid import uuid4
 
-from airflow.sdk import Variable
+from include import variables
 
 #: A task that takes longer than this to write its change writes it again.
 WRITE_SECONDS = 60
@@ -52,29 +51,29 @@ def change_keys(name: str, present: Mapping[str, bool]) -> None:
     while not _write_as(name, number := _first_free(name, number), change):
         time.sleep(random.random())
     # Overwriting a newer summary does no harm: readers catch up from any of them.
-    _set(f"{name}.summary", asdict(_summarize(name)))
+    variables.write(f"{name}.summary", asdict(_summarize(name)))
 
 
 def _write_as(name: str, number: int, change: list[tuple[str, bool]]) -> bool:
     """Lamport's splitter: of the tasks that try for a number, at most one gets it."""
     me, started = uuid4().hex, time.time()
-    _set(f"{name}.claim", me)
+    variables.write(f"{name}.claim", me)
     if _is_taken(name, number):
         return False
-    _set(f"{name}.change.{number}.taken", True)
-    if _get(f"{name}.claim") != me:
+    variables.write(f"{name}.change.{number}.taken", True)
+    if variables.read(f"{name}.claim") != me:
         return False
-    _set(f"{name}.change.{number}", change)
+    variables.write(f"{name}.change.{number}", change)
     return time.time() - started < WRITE_SECONDS
 
 
 def _summarize(name: str) -> _Summary:
-    saved = _Summary(**_get(f"{name}.summary") or {})
+    saved = _Summary(**variables.read(f"{name}.summary") or {})
     end = _first_free(name, saved.next_number)
     now = time.time()
     unread = [*saved.awaited, *((n, now) for n in range(saved.next_number, end))]
     # Newest first, so that no change is seen without those that were made before it.
-    found = {n: _get(f"{name}.change.{n}") for n, _ in reversed(unread)}
+    found = {n: variables.read(f"{name}.change.{n}") for n, _ in reversed(unread)}
     changes = dict(saved.changes)
     for number, _ in unread:
         for key, there in found[number] or ():
@@ -86,7 +85,7 @@ def _summarize(name: str) -> _Summary:
 
 
 def _keys(name: str, summary: _Summary) -> list[str]:
-    present = dict.fromkeys(_get(name) or (), True) | dict(summary.changes)
+    present = dict.fromkeys(variables.read(name) or (), True) | dict(summary.changes)
     return [key for key, there in present.items() if there]
 
 
@@ -97,12 +96,4 @@ def _first_free(name: str, number: int) -> int:
 
 
 def _is_taken(name: str, number: int) -> bool:
-    return bool(_get(f"{name}.change.{number}.taken"))
-
-
-def _get(variable: str) -> Any:
-    return Variable.get(variable, None, deserialize_json=True)
-
-
-def _set(variable: str, value: Any) -> None:
-    Variable.set(variable, value, serialize_json=True)
+    return bool(variables.read(f"{name}.change.{number}.taken"))

@@ -8,8 +8,7 @@ from itertools import islice, pairwise, product, takewhile
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from airflow.sdk import Variable
-
+from include import variables
 from include.cron import covers_every_hour, last_tick, ticks
 from include.key_sets import change_keys, read_keys
 
@@ -238,8 +237,7 @@ class DynamicPartitions(Partitions):
         return read_keys(f"partitions.{self.name}")
 
     def keys_at_cutover(self) -> list[str]:
-        name = f"partitions.{self.name}.before_cutover"
-        return Variable.get(name, [], deserialize_json=True)
+        return variables.read(f"partitions.{self.name}.before_cutover", [])
 
     def build_add_request(self, partition_keys: Sequence[str]) -> KeyChange:
         return KeyChange(self.name, added=partition_keys)

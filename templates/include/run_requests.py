@@ -16,16 +16,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator
-from airflow.sdk import (
-    Asset,
-    AssetAlias,
-    TaskGroup,
-    Variable,
-    XComArg,
-    get_current_context,
-    task,
-)
+from airflow.sdk import Asset, AssetAlias, TaskGroup, XComArg, get_current_context, task
 
+from include import variables
 from include.config import plain_config
 from include.keys import AssetKey
 from include.results import as_json
@@ -131,12 +124,12 @@ def sensor_runs(
         if left_over := _left_over():
             context["ti"].xcom_push("state", {})
             return _capped(left_over)
-        used = Variable.get(run_keys, [], deserialize_json=True)
+        used = variables.read(run_keys, [])
         tick.begin(
             name=name,
-            cursor=Variable.get(cursor, None) or None,
+            cursor=variables.read_text(cursor) or None,
             last_run_key=used[-1] if used else None,
-            last_completed=Variable.get(last_tick, None, deserialize_json=True),
+            last_completed=variables.read(last_tick),
         )
         result = _as_result(evaluate())
         for event in result.asset_events or ():
@@ -165,13 +158,13 @@ def sensor_runs(
         if not state:
             return
         if state["run_keys"]:
-            used = Variable.get(run_keys, [], deserialize_json=True)
+            used = variables.read(run_keys, [])
             every = list(dict.fromkeys([*used, *state["run_keys"]]))
-            Variable.set(run_keys, every, serialize_json=True)
+            variables.write(run_keys, every)
         # An old run that is cleared must not take the cursor back.
-        if state["follows"] == Variable.get(last_tick, None, deserialize_json=True):
-            Variable.set(cursor, state["cursor"])
-            Variable.set(last_tick, time.time(), serialize_json=True)
+        if state["follows"] == variables.read(last_tick):
+            variables.write_text(cursor, state["cursor"])
+            variables.write(last_tick, time.time())
 
     with TaskGroup(task_id) as group:
         found = requests()

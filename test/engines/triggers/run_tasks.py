@@ -6,27 +6,16 @@ from datetime import datetime, timedelta, timezone
 from types import SimpleNamespace
 
 from airflow.dag_processing.dagbag import DagBag
-from airflow.sdk import Variable
+from airflow.sdk.exceptions import AirflowRuntimeError
 from airflow.sdk.execution_time.context import set_current_context
+from variable_server import VariableServer
 
 asked = json.load(sys.stdin)
 bag = DagBag(asked["folder"])
 assert not bag.import_errors, bag.import_errors
 NOW = datetime.now(timezone.utc)
-variables = {}
-
-
-def get_variable(key, default=None, deserialize_json=False):
-    if key not in variables:
-        return default
-    return json.loads(variables[key]) if deserialize_json else variables[key]
-
-
-def set_variable(key, value, serialize_json=False):
-    variables[key] = json.dumps(value) if serialize_json else value
-
-
-Variable.get, Variable.set = get_variable, set_variable
+server = VariableServer()
+variables = server.values
 
 
 def event(given):
@@ -121,9 +110,19 @@ def observe(step):
 def play(steps):
     variables.clear()
     actions = {"guard": guard, "poll": poll, "save": save, "variable": lambda step: variables.get(step["name"])}
-    actions["set"] = lambda step: set_variable(step["name"], step["value"], serialize_json=True)
+    actions["set"] = lambda step: variables.update({step["name"]: step.get("text") or json.dumps(step["value"], indent=2)})
     actions["observe"] = observe
-    return [actions[step["do"]](step) for step in steps]
+
+    def perform(step):
+        server.unreachable = step.get("unreachable", ())
+        try:
+            return actions[step["do"]](step)
+        except AirflowRuntimeError as error:
+            return error.error.error.value
+        except ValueError as error:
+            return str(error)
+
+    return [perform(step) for step in steps]
 
 
 writers = {

@@ -230,6 +230,46 @@ describe("the tasks of generated DAGs, without a scheduler", () => {
     (results) => assert.equal(results.at(-1), "2"),
   );
 
+  const without = (name: string, step: object) => ({ ...step, unreachable: [name] });
+  const OUTAGE = "API_SERVER_ERROR";
+  playing(
+    "a poll that cannot read a part of its state fails, and changes nothing",
+    [
+      poll("batches", "1"),
+      ...["cursor", "run_keys", "last_tick"].map((part) => without(`sensor.batches.${part}`, poll("batches", "2"))),
+      variable("sensor.batches.cursor"),
+      ...["", ".summary", ".change.0.taken"].map((part) => without(`partitions.files${part}`, poll("new_files", "1"))),
+    ],
+    ([, ...results]) => assert.deepEqual(results, [OUTAGE, OUTAGE, OUTAGE, "1", OUTAGE, OUTAGE, OUTAGE]),
+  );
+
+  playing(
+    "so do guards and watchdogs",
+    [
+      without("never_materialized", once([], { key: "2025-03-05" })),
+      without("airflow_fills_from.once", once([], { key: "2025-03-05" })),
+      without("watched_since.watched", watch([])),
+    ],
+    [OUTAGE, OUTAGE, OUTAGE],
+  );
+
+  playing(
+    "state is read as `Variable.set` stores it, and text that is not JSON is refused by name",
+    [
+      { do: "set", name: "partitions.files", value: numbers(2499) },
+      poll("new_files", "1"),
+      { do: "set", name: "partitions.files", text: "['a']" },
+      poll("new_files", "2"),
+    ],
+    ([, runs, , refusal]) => {
+      assert.deepEqual(
+        runs.map(({ partition_key }) => partition_key),
+        ["2499"],
+      );
+      assert.match(refusal, /^The Variable partitions.files must hold JSON/);
+    },
+  );
+
   it("a first window, run keys and observed versions have one writer at a time", () => {
     const single = Object.keys(answer.writers).filter((task) => answer.writers[task] === 1);
     assert.deepEqual(single.sort(), [

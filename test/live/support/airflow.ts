@@ -45,6 +45,8 @@ export interface LiveOptions {
  */
 export class LiveAirflow {
   readonly home = writeProject();
+  /** Of the API server. */
+  url: string;
   private readonly services = new Services(this.home);
   private env: NodeJS.ProcessEnv;
   private ask: (operation: string, args?: object) => Promise<any>;
@@ -63,7 +65,7 @@ export class LiveAirflow {
 
   private async launch(folder: string, { dagIds, env, triggerer }: LiveOptions) {
     const port = await freePort();
-    const url = `http://127.0.0.1:${port}`;
+    const url = (this.url = `http://127.0.0.1:${port}`);
     const database = join(this.home, "airflow.db");
     const settings = {
       CORE__LOAD_EXAMPLES: "False",
