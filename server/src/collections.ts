@@ -7,16 +7,24 @@ export function indexBy<T, Term>(items: Iterable<T>, termsOf: (item: T) => Itera
   return index;
 }
 
+interface Store<K, V> {
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
+/** The value of a key in a map or a weak map, made and stored if there is none. */
+export function getOrCreate<K, V>(map: Store<K, V>, key: K, create: (key: K) => V): V {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = create(key)));
+  return value;
+}
+
 /** Remembers a result for as long as the object that it was computed from lasts. */
 export function perObject<Source extends object, Result extends object>(
   compute: (source: Source) => Result,
 ): (source: Source) => Result {
   const results = new WeakMap<Source, Result>();
-  return (source) => {
-    let result = results.get(source);
-    if (!result) results.set(source, (result = compute(source)));
-    return result;
-  };
+  return (source) => getOrCreate(results, source, compute);
 }
 
 /**

@@ -1,11 +1,10 @@
-import { addTo } from "../collections";
+import { addTo, getOrCreate } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { eventPartitions } from "../plan/events";
 import type { Plan, PlannedDag } from "../plan/types";
 import type { Run } from "../time";
 import { simulateAirflow } from "./airflow/simulator";
-import { getOrCreate } from "./getOrCreate";
 import type { Trigger } from "./dagster/triggers";
 import { lastKey, type KeySpaces, type PartitionKey } from "./keySpace";
 import type { Lane } from "./lanes";

@@ -1,6 +1,6 @@
+import { getOrCreate } from "../collections";
 import type { Asset, CodeLocation, DagsterProject, Key, PartitionMapping } from "../dagster/model";
 import { mappingOf } from "../dagster/partitions";
-import { getOrCreate } from "./getOrCreate";
 import { KeySpaces, type KeySpace } from "./keySpace";
 
 /** An asset, once, however many code locations mention it. */

@@ -1,7 +1,7 @@
 // Dates and times as exports write them, and as spreadsheets write them back.
+import { getOrCreate } from "../collections";
 import { UserError } from "../userError";
 import { DAY, SECOND, parseInstant, strptime, wallOfDate } from "../zones";
-import { getOrCreate } from "./getOrCreate";
 
 const PLAIN_DATES = [
   "%Y-%m-%d",

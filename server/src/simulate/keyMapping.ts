@@ -1,6 +1,6 @@
+import { getOrCreate } from "../collections";
 import type { PartitionMapping } from "../dagster/model";
 import { childSpan, parentSpan, type Span, type WindowOffsets } from "../time";
-import { getOrCreate } from "./getOrCreate";
 import { TimeKeys, UNPARTITIONED, lastKey, subsetOfKeys, type KeySpace } from "./keySpace";
 import { NOTHING, intersection, isEmpty, rangesOf, unionOf, type Subset } from "./subset";
 

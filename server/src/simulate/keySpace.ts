@@ -1,3 +1,4 @@
+import { getOrCreate } from "../collections";
 import type { Partitions } from "../dagster/model";
 import { fingerprintOf, timePartitionsOf } from "../dagster/partitions";
 import {
@@ -12,7 +13,6 @@ import {
   type TimePartitions,
 } from "../time";
 import { SECOND } from "../zones";
-import { getOrCreate } from "./getOrCreate";
 import { NOTHING, isEmpty, rangeOf, rangesOf, unionOf, type Subset } from "./subset";
 
 /** Null stands for the whole of an unpartitioned asset. */

@@ -1,4 +1,5 @@
 // The DAGs of the translation's lane and of the naive one.
+import { getOrCreate } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { eventPartitions } from "../plan/events";
@@ -6,7 +7,6 @@ import { plannedDagsOf } from "../plan/definitions";
 import type { PlannedDag, PlannedTask, Row } from "../plan/types";
 import { DEFAULT_MAX_ACTIVE_RUNS, type DagDescription, type TaskDescription } from "./airflow/description";
 import type { Trigger } from "./dagster/triggers";
-import { getOrCreate } from "./getOrCreate";
 
 /** Where a trigger's runs show: in the runs of these DAGs, or with `asset`, in the task of theirs that updates it. */
 export interface Probe {

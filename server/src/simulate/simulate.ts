@@ -1,4 +1,4 @@
-import { groupBy } from "../collections";
+import { getOrCreate, groupBy } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
@@ -9,7 +9,6 @@ import { airflowRuns } from "./airflowRuns";
 import { TooMuchToSimulateError } from "./clock";
 import { simulateDagster } from "./dagster/simulator";
 import { Triggers, type Trigger } from "./dagster/triggers";
-import { getOrCreate } from "./getOrCreate";
 import { AssetGraph, type AssetNode } from "./graph";
 import { connectedGroups, runUp } from "./groups";
 import { naiveLane, translationLane, type Lane } from "./lanes";

@@ -1,13 +1,12 @@
 // The DAGs that are really in the workspace. Where a trigger has none yet, its translation stands in.
 import { plannedDagsOf } from "../plan/definitions";
-import { inDependencyOrder } from "../collections";
+import { getOrCreate, inDependencyOrder } from "../collections";
 import type { AirflowDag, AirflowTask } from "../airflow/model";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { behaviourOf } from "../plan/compare/behaviour";
 import { assetsAwaitedBy } from "../plan/expressions";
 import { DEFAULT_MAX_ACTIVE_RUNS, type DagDescription, type TaskDescription } from "./airflow/description";
-import { getOrCreate } from "./getOrCreate";
 import type { Trigger } from "./dagster/triggers";
 import type { Lane, Probe } from "./lanes";
 

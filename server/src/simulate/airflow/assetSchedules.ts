@@ -1,7 +1,7 @@
 // How asset events become runs, after airflow/assets/manager.py and the scheduler.
+import { getOrCreate } from "../../collections";
 import { assetsIn } from "../../plan/expressions";
 import type { AssetExpression, Mapper } from "../../plan/types";
-import { getOrCreate } from "../getOrCreate";
 import { keyMapperOf, type KeyMapper } from "./mappers";
 import type { Deployment } from "./simulator";
 

@@ -1,5 +1,4 @@
-import { addTo } from "../../collections";
-import { getOrCreate } from "../getOrCreate";
+import { addTo, getOrCreate } from "../../collections";
 import { subsetOfKeys, type KeySpace, type PartitionKey } from "../keySpace";
 import { union, type Subset } from "../subset";
 

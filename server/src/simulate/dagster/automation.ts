@@ -1,11 +1,10 @@
 // Dagster's automation sensor. The real one evaluates every condition every 30 seconds. This one evaluates a condition
 // when something that it looks at changes, and once more 30 seconds later, which gives the same requests.
-import { addTo, groupBy, inDependencyOrder } from "../../collections";
+import { addTo, getOrCreate, groupBy, inDependencyOrder } from "../../collections";
 import type { Check, CodeLocation, Key, PartitionMapping } from "../../dagster/model";
 import { dagsterTicksFrom, isLeapDayCron, type CronSchedule } from "../../time";
 import { DAY, SECOND } from "../../zones";
 import { Phase } from "../clock";
-import { getOrCreate } from "../getOrCreate";
 import type { AssetNode } from "../graph";
 import { Heap } from "../heap";
 import { keyMapping, type KeyMapping } from "../keyMapping";

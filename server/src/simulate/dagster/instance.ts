@@ -1,6 +1,5 @@
-import { inDependencyOrder } from "../../collections";
+import { getOrCreate, inDependencyOrder } from "../../collections";
 import { Phase, type Clock } from "../clock";
-import { getOrCreate } from "../getOrCreate";
 import type { AssetGraph, AssetNode } from "../graph";
 import type { PartitionKey } from "../keySpace";
 import type { Course, Outcome, Step, World } from "../world";

@@ -1,7 +1,6 @@
 // The rules of an AutoMaterializePolicy on unpartitioned assets, after auto_materialize_rule_impls.py.
-import { inDependencyOrder } from "../../collections";
+import { getOrCreate, inDependencyOrder } from "../../collections";
 import type { CodeLocation, Condition, LegacyRule } from "../../dagster/model";
-import { getOrCreate } from "../getOrCreate";
 import type { AssetGraph, AssetNode } from "../graph";
 import { NOTHING, isEmpty, type Subset } from "../subset";
 import { runsWithRoot, type Context } from "./conditions";

@@ -1,12 +1,11 @@
 // A row's Dagster trigger, in the terms of the simulator.
-import { addTo } from "../../collections";
+import { addTo, getOrCreate } from "../../collections";
 import { childrenOf, labelOf } from "../../dagster/conditions";
 import type { Asset, Condition, Key, Partitions, Schedule, Sensor } from "../../dagster/model";
 import { timePartitionsOf } from "../../dagster/partitions";
 import type { Plan, Row } from "../../plan/types";
 import { Unknown } from "../../python/values";
 import { isLeapDayCron, type CronSchedule } from "../../time";
-import { getOrCreate } from "../getOrCreate";
 import type { AssetGraph, AssetNode } from "../graph";
 import { isSimulatedOperand, targetsOf } from "./conditions";
 import { legacyProblem, legacyWatches } from "./legacy";
