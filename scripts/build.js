@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.js";
 
+const BUNDLE = "server/dist/bundle.js";
 const WASM = {
   "node_modules/tree-sitter-python/tree-sitter-python.wasm": "grammars/tree-sitter-python.wasm",
   "node_modules/web-tree-sitter/web-tree-sitter.wasm": "grammars/web-tree-sitter.wasm",
@@ -21,7 +22,10 @@ const results = await Promise.all([
   build({
     ...forNode,
     entryPoints: ["server/src/launch/bundle.ts"],
-    outfile: "server/dist/bundle.cjs",
+    outfile: BUNDLE,
+    format: "cjs",
+    banner: { js: "(function (require, __filename, __dirname, bundleUrl) {" },
+    footer: { js: "})" },
     // The launcher runs the bundle as a script, which has no `import`.
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "bundleUrl" },
@@ -41,6 +45,10 @@ const results = await Promise.all([
     loader: { ".ttf": "file" },
   }),
 ]);
+
+// The launcher needs ASCII, and esbuild escapes everything but regular expressions.
+const escape = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync(BUNDLE, readFileSync(BUNDLE, "utf8").replace(/[\u0080-\uffff]/g, escape));
 
 writeNotices([...Object.keys(WASM), ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs))]);
 

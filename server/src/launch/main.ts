@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 /**
  * Starts the bundle. Most of a short run would go into compiling code that runs once, so the build stores the bytecode
- * of a typical run beside the bundle. Another version of Node refuses that bytecode, and compiles as usual.
+ * of a typical run beside the bundle. Any other build of Node finds none, and compiles as usual.
  */
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -9,16 +9,16 @@ import { pathToFileURL } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
-const bundle = join(__dirname, "bundle.cjs");
-const bytecode = join(__dirname, "bundle.bytecode");
+const bundle = join(__dirname, "bundle.js");
+// V8's own check passes bytecode from another patch release of Node, and then crashes on it.
+const runtime = [process.version, process.versions.v8, process.platform, process.arch].join("-");
+const bytecode = join(__dirname, `bundle.${runtime}.bytecode`);
 
-const script = new Script(
-  `(function (require, __filename, __dirname, bundleUrl) {${readFileSync(bundle, "utf8")}\n})`,
-  {
-    filename: bundle,
-    cachedData: existsSync(bytecode) ? readFileSync(bytecode) : undefined,
-  },
-);
+// The bundle is one function, in ASCII, which Latin-1 reads without a copy.
+const script = new Script(readFileSync(bundle, "latin1"), {
+  filename: bundle,
+  cachedData: existsSync(bytecode) ? readFileSync(bytecode) : undefined,
+});
 if (process.env.DAGSHIFT_STORE_BYTECODE) {
   process.on("exit", () => writeFileSync(bytecode, script.createCachedData()));
 } else if (process.argv.includes("check") || process.argv.includes("inventory")) {
