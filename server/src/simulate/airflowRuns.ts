@@ -1,31 +1,33 @@
-import { addTo, getOrCreate } from "../collections";
+import { addTo, getOrCreate, perObject } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { eventPartitions } from "../plan/events";
 import type { Plan, PlannedDag } from "../plan/types";
 import type { Run } from "../time";
-import { simulateAirflow } from "./airflow/simulator";
+import { simulateAirflow, type StartListener } from "./airflow/simulator";
 import type { Trigger } from "./dagster/triggers";
 import { lastKey, type KeySpaces, type PartitionKey } from "./keySpace";
 import type { Lane } from "./lanes";
 import type { OutsideUpdate, World } from "./world";
 
-const producerIndexes = new WeakMap<Plan, ReadonlyMap<string, PlannedDag>>();
-
-function plannedProducer(plan: Plan, uri: string): PlannedDag | undefined {
-  const index = (): Map<string, PlannedDag> =>
-    new Map(
-      plan.dags.flatMap((dag) => dag.tasks.flatMap(({ outlets }) => outlets.map(({ uri }) => [uri, dag] as const))),
-    );
-  return getOrCreate(producerIndexes, plan, index).get(uri);
-}
+const producersByUri = perObject(
+  (plan: Plan): ReadonlyMap<string, PlannedDag> =>
+    new Map(plan.dags.flatMap((dag) => dag.tasks.flatMap(({ outlets }) => outlets.map(({ uri }) => [uri, dag])))),
+);
 
 /** An update from outside has a key if the asset's planned DAG would have given it one. */
 function eventKey({ node, key, at }: OutsideUpdate, { plan, settings }: Analysis, spaces: KeySpaces): PartitionKey {
-  const producer = plannedProducer(plan, plan.airflowAsset(node.key).uri);
+  const producer = producersByUri(plan).get(plan.airflowAsset(node.key).uri);
   if (!producer) return settings.airflowVersion >= "3.2" ? key : null;
   const partitions = eventPartitions(producer, node.asset?.partitions !== undefined, settings.airflowVersion);
   return partitions ? (key ?? lastKey(spaces.of(partitions), at) ?? null) : null;
+}
+
+function recorderOf(trigger: Trigger, runs: Run[]): StartListener {
+  const hidesKeys = trigger.kind !== "condition" && trigger.keys === "computed";
+  return (at, keys) => {
+    for (const key of hidesKeys ? keys.slice(0, 1).map(() => null) : keys) runs.push({ at, key });
+  };
 }
 
 /** The runs of each trigger that has this lane. With `unpauseAt`, Airflow does nothing before then. */
@@ -37,25 +39,22 @@ export function airflowRuns(
   unpauseAt: number | undefined,
 ): Map<Trigger, Run[]> {
   const runs = new Map<Trigger, Run[]>();
-  const probed = new Map<string, Map<Key | undefined, Trigger[]>>();
+  const probed = new Map<string, Map<Key | undefined, StartListener[]>>();
   for (const [trigger, { dagIds, asset }] of lane.probes) {
-    runs.set(trigger, []);
-    for (const id of dagIds)
-      addTo(
-        getOrCreate(probed, id, () => new Map()),
-        asset,
-        trigger,
-      );
+    const record = recorderOf(
+      trigger,
+      getOrCreate(runs, trigger, () => []),
+    );
+    for (const id of dagIds) {
+      const byAsset = getOrCreate(probed, id, () => new Map());
+      addTo(byAsset, asset, record);
+    }
   }
   if (runs.size === 0) return runs;
 
   const uriOf = (key: Key): string => analysis.plan.airflowAsset(key).uri;
   const replayed = new Map([...world.replayed].map(([key, filledAt]) => [uriOf(key), filledAt]));
   const from = unpauseAt ?? world.span.from;
-  const record = (trigger: Trigger, at: number, keys: readonly PartitionKey[]): void => {
-    const hidesKeys = trigger.kind !== "condition" && trigger.keys === "computed";
-    for (const key of hidesKeys ? keys.slice(0, 1).map(() => null) : keys) addTo(runs, trigger, { at, key });
-  };
   simulateAirflow(lane.dags, {
     span: { from, to: world.span.to },
     unpause: unpauseAt !== undefined,
@@ -71,11 +70,11 @@ export function airflowRuns(
       })),
     isReplayed: (uri) => replayed.has(uri),
     filledAt: (uri) => replayed.get(uri) ?? from,
-    isListed: (dag, { assets }) => assets.some((asset) => probed.get(dag.id)?.has(asset)),
-    onStart(dag, task, at, keys) {
+    listenerOf(dag, task) {
       const byAsset = probed.get(dag.id);
-      for (const asset of task?.assets ?? [undefined])
-        for (const trigger of byAsset?.get(asset) ?? []) record(trigger, at, keys);
+      const listeners = (task?.assets ?? [undefined]).flatMap((asset) => byAsset?.get(asset) ?? []);
+      if (listeners.length < 2) return listeners[0];
+      return (at, keys) => listeners.forEach((listener) => listener(at, keys));
     },
   });
   return runs;

@@ -96,3 +96,16 @@ export function keyMapping(parent: KeySpace, child: KeySpace, mapping: Partition
   if (parent.time || child.time) return everything;
   return keyByKey(parent, child, (up, down) => up.split("|").some((part) => down.split("|").includes(part)));
 }
+
+/** Time mappings remember their answers, so dependencies of one shape share one. */
+export class KeyMappings {
+  private readonly byParent = new Map<KeySpace, Map<KeySpace, Map<string, KeyMapping>>>();
+
+  of(parent: KeySpace, child: KeySpace, mapping: PartitionMapping): KeyMapping {
+    const create = (): KeyMapping => keyMapping(parent, child, mapping);
+    if (mapping.kind !== "time") return create();
+    const byChild = getOrCreate(this.byParent, parent, () => new Map());
+    const byOffsets = getOrCreate(byChild, child, () => new Map());
+    return getOrCreate(byOffsets, `${mapping.startOffset} ${mapping.endOffset}`, create);
+  }
+}

@@ -1,5 +1,5 @@
 // The DAGs of the translation's lane and of the naive one.
-import { getOrCreate } from "../collections";
+import { getOrCreate, perObject } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { eventPartitions } from "../plan/events";
@@ -66,15 +66,11 @@ function describePlanned(dag: PlannedDag, { plan, settings }: Analysis): DagDesc
   return { id, schedule, keys, guards, timing, maxActiveRuns, tasks: [...tasks.values()] };
 }
 
-const descriptions = new WeakMap<Analysis, Map<PlannedDag | Row, DagDescription>>();
+const descriptionsIn = perObject((_: Analysis) => new Map<PlannedDag | Row, DagDescription>());
 
 /** Describes a translation's DAG, or a row's look-alike, once for all simulations: it can have thousands of tasks. */
 function describeOnce(source: PlannedDag | Row, analysis: Analysis, describe: () => DagDescription): DagDescription {
-  return getOrCreate(
-    getOrCreate(descriptions, analysis, () => new Map()),
-    source,
-    describe,
-  );
+  return getOrCreate(descriptionsIn(analysis), source, describe);
 }
 
 function plannedProbe(trigger: Trigger): Probe {

@@ -1,4 +1,4 @@
-import { getOrCreate, groupBy } from "../collections";
+import { groupBy, perObject } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
@@ -132,7 +132,7 @@ function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, 
 }
 
 /** Hovers simulate one project again and again. */
-const triggersByAnalysis = new WeakMap<Analysis, Triggers>();
+const triggersOf = perObject(({ plan, dagster }: Analysis) => new Triggers(plan, new AssetGraph(dagster)));
 
 function stageOf(analysis: Analysis, scenario: Scenario, graph: AssetGraph): Stage {
   return {
@@ -148,11 +148,7 @@ function stageOf(analysis: Analysis, scenario: Scenario, graph: AssetGraph): Sta
 /** The runs of each trigger on Dagster and on each way of writing it in Airflow. Throws `UserError`. */
 export function simulate(analysis: Analysis, scenario: Scenario): Simulation {
   checkScenario(scenario, analysis);
-  const triggers = getOrCreate(
-    triggersByAnalysis,
-    analysis,
-    () => new Triggers(analysis.plan, new AssetGraph(analysis.dagster)),
-  );
+  const triggers = triggersOf(analysis);
   const stage = stageOf(analysis, scenario, triggers.graph);
   const rowIds = scenario.rowIds && new Set(scenario.rowIds);
   const results = new Map<string, SimulatedTrigger>();

@@ -1,7 +1,7 @@
 // The DAGs that are really in the workspace. Where a trigger has none yet, its translation stands in.
 import { plannedDagsOf } from "../plan/definitions";
-import { getOrCreate, inDependencyOrder } from "../collections";
-import type { AirflowDag, AirflowTask } from "../airflow/model";
+import { getOrCreate, inDependencyOrder, perObject } from "../collections";
+import type { AirflowDag, AirflowProject, AirflowTask } from "../airflow/model";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import { behaviourOf } from "../plan/compare/behaviour";
@@ -63,6 +63,8 @@ function probeOf(trigger: Trigger, matched: readonly DagDescription[]): Probe {
   return { dagIds: (named.length > 0 ? named : matched.filter(({ id }) => !companions.has(id))).map(({ id }) => id) };
 }
 
+const dagsById = perObject(({ dags }: AirflowProject) => new Map(dags.map((dag) => [dag.id, dag])));
+
 export function workspaceLane(group: readonly Trigger[], translation: Lane, analysis: Analysis): WorkspaceLane {
   const { airflow, comparison, plan } = analysis;
   const probes = new Map<Trigger, Probe>();
@@ -74,11 +76,8 @@ export function workspaceLane(group: readonly Trigger[], translation: Lane, anal
   const keysByUri = new Map(nodes.map(({ key }) => [uriOf(key), key]));
   const planned = new Map(translation.dags.map((dag) => [dag.id, dag]));
   const described = new Map<AirflowDag, DagDescription>();
-  const describe = (dag: AirflowDag): DagDescription => {
-    const description = described.get(dag) ?? describeReal(dag, planned.get(dag.id), keysByUri, analysis);
-    described.set(dag, description);
-    return description;
-  };
+  const describe = (dag: AirflowDag): DagDescription =>
+    getOrCreate(described, dag, () => describeReal(dag, planned.get(dag.id), keysByUri, analysis));
 
   const real = new Set<AirflowDag>();
   const standIns = new Map(planned);
@@ -93,7 +92,7 @@ export function workspaceLane(group: readonly Trigger[], translation: Lane, anal
     for (const dag of dags) real.add(dag);
     for (const { id } of plannedDagsOf(trigger.row)) {
       standIns.delete(id);
-      const namesake = dagsById(analysis).get(id);
+      const namesake = dagsById(airflow).get(id);
       if (namesake) real.add(namesake);
     }
   }
@@ -109,10 +108,4 @@ export function workspaceLane(group: readonly Trigger[], translation: Lane, anal
   };
   for (const dag of inDependencyOrder(real, producersFor).ordered) standIns.set(dag.id, describe(dag));
   return { dags: [...standIns.values()], probes, unreadable };
-}
-
-const indexes = new WeakMap<object, ReadonlyMap<string, AirflowDag>>();
-
-function dagsById({ airflow }: Analysis): ReadonlyMap<string, AirflowDag> {
-  return getOrCreate(indexes, airflow, () => new Map(airflow.dags.map((dag) => [dag.id, dag])));
 }

@@ -81,15 +81,26 @@ export class Work {
     return { step, start, end, state: "succeeded", again: pause === undefined ? undefined : end + pause };
   }
 
-  /** How a run of these steps goes from any start. Undisturbed, it takes no longer to tell for a job of thousands. */
-  courseOf<S extends Step>(steps: readonly S[], isOfInterest: (step: S) => boolean): (start: number) => Course<S> {
-    const from = (start: number): Course<S> => {
+  /**
+   * How a run of these steps goes from any start. A step stands in its outcome as what `interestIn` makes of it, and is
+   * left out if that is nothing. Undisturbed, it takes no longer to tell for a job of thousands.
+   */
+  courseOf<S extends Step, T>(
+    steps: readonly S[],
+    interestIn: (step: S) => T | undefined,
+  ): (start: number) => Course<T> {
+    let interests: readonly (T | undefined)[] | undefined;
+    const from = (start: number): Course<T> => {
       const all = this.run(steps, start);
       const end = all.reduce((latest, each) => Math.max(latest, each.end), start);
-      return { outcomes: all.filter(({ step }) => isOfInterest(step)), end };
+      const outcomes = (interests ??= steps.map(interestIn)).flatMap((step, index) => {
+        const outcome = all[index];
+        return step === undefined || !outcome ? [] : { ...outcome, step };
+      });
+      return { outcomes, end };
     };
     if (this.disturbances.size > 0) return from;
-    let usual: Course<S> | undefined;
+    let usual: Course<T> | undefined;
     return (start) => {
       usual ??= from(0);
       const shift = (offset: number): number => (offset === 0 ? start : floorTo(start, SECOND) + offset);

@@ -90,6 +90,24 @@ defs = dg.Definitions(assets=[totals])
     assert.deepEqual(ours, real);
   });
 
+  it("looks through a virtual dep when the condition says so", async () => {
+    const source = `import dagster as dg
+raw = dg.AssetSpec("raw")
+@dg.asset(deps=[raw], is_virtual=True)
+def view(): ...
+@dg.asset(deps=[view], automation_condition=dg.AutomationCondition.eager().resolve_through_virtual())
+def through(): ...
+@dg.asset(deps=[view], automation_condition=dg.AutomationCondition.eager())
+def direct(): ...
+defs = dg.Definitions(assets=[raw, view, through, direct])
+`;
+    const span = spanOf("2027-01-13T22:00:00Z", 8 * HOUR);
+    const history = [{ at: span.from + 2 * HOUR, asset: "raw", partition: null }];
+    const { ours, real } = await bothLanes({ source, history }, span);
+    assert.deepEqual([real.through.length, real.direct.length], [1, 0]);
+    assert.deepEqual(ours, real);
+  });
+
   it("sees a tick on 29 February at every evaluation from the 28th on", async () => {
     const source = `import dagster as dg
 @dg.asset(automation_condition=dg.AutomationCondition.on_cron("0 6 29 2 *"))

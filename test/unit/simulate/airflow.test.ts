@@ -23,8 +23,7 @@ function run(dags, updates, { runMinutes = 1, to = DAY } = {}) {
       updates: updates.map(([uri, key], minute) => ({ at: minute * MINUTE, uri, key, fills: [key] })),
       isReplayed: () => false,
       filledAt: () => 0,
-      isListed: () => true,
-      onStart: (dag, task, at, keys) => task && runs[dag.id].push(`${Math.floor(at / MINUTE)} ${keys}`.trim()),
+      listenerOf: (dag, task) => task && ((at, keys) => runs[dag.id].push(`${Math.floor(at / MINUTE)} ${keys}`.trim())),
     },
   );
   return runs;

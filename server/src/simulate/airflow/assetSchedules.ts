@@ -24,7 +24,7 @@ export class AssetQueue {
     onChange: () => void,
   ) {
     for (const { uri } of assetsIn(expression)) {
-      events.listen(uri, ({ key, source }) => {
+      events.follow(uri).listen(({ key, source }) => {
         if (key !== null) return;
         this.queued.add(uri);
         this.sources.add(source);
@@ -106,7 +106,7 @@ export function followKeys(
     return { arrived, sources, isComplete, start: () => waiting.delete(key) && start(key, sources) };
   };
   for (const [uri, mapper] of byUri) {
-    events.listen(uri, ({ key: upstreamKey, source }) => {
+    events.follow(uri).listen(({ key: upstreamKey, source }) => {
       if (upstreamKey === null) return;
       for (const key of mapper.toDownstream(upstreamKey, clock.now)) {
         clock.spend(1);

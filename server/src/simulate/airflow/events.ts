@@ -1,9 +1,8 @@
-import { addTo, getOrCreate } from "../../collections";
+import { getOrCreate } from "../../collections";
 import { subsetOfKeys, type KeySpace, type PartitionKey } from "../keySpace";
 import { union, type Subset } from "../subset";
 
 export interface AssetEvent {
-  readonly uri: string;
   readonly key: PartitionKey;
   /** The partitions that it stands for. Guards read them from its `extra` where it has no key. */
   readonly fills: readonly PartitionKey[];
@@ -13,37 +12,50 @@ export interface AssetEvent {
 
 type Listener = (event: AssetEvent) => void;
 
-/** Airflow's asset events: who is told of them, and what guards can look up. */
-export class EventLog {
-  private readonly listeners = new Map<string, Listener[]>();
-  private readonly newestByKey = new Map<string, Map<PartitionKey, number>>();
-  private readonly newestOfAll = new Map<string, number>();
+/** The events of one asset: who is told of them, and what guards can look up. */
+export class AssetEvents {
+  private readonly listeners: Listener[] = [];
+  private newestByKey?: Map<PartitionKey, number>;
+  private newestOfAll = -Infinity;
 
-  listen(uri: string, listener: Listener): void {
-    addTo(this.listeners, uri, listener);
-  }
-
-  isFollowed(uri: string): boolean {
-    return this.listeners.has(uri);
+  listen(listener: Listener): void {
+    this.listeners.push(listener);
   }
 
   emit(event: AssetEvent, now: number): void {
-    const listeners = this.listeners.get(event.uri);
-    if (!listeners) return;
-    for (const key of event.fills) getOrCreate(this.newestByKey, event.uri, () => new Map()).set(key, now);
-    this.newestOfAll.set(event.uri, now);
-    for (const listener of listeners) listener(event);
+    for (const key of event.fills) this.newestByKey?.set(key, now);
+    this.newestOfAll = now;
+    for (const listener of this.listeners) listener(event);
   }
 
-  /** When an asset, or one key of it, was last updated. */
-  newest(uri: string, key?: PartitionKey): number {
-    return (key === undefined ? this.newestOfAll.get(uri) : this.newestByKey.get(uri)?.get(key)) ?? -Infinity;
+  /** When the asset was last updated. */
+  newest(): number {
+    return this.newestOfAll;
   }
 
-  /** Follows which partitions of an asset are filled, from `initially` on. */
-  followFilled(uri: string, space: KeySpace, initially: Subset): () => Subset {
+  /** Follows when each key was last updated. */
+  followKeys(): (key: PartitionKey) => number {
+    const newest = (this.newestByKey ??= new Map());
+    return (key) => newest.get(key) ?? -Infinity;
+  }
+
+  /** Follows which partitions are filled, from `initially` on. */
+  followFilled(space: KeySpace, initially: Subset): () => Subset {
     let filled = initially;
-    this.listen(uri, ({ fills }) => (filled = union(filled, subsetOfKeys(space, fills))));
+    this.listen(({ fills }) => (filled = union(filled, subsetOfKeys(space, fills))));
     return () => filled;
+  }
+}
+
+/** The events of each asset that a schedule or a guard follows, by URI. */
+export class EventLog {
+  private readonly byUri = new Map<string, AssetEvents>();
+
+  follow(uri: string): AssetEvents {
+    return getOrCreate(this.byUri, uri, () => new AssetEvents());
+  }
+
+  ifFollowed(uri: string): AssetEvents | undefined {
+    return this.byUri.get(uri);
   }
 }

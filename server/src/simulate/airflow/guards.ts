@@ -46,7 +46,8 @@ function presence(dep: GuardedDep, own: KeySpace, deployment: Deployment): (run:
   const reader = readerOf(dep, own, deployment);
   if (!reader) return () => true;
   const { uri } = dep.asset;
-  const filled = deployment.events.followFilled(uri, reader.space, reader.space.existing(deployment.filledAt(uri)));
+  const initially = reader.space.existing(deployment.filledAt(uri));
+  const filled = deployment.events.follow(uri).followFilled(reader.space, initially);
   return (run) => isEmpty(difference(reader.needed(run), filled()));
 }
 
@@ -56,7 +57,7 @@ function waiting(
   prepare: (run: DagRun) => { isReady: () => boolean; deadline: number },
 ): Gate {
   const looks = new Set<() => void>();
-  for (const { asset } of deps) events.listen(asset.uri, () => looks.forEach((look) => look()));
+  for (const { asset } of deps) events.follow(asset.uri).listen(() => looks.forEach((look) => look()));
   return (run, decide) => {
     const { isReady, deadline } = prepare(run);
     if (isReady()) return decide(true);
@@ -74,19 +75,22 @@ function updatedSinceTick(
   own: KeySpace,
   deployment: Deployment,
 ): Gate {
-  const { events } = deployment;
   const schedule = { crons: [guard.cron], timezone: guard.timezone };
-  const deps = guard.deps.map((dep) => ({ ...dep.asset, reader: readerOf(dep, own, deployment) }));
+  const deps = guard.deps.map((dep) => {
+    const events = deployment.events.follow(dep.asset.uri);
+    const reader = readerOf(dep, own, deployment);
+    return { name: dep.asset.name, events, reader, newestOf: reader && events.followKeys() };
+  });
   const byName = new Map(deps.map((dep) => [dep.name, dep]));
   const groups = guard.enough?.map((names) => names.flatMap((name) => byName.get(name) ?? [])) ?? [deps];
   return waiting(guard.deps, deployment, (run) => {
     const [tick = run.runAfter] = take(dagsterTicksFrom(schedule, run.runAfter, -1), 1);
     const [following = Infinity] = take(dagsterTicksFrom(schedule, tick + 1), 1);
-    const isUpdated = ({ uri, reader }: (typeof deps)[number]): boolean => {
+    const isUpdated = ({ events, reader, newestOf }: (typeof deps)[number]): boolean => {
       // Dagster lets a tick wipe an event of the very same instant.
       const inTime = (at: number): boolean => at > tick && at < following;
-      if (!reader || events.newest(uri) <= tick) return inTime(events.newest(uri));
-      return reader.space.keysOf(reader.needed(run)).some((key) => inTime(events.newest(uri, key)));
+      if (!reader || !newestOf || events.newest() <= tick) return inTime(events.newest());
+      return reader.space.keysOf(reader.needed(run)).some((key) => inTime(newestOf(key)));
     };
     return { isReady: () => groups.some((group) => group.every(isUpdated)), deadline: following - LAST_LOOK };
   });

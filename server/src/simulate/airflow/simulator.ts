@@ -13,8 +13,11 @@ import { UNPARTITIONED, lastKey, type KeySpace, type KeySpaces, type PartitionKe
 import type { Course, Outcome, Work } from "../world";
 import { AssetQueue, PendingKeys, followKeys } from "./assetSchedules";
 import type { DagDescription, TaskDescription } from "./description";
-import { EventLog, type AssetEvent } from "./events";
+import { EventLog, type AssetEvent, type AssetEvents } from "./events";
 import { gateOf, type DagRun, type Gate } from "./guards";
+import { Queue } from "./queue";
+
+export type StartListener = (at: number, keys: readonly PartitionKey[]) => void;
 
 export interface AirflowScenario {
   readonly span: Span;
@@ -23,14 +26,13 @@ export interface AirflowScenario {
   readonly work: Work;
   readonly spaces: KeySpaces;
   /** Events that no simulated task emits, in time order. */
-  readonly updates: readonly (AssetEvent & { readonly at: number })[];
+  readonly updates: readonly (AssetEvent & { readonly at: number; readonly uri: string })[];
   /** Whether only `updates` has events of an asset. */
   isReplayed(uri: string): boolean;
   /** The partitions of an asset that exist at this instant count as filled. */
   filledAt(uri: string): number;
-  isListed(dag: DagDescription, task: TaskDescription): boolean;
-  /** Told when the work of a run starts, and then when each of its listed tasks does. */
-  onStart(dag: DagDescription, task: TaskDescription | undefined, at: number, keys: readonly PartitionKey[]): void;
+  /** Who is told when the work of a run starts, or with `task`, when that does. */
+  listenerOf(dag: DagDescription, task?: TaskDescription): StartListener | undefined;
 }
 
 /** What the DAGs of one simulation share. */
@@ -40,6 +42,13 @@ export interface Deployment extends Pick<AirflowScenario, "spaces" | "filledAt">
   readonly pendingKeys: PendingKeys;
   /** Has the scheduler look at keyed events, and at this DAG, once all work at this instant has ended. */
   wake(dag?: RunningDag): void;
+}
+
+/** What a task does that anything notices. */
+interface Effects {
+  readonly onStart: StartListener | undefined;
+  readonly outlets: readonly { readonly events: AssetEvents; readonly addsKeys: boolean }[];
+  readonly starts: readonly string[];
 }
 
 const NO_SOURCES: DagRun["sources"] = new Set();
@@ -55,10 +64,11 @@ function ticksOf(timetable: Timetable, { timing }: DagDescription, { span, unpau
 class RunningDag {
   private readonly space: KeySpace;
   private readonly gates: readonly Gate[];
-  private readonly course: (start: number) => Course<TaskDescription>;
+  private readonly course: (start: number) => Course<Effects>;
+  private readonly onStart: StartListener | undefined;
   private readonly assetQueue?: AssetQueue;
   /** Runs that exist and wait for a slot, and ticks that catchup will turn into runs. */
-  private readonly backlog = new Set<DagRun>();
+  private readonly backlog = new Queue<DagRun>();
   /** Without catchup, only the newest tick waits for a slot. */
   private dueTick?: DagRun;
   private active = 0;
@@ -72,18 +82,13 @@ class RunningDag {
     const { schedule, keys } = dag;
     this.space = keys.kind === "none" ? UNPARTITIONED : scenario.spaces.of(keys.partitions);
     this.gates = dag.guards.map((guard) => gateOf(guard, this.space, deployment));
-    this.course = scenario.work.courseOf(
-      dag.tasks,
-      (task) =>
-        scenario.isListed(dag, task) ||
-        task.starts.length > 0 ||
-        task.outlets.some(({ uri }) => deployment.events.isFollowed(uri)),
-    );
+    this.course = scenario.work.courseOf(dag.tasks, (task) => this.effectsOf(task));
+    this.onStart = scenario.listenerOf(dag);
     if ("timetable" in schedule) {
       deployment.clock.each(this.sinceFirstPartition(ticksOf(schedule.timetable, dag, scenario)), ({ at, key }) => {
         // Inside AssetOrTimeSchedule a partition timetable makes runs without keys.
         const run = this.createRun(at, schedule.kind === "time" ? key : null, NO_SOURCES);
-        if (dag.timing.catchup) this.backlog.add(run);
+        if (dag.timing.catchup) this.backlog.push(run);
         else this.dueTick = run;
         deployment.wake(this);
       });
@@ -95,6 +100,17 @@ class RunningDag {
     } else if ("assets" in schedule) {
       this.assetQueue = new AssetQueue(schedule.assets, deployment, () => deployment.wake(this));
     }
+  }
+
+  private effectsOf(task: TaskDescription): Effects | undefined {
+    const { dag, scenario, deployment } = this;
+    const onStart = scenario.listenerOf(dag, task);
+    const outlets = task.outlets.flatMap(({ uri, addsKeys }) => {
+      const events = deployment.events.ifFollowed(uri);
+      return events && !scenario.isReplayed(uri) ? { events, addsKeys } : [];
+    });
+    const { starts } = task;
+    return onStart || outlets.length > 0 || starts.length > 0 ? { onStart, outlets, starts } : undefined;
   }
 
   /** A DAG planned after its partitions began needs no start date. Planned before them, it would have had one. */
@@ -115,7 +131,7 @@ class RunningDag {
   }
 
   private enqueue(run: DagRun): void {
-    this.backlog.add(run);
+    this.backlog.push(run);
     this.deployment.wake(this);
   }
 
@@ -130,8 +146,8 @@ class RunningDag {
   }
 
   private nextRun(): DagRun | undefined {
-    const [oldest] = this.backlog;
-    if (oldest && this.backlog.delete(oldest)) return oldest;
+    const oldest = this.backlog.take();
+    if (oldest) return oldest;
     const tick = this.dueTick;
     this.dueTick = undefined;
     const sources = tick ? undefined : this.assetQueue?.take();
@@ -160,32 +176,30 @@ class RunningDag {
   }
 
   private work(run: DagRun): void {
-    const { dag, scenario } = this;
     const { clock } = this.deployment;
     const shown: PartitionKey[] = [];
     if (!run.launched) for (const key of run.fills) for (const full of this.space.fullKeys(key)) shown.push(full);
     const { outcomes, end } = this.course(clock.now);
     clock.spend(outcomes.length);
-    scenario.onStart(dag, undefined, clock.now, shown);
+    this.onStart?.(clock.now, shown);
     for (const outcome of outcomes) {
-      if (outcome.state !== "upstream-failed") scenario.onStart(dag, outcome.step, outcome.start, shown);
+      if (outcome.state !== "upstream-failed") outcome.step.onStart?.(outcome.start, shown);
       if (outcome.state === "succeeded") this.succeed(run, outcome);
     }
     clock.at(end, Phase.work, () => this.release());
   }
 
-  private succeed(run: DagRun, { step: task, end, again }: Outcome<TaskDescription>): void {
-    const { clock, events } = this.deployment;
-    const outlets = task.outlets.filter(({ uri }) => events.isFollowed(uri) && !this.scenario.isReplayed(uri));
+  private succeed(run: DagRun, { step: { outlets, starts }, end, again }: Outcome<Effects>): void {
+    const { clock } = this.deployment;
     const emit = (): void => {
-      for (const { uri, addsKeys } of outlets) {
+      for (const { events, addsKeys } of outlets) {
         const stamps = run.key === null && addsKeys ? run.fills : [run.key];
         for (const key of stamps)
-          events.emit({ uri, key, fills: key === null ? run.fills : [key], source: this.dag.id }, clock.now);
+          events.emit({ key, fills: key === null ? run.fills : [key], source: this.dag.id }, clock.now);
       }
     };
     if (outlets.length > 0) for (const at of again === undefined ? [end] : [end, again]) clock.at(at, Phase.work, emit);
-    for (const id of task.starts) clock.at(end, Phase.work, () => this.others.get(id)?.launch());
+    for (const id of starts) clock.at(end, Phase.work, () => this.others.get(id)?.launch());
   }
 
   private release(): void {
@@ -221,6 +235,6 @@ export function simulateAirflow(dags: readonly DagDescription[], scenario: Airfl
   };
   const running = new Map<string, RunningDag>();
   for (const dag of dags) running.set(dag.id, new RunningDag(dag, scenario, deployment, running));
-  clock.each(scenario.updates, (event) => deployment.events.emit(event, clock.now));
+  clock.each(scenario.updates, (event) => deployment.events.ifFollowed(event.uri)?.emit(event, clock.now));
   clock.run();
 }

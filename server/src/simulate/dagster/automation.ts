@@ -1,27 +1,28 @@
 // Dagster's automation sensor. The real one evaluates every condition every 30 seconds. This one evaluates a condition
 // when something that it looks at changes, and once more 30 seconds later, which gives the same requests.
-import { addTo, getOrCreate, groupBy, inDependencyOrder } from "../../collections";
-import type { Check, CodeLocation, Key, PartitionMapping } from "../../dagster/model";
+import { addTo, getOrCreate, inDependencyOrder } from "../../collections";
+import type { CodeLocation } from "../../dagster/model";
 import { dagsterTicksFrom, isLeapDayCron, type CronSchedule } from "../../time";
 import { DAY, SECOND } from "../../zones";
 import { Phase } from "../clock";
 import type { AssetNode } from "../graph";
 import { Heap } from "../heap";
-import { keyMapping, type KeyMapping } from "../keyMapping";
+import { KeyMappings } from "../keyMapping";
 import type { KeySpace, PartitionKey } from "../keySpace";
 import { NOTHING, isEmpty, union, type Subset } from "../subset";
-import { requester, type Context } from "./conditions";
+import { Requesters } from "./conditions";
 import type { Instance } from "./instance";
 import { legacyRequester } from "./legacy";
 import type { AssetState } from "./state";
 import type { ConditionTrigger } from "./triggers";
+import type { Context } from "./view";
 
 const EVALUATION_INTERVAL = 30 * SECOND;
 
-interface Automated {
+interface Automated extends Context {
   readonly trigger: ConditionTrigger;
   evaluate: () => Subset;
-  previous?: number;
+  previous: number | undefined;
   /** The first to be evaluated has rank 0. Each comes after its deps. */
   readonly rank: number;
 }
@@ -41,16 +42,11 @@ function* sightings(schedule: CronSchedule, from: number): Generator<{ at: numbe
   }
 }
 
-const checksByAsset = new WeakMap<CodeLocation, Map<Key, Check[]>>();
-
-function checksOf({ location, key }: AssetNode): readonly Check[] {
-  return getOrCreate(checksByAsset, location, () => groupBy(location.checks, ({ asset }) => asset)).get(key) ?? [];
-}
-
 export class Automation {
   private readonly watchers = new Map<AssetNode, Automated[]>();
   private readonly tickers = new Map<string, Ticker>();
-  private readonly mappings = new Map<KeySpace, Map<KeySpace, Map<string, KeyMapping>>>();
+  private readonly mappings = new KeyMappings();
+  private readonly requesters = new Requesters();
   /** Conditions to evaluate now, because something changed for them. */
   private stirred = new Set<Automated>();
   /** Conditions that saw a change in their last evaluation, and so need one in which nothing is new. */
@@ -77,41 +73,27 @@ export class Automation {
   }
 
   private add(trigger: ConditionTrigger, rank: number): void {
-    const { instance } = this;
-    const automated: Automated = { trigger, rank, evaluate: () => NOTHING };
-    const context: Context = {
+    const automated: Automated = {
+      trigger,
+      rank,
       root: trigger.node,
-      graph: instance.graph,
-      now: () => instance.clock.now,
-      previous: () => automated.previous,
-      stateOf: (node) => instance.stateOf(node),
-      isLive: (node) => instance.isLive(node),
-      hasChecks: (node, blockingOnly) => checksOf(node).some((check) => check.blocking || !blockingOnly),
-      mapping: (parent, child, mapping) => this.mapping(parent.space, child.space, mapping),
+      instance: this.instance,
+      mappings: this.mappings,
+      previous: undefined,
       followCron: (schedule) => this.followCron(schedule, automated),
+      evaluate: () => NOTHING,
     };
     const { condition } = trigger;
     automated.evaluate =
-      condition.op === "legacy" ? legacyRequester(condition.rules, context) : requester(condition, context);
+      condition.op === "legacy"
+        ? legacyRequester(condition.rules, automated)
+        : this.requesters.of(condition, automated);
     for (const node of trigger.watches) {
       addTo(this.watchers, node, automated);
       const { time } = node.space;
       if (time) this.followCron({ crons: [time.cron], timezone: time.timezone }, automated);
     }
     this.stir([automated]);
-  }
-
-  /** Time mappings remember their answers, so dependencies of one shape share one. */
-  private mapping(parent: KeySpace, child: KeySpace, mapping: PartitionMapping): KeyMapping {
-    if (mapping.kind !== "time") return keyMapping(parent, child, mapping);
-    const byOffsets = getOrCreate(
-      getOrCreate(this.mappings, parent, () => new Map()),
-      child,
-      () => new Map(),
-    );
-    return getOrCreate(byOffsets, `${mapping.startOffset} ${mapping.endOffset}`, () =>
-      keyMapping(parent, child, mapping),
-    );
   }
 
   private followCron(schedule: CronSchedule, follower: Automated): () => number {

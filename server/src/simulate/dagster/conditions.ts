@@ -1,127 +1,45 @@
 // Evaluates an AutomationCondition as dagster/_core/definitions/declarative_automation does.
-import { childrenOf } from "../../dagster/conditions";
-import type { Condition, PartitionMapping } from "../../dagster/model";
-import { Unknown } from "../../python/values";
-import type { CronSchedule } from "../../time";
-import type { AssetGraph, AssetNode } from "../graph";
+import { getOrCreate, groupBy, perObject } from "../../collections";
+import { childrenOf, cronsOf, nameOf } from "../../dagster/conditions";
+import type { CodeLocation, Condition } from "../../dagster/model";
+import type { AssetNode } from "../graph";
 import type { KeyMapping } from "../keyMapping";
-import { UNPARTITIONED, subsetOfKeys } from "../keySpace";
 import { NOTHING, difference, intersection, isEmpty, union, unionOf, type Subset } from "../subset";
-import type { AssetState } from "./state";
+import { FALSE, operandNamed, resultOf, type Evaluator, type Result } from "./operands";
+import type { Update } from "./state";
+import { View, chosenTargets, type Context, type Link } from "./view";
 
-/** What the evaluation of one asset's condition can ask of the simulator. */
-export interface Context {
-  readonly root: AssetNode;
-  readonly graph: AssetGraph;
-  now(): number;
-  /** When the condition was last evaluated. */
-  previous(): number | undefined;
-  stateOf(node: AssetNode): AssetState;
-  /** Whether runs that the simulation starts update the asset. */
-  isLive(node: AssetNode): boolean;
-  hasChecks(node: AssetNode, blockingOnly: boolean): boolean;
-  mapping(parent: AssetNode, child: AssetNode, mapping: PartitionMapping): KeyMapping;
-  /** Has the condition evaluated at each tick, and gives the time of the last. */
-  followCron(schedule: CronSchedule): () => number;
+const checksByAsset = perObject((location: CodeLocation) => groupBy(location.checks, ({ asset }) => asset));
+
+function hasChecks({ location, key }: AssetNode, blockingOnly: boolean): boolean {
+  const checks = checksByAsset(location).get(key) ?? [];
+  return checks.some((check) => check.blocking || !blockingOnly);
 }
 
-interface Result {
-  readonly subset: Subset;
-  /** When each part became true. `since` needs it to tell which of two events in one evaluation came last. */
-  readonly timing?: readonly { readonly at: number; readonly subset: Subset }[];
-}
-
-/** Keeps what it must remember between evaluations in its closure. */
-type Evaluator = (candidates: Subset) => Result;
-type Operand = (state: AssetState, context: Context, candidates: Subset) => Result;
-
-const FALSE: Result = { subset: NOTHING };
-
-const resultOf = (subset: Subset): Result => (isEmpty(subset) ? FALSE : { subset });
-
-export function runsWithRoot({ node }: AssetState, { root, graph, isLive }: Context): boolean {
-  if (node.location !== root.location || node.space !== root.space) return false;
-  if (node.asset?.kind !== "materializable" || !isLive(node)) return false;
-  return node.space === UNPARTITIONED || ["time", "identity", undefined].includes(graph.parents(root).get(node)?.kind);
-}
-
-const newlyUpdated: Operand = ({ updates }, context) =>
-  updates.length === 0 || context.previous() === undefined
-    ? FALSE
-    : { subset: unionOf(updates.map(({ subset }) => subset)), timing: updates };
-
-/** Checks are taken to pass, code not to change, and each update to bring a new data version. */
-const OPERANDS: Readonly<Record<string, Operand>> = {
-  missing: ({ filled }, _, candidates) => ({ subset: difference(candidates, filled) }),
-  run_in_progress: ({ inProgress }) => ({ subset: inProgress }),
-  backfill_in_progress: () => FALSE,
-  execution_failed: ({ failed }) => ({ subset: failed }),
-  will_be_requested: (state, context) =>
-    !isEmpty(state.requested) && runsWithRoot(state, context) ? { subset: state.requested } : FALSE,
-  newly_requested: ({ previouslyRequested: subset }, context) =>
-    isEmpty(subset) ? FALSE : { subset, timing: [{ at: context.previous() ?? 0, subset }] },
-  newly_updated: newlyUpdated,
-  data_version_changed: (...args) => ({ subset: newlyUpdated(...args).subset }),
-  initial_evaluation: (_, context, candidates) => (context.previous() === undefined ? { subset: candidates } : FALSE),
-  code_version_changed: () => FALSE,
-  check_passed: ({ filled }) => ({ subset: filled }),
-  check_failed: () => FALSE,
-  executed_with_root_target: (state, { root }, candidates) => {
-    const { space } = state.node;
-    if (state.node === root) return FALSE;
-    return {
-      subset: subsetOfKeys(
-        space,
-        space.keysOf(candidates).filter((key) => state.fillerOf(key)?.members.has(root)),
-      ),
-    };
-  },
-};
-
-export function isSimulatedOperand(name: string): boolean {
-  return Object.hasOwn(OPERANDS, name);
-}
-
-/** The other assets that a part of a condition is evaluated against. */
-export function targetsOf(condition: Condition, node: AssetNode, graph: AssetGraph): AssetNode[] {
-  if (condition.op === "asset_matches") return [graph.node(node.location, condition.key)];
-  if (!("deps" in condition) || condition.deps instanceof Unknown) return [];
-  // `deps` is narrowed for the asset that has the condition. A nested clause is about a dep's deps.
-  const narrowed = condition.allow !== undefined || condition.ignore !== undefined;
-  return narrowed ? condition.deps.map((key) => graph.node(node.location, key)) : [...graph.parents(node).keys()];
+/** Maps partitions onto those that exist of another asset. */
+function mapOnto({ node, now }: View, map: KeyMapping["needed"], subset: Subset): Subset {
+  return isEmpty(subset) ? NOTHING : intersection(map(subset, now), node.space.existing(now));
 }
 
 /** Evaluates a condition on another asset, and maps the result back. */
-function matches(operand: Condition, node: AssetNode, target: AssetNode, context: Context): Evaluator {
-  const { graph } = context;
-  const evaluate = compile(operand, target, context, () => target.space.existing(context.now()));
-  if (node.space === UNPARTITIONED && target.space === UNPARTITIONED) return evaluate;
-  const downwards = target === node ? undefined : graph.parents(target).get(node);
-  const unrelated: PartitionMapping = { kind: target.space === node.space ? "identity" : "all" };
-  const mapping = downwards
-    ? context.mapping(node, target, downwards)
-    : context.mapping(target, node, graph.parents(node).get(target) ?? unrelated);
-  const [there, back] = downwards ? [mapping.readers, mapping.needed] : [mapping.needed, mapping.readers];
-  const existing = (map: typeof there, subset: Subset, { space }: AssetNode): Subset =>
-    isEmpty(subset) ? NOTHING : intersection(map(subset, context.now()), space.existing(context.now()));
-  return (candidates) => {
-    const { subset, timing } = evaluate(existing(there, candidates, target));
-    if (isEmpty(subset)) return FALSE;
-    return {
-      subset: existing(back, subset, node),
-      timing: timing?.map((each) => ({ at: each.at, subset: existing(back, each.subset, node) })),
-    };
+function across(from: View, { view, keys }: Link, evaluate: Evaluator, candidates: Subset): Result {
+  if (!keys) return evaluate(view, candidates);
+  const { subset, timing } = evaluate(view, mapOnto(view, keys.there, candidates));
+  if (isEmpty(subset)) return FALSE;
+  return {
+    subset: mapOnto(from, keys.back, subset),
+    timing: timing?.map((each) => ({ at: each.at, subset: mapOnto(from, keys.back, each.subset) })),
   };
 }
 
-function since(trigger: Evaluator, reset: Evaluator, everything: () => Subset): Evaluator {
-  let latched = NOTHING;
-  return () => {
-    const candidates = everything();
-    const set = trigger(candidates);
-    const cleared = reset(candidates);
-    if (set === FALSE && isEmpty(latched)) return FALSE;
-    latched = intersection(difference(union(latched, set.subset), cleared.subset), candidates);
+function since(trigger: Evaluator, reset: Evaluator, slot: number): Evaluator {
+  return (view) => {
+    const candidates = view.everything();
+    const set = trigger(view, candidates);
+    const cleared = reset(view, candidates);
+    const before = view.memory[slot] ?? NOTHING;
+    if (set === FALSE && isEmpty(before)) return FALSE;
+    let latched = intersection(difference(union(before, set.subset), cleared.subset), candidates);
     const both = intersection(set.subset, cleared.subset);
     if (!isEmpty(both) && cleared.timing) {
       for (const { at, subset } of set.timing ?? []) {
@@ -129,7 +47,30 @@ function since(trigger: Evaluator, reset: Evaluator, everything: () => Subset): 
         latched = union(latched, intersection(difference(subset, clearedSince), both));
       }
     }
+    view.memory[slot] = latched;
     return { subset: latched, timing: set.timing };
+  };
+}
+
+function newlyTrue(operand: Evaluator, slot: number): Evaluator {
+  return (view, candidates) => {
+    const { subset } = operand(view, view.everything());
+    const fresh = difference(subset, view.memory[slot] ?? NOTHING);
+    view.memory[slot] = subset;
+    return resultOf(intersection(candidates, fresh));
+  };
+}
+
+function anyDep(operand: Evaluator, linksOf: (view: View) => readonly Link[]): Evaluator {
+  return (view, candidates) => {
+    let found = NOTHING;
+    let timing: Update[] | undefined;
+    for (const link of linksOf(view)) {
+      const result = across(view, link, operand, candidates);
+      found = union(found, result.subset);
+      for (const each of result.timing ?? []) (timing ??= []).push(each);
+    }
+    return isEmpty(found) && !timing ? FALSE : { subset: intersection(candidates, found), timing };
   };
 }
 
@@ -137,106 +78,109 @@ function remembers(condition: Condition): boolean {
   return condition.op === "since" || condition.op === "newly_true" || childrenOf(condition).some(remembers);
 }
 
-/**
- * A child that has something to remember is evaluated each time, whatever the result. `everything` gives the partitions
- * about which it must remember.
- */
-function compile(condition: Condition, node: AssetNode, context: Context, everything: () => Subset): Evaluator {
-  const child = (operand: Condition): Evaluator => compile(operand, node, context, everything);
-  const onTargets = (operand: Condition): Evaluator[] =>
-    targetsOf(condition, node, context.graph).map((target) => matches(operand, node, target, context));
+/** The slot of every clause that is about all of an asset's deps. */
+const DEPS_SLOT = 0;
+
+/** A child that has something to remember is evaluated each time, whatever the result. */
+function compile(condition: Condition, context: Context, slots = { memory: 0, links: DEPS_SLOT + 1 }): Evaluator {
+  const child = (operand: Condition): Evaluator => compile(operand, context, slots);
+  const links = (): ((view: View) => readonly Link[]) => {
+    const slot = chosenTargets(condition) ? slots.links++ : DEPS_SLOT;
+    return (view) => view.linksOf(condition, slot);
+  };
   const leaf =
     (evaluate: Evaluator): Evaluator =>
-    (candidates) =>
-      isEmpty(candidates) ? FALSE : evaluate(candidates);
+    (view, candidates) =>
+      isEmpty(candidates) ? FALSE : evaluate(view, candidates);
 
   switch (condition.op) {
     case "and": {
       const operands = condition.operands.map(child);
       const needed = condition.operands.findLastIndex(remembers) + 1;
       const [always, rest] = [operands.slice(0, needed), operands.slice(needed)];
-      return (candidates) => {
+      return (view, candidates) => {
         let left = candidates;
-        for (const operand of always) left = intersection(left, operand(left).subset);
-        for (const operand of rest) if (!isEmpty(left)) left = intersection(left, operand(left).subset);
+        for (const operand of always) left = intersection(left, operand(view, left).subset);
+        for (const operand of rest) if (!isEmpty(left)) left = intersection(left, operand(view, left).subset);
         return resultOf(left);
       };
     }
     case "or": {
       const operands = condition.operands.map(child);
-      return (candidates) => {
+      return (view, candidates) => {
         let found = NOTHING;
-        for (const operand of operands) found = union(found, operand(candidates).subset);
+        for (const operand of operands) found = union(found, operand(view, candidates).subset);
         return resultOf(found);
       };
     }
     case "not": {
       const operand = child(condition.operand);
-      return (candidates) => resultOf(difference(candidates, operand(candidates).subset));
+      return (view, candidates) => resultOf(difference(candidates, operand(view, candidates).subset));
     }
-    case "newly_true": {
-      const operand = child(condition.operand);
-      let before = NOTHING;
-      return (candidates) => {
-        const { subset } = operand(everything());
-        const fresh = difference(subset, before);
-        before = subset;
-        return { subset: intersection(candidates, fresh) };
-      };
-    }
+    case "newly_true":
+      return newlyTrue(child(condition.operand), slots.memory++);
     case "since":
-      return since(child(condition.trigger), child(condition.reset), everything);
-    case "asset_matches":
-      return onTargets(condition.operand)[0] ?? (() => FALSE);
-    case "any_deps": {
-      const deps = onTargets(condition.operand);
-      return (candidates) => {
-        const results: Result[] = [];
-        for (const dep of deps) {
-          const result = dep(candidates);
-          if (result !== FALSE) results.push(result);
-        }
-        if (results.length === 0) return FALSE;
-        const timing = results.flatMap((result) => result.timing ?? []);
-        const subset = intersection(candidates, unionOf(results.map((result) => result.subset)));
-        return { subset, timing: timing.length > 0 ? timing : undefined };
+      return since(child(condition.trigger), child(condition.reset), slots.memory++);
+    case "asset_matches": {
+      const [operand, linksOf] = [child(condition.operand), links()];
+      return (view, candidates) => {
+        const link = linksOf(view)[0];
+        return link ? across(view, link, operand, candidates) : FALSE;
       };
     }
+    case "any_deps":
+      return anyDep(child(condition.operand), links());
     case "all_deps": {
-      const deps = onTargets(condition.operand);
-      return (candidates) => ({
-        subset: deps.reduce((left, dep) => intersection(left, dep(candidates).subset), candidates),
-      });
+      const [operand, linksOf] = [child(condition.operand), links()];
+      return (view, candidates) => {
+        let left = candidates;
+        for (const link of linksOf(view)) left = intersection(left, across(view, link, operand, candidates).subset);
+        return resultOf(left);
+      };
     }
     case "any_checks":
-    case "all_checks":
-      if (context.hasChecks(node, condition.blockingOnly)) return child(condition.operand);
-      return (candidates) => (condition.op === "all_checks" ? { subset: candidates } : FALSE);
+    case "all_checks": {
+      const operand = child(condition.operand);
+      return (view, candidates) => {
+        if (hasChecks(view.node, condition.blockingOnly)) return operand(view, candidates);
+        return condition.op === "all_checks" ? { subset: candidates } : FALSE;
+      };
+    }
     case "cron_tick_passed": {
       const lastTick = context.followCron({ crons: [condition.cron], timezone: condition.timezone });
-      return leaf((subset) =>
-        lastTick() > (context.previous() ?? Infinity) ? { subset, timing: [{ at: lastTick(), subset }] } : FALSE,
+      return leaf(({ context: { previous = Infinity } }, subset) =>
+        lastTick() > previous ? { subset, timing: [{ at: lastTick(), subset }] } : FALSE,
       );
     }
     case "in_latest_time_window":
-      return leaf(() => ({ subset: node.space.latest(context.now(), condition.lookbackSeconds) }));
+      return leaf(({ node, now }) => ({ subset: node.space.latest(now, condition.lookbackSeconds) }));
     default: {
-      const operand = condition.op === "operand" ? OPERANDS[condition.name] : undefined;
+      const operand = condition.op === "operand" ? operandNamed(condition.name) : undefined;
       if (!operand) throw new Error("A condition that cannot be simulated was not ruled out.");
-      const state = context.stateOf(node);
-      return (candidates) => (isEmpty(candidates) ? FALSE : operand(state, context, candidates));
+      return leaf(operand);
     }
   }
 }
 
-/** Gives the partitions that an asset's condition requests now. */
-export function requester(condition: Condition, context: Context): () => Subset {
-  const { space } = context.root;
-  // A partition that has left the latest window never returns to it, so nothing need be remembered of it.
-  const window =
-    condition.op === "and" ? condition.operands.find((operand) => operand.op === "in_latest_time_window") : undefined;
-  const candidates = (): Subset =>
-    window ? space.latest(context.now(), window.lookbackSeconds) : space.existing(context.now());
-  const evaluate = compile(condition, context.root, context, candidates);
-  return () => evaluate(candidates()).subset;
+/** Equal for conditions that one evaluator can serve. */
+function shapeOf(condition: Condition): string {
+  const children = childrenOf(condition).map(shapeOf);
+  return `${condition.op}${JSON.stringify([nameOf(condition), chosenTargets(condition)])}(${children.join()})`;
+}
+
+/** Thousands of assets have the same few conditions. An evaluator for each would not fit in the processor's cache. */
+export class Requesters {
+  private readonly evaluators = new Map<string, Evaluator>();
+
+  /** Gives the partitions that an asset's condition requests now. */
+  of(condition: Condition, context: Context): () => Subset {
+    const { root } = context;
+    for (const { cron, timezone } of cronsOf(condition)) context.followCron({ crons: [cron], timezone });
+    const evaluate = getOrCreate(this.evaluators, shapeOf(condition), () => compile(condition, context));
+    // A partition that has left the latest window never returns to it, so nothing need be remembered of it.
+    const parts = condition.op === "and" ? condition.operands : [];
+    const window = parts.find((part) => part.op === "in_latest_time_window");
+    const view = new View(root, context, window && ((now) => root.space.latest(now, window.lookbackSeconds)));
+    return () => evaluate(view, view.everything()).subset;
+  }
 }

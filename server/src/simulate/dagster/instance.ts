@@ -53,7 +53,9 @@ export class Instance {
     const known = this.selections.get(nodes[0]);
     if (known?.nodes.length === nodes.length && known.nodes.every((node, index) => node === nodes[index])) return known;
     const steps = getOrCreate(stepsByNodes, nodes, () => this.stepsOf(nodes));
-    const course = this.world.work.courseOf(steps, (step) => step.nodes.some((node) => this.watched.has(node)));
+    const course = this.world.work.courseOf(steps, (step) =>
+      step.nodes.some((node) => this.watched.has(node)) ? step : undefined,
+    );
     const selection = { nodes, members: new Set(nodes), course };
     this.selections.set(nodes[0], selection);
     return selection;

@@ -3,8 +3,9 @@ import { getOrCreate, inDependencyOrder } from "../../collections";
 import type { CodeLocation, Condition, LegacyRule } from "../../dagster/model";
 import type { AssetGraph, AssetNode } from "../graph";
 import { NOTHING, isEmpty, type Subset } from "../subset";
-import { runsWithRoot, type Context } from "./conditions";
+import { runsWithRoot } from "./operands";
 import type { AssetState } from "./state";
+import type { Context } from "./view";
 
 type Policy = Extract<Condition, { op: "legacy" }>;
 
@@ -59,8 +60,9 @@ class Subject {
   readonly parents: readonly AssetState[];
 
   constructor(private readonly context: Context) {
-    this.own = context.stateOf(context.root);
-    this.parents = parentsOf(context.root, context.graph).map((node) => context.stateOf(node));
+    const { root, instance } = context;
+    this.own = instance.stateOf(root);
+    this.parents = parentsOf(root, instance.graph).map((node) => instance.stateOf(node));
   }
 
   /** Whether it was requested or updated since the last evaluation. */
@@ -69,7 +71,7 @@ class Subject {
   }
 
   willUpdate(parent: AssetState): boolean {
-    return !isEmpty(parent.requested) && this.context.isLive(parent.node);
+    return !isEmpty(parent.requested) && this.context.instance.isLive(parent.node);
   }
 
   runsAlong(parent: AssetState): boolean {
@@ -87,10 +89,11 @@ class Subject {
   }
 
   hasOutdatedParent(): boolean {
-    const { graph, stateOf } = this.context;
+    const { instance } = this.context;
+    const { graph } = instance;
     const staying = this.parents.filter((parent) => !this.runsAlong(parent)).map(({ node }) => node);
     return inDependencyOrder(staying, (node) => sourcesOf(node, graph)).ordered.some((node) =>
-      sourcesOf(node, graph).some((source) => this.isNewer(stateOf(source), stateOf(node))),
+      sourcesOf(node, graph).some((source) => this.isNewer(instance.stateOf(source), instance.stateOf(node))),
     );
   }
 }
@@ -116,7 +119,7 @@ function obstacle(subject: Subject, exists: () => boolean, isDue = (): boolean =
 
 function ruleOf({ name, cron, timezone = "UTC" }: LegacyRule, subject: Subject, context: Context): Rule {
   const lastTick = cron === undefined ? () => -Infinity : context.followCron({ crons: [cron], timezone });
-  const ticked = (): boolean => lastTick() > (context.previous() ?? Infinity);
+  const ticked = (): boolean => lastTick() > (context.previous ?? Infinity);
   const { own, parents } = subject;
   const isFresher = (parent: AssetState): boolean => subject.isNewer(parent) || subject.willUpdate(parent);
   const missedTick = (parent: AssetState): boolean => parent.newest.at <= lastTick() && !subject.willUpdate(parent);
@@ -149,6 +152,6 @@ export function legacyRequester(rules: readonly LegacyRule[], context: Context):
   return () => {
     const isWanted = reasons.map((holds) => holds(true)).includes(true);
     const isHeld = obstacles.map((holds) => holds(isWanted)).includes(true);
-    return isWanted && !isHeld ? context.root.space.existing(context.now()) : NOTHING;
+    return isWanted && !isHeld ? context.root.space.existing(context.instance.clock.now) : NOTHING;
   };
 }

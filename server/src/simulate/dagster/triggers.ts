@@ -7,8 +7,9 @@ import type { Plan, Row } from "../../plan/types";
 import { Unknown } from "../../python/values";
 import { isLeapDayCron, type CronSchedule } from "../../time";
 import type { AssetGraph, AssetNode } from "../graph";
-import { isSimulatedOperand, targetsOf } from "./conditions";
 import { legacyProblem, legacyWatches } from "./legacy";
+import { operandNamed } from "./operands";
+import { targetsOf } from "./view";
 
 interface Common {
   readonly row: Row;
@@ -126,8 +127,7 @@ function conditionProblem(condition: Condition): Unsupported | undefined {
   if (condition.op === "unknown") return unknown("Part of its condition", condition.why);
   if (condition.op === "legacy") return "An AutoMaterializePolicy inside a larger condition is not simulated.";
   if (condition.op === "custom") return `${condition.name} decides by its own code.`;
-  if (condition.op === "operand" && !isSimulatedOperand(condition.name))
-    return `${labelOf(condition)} is not simulated.`;
+  if (condition.op === "operand" && !operandNamed(condition.name)) return `${labelOf(condition)} is not simulated.`;
   if ("deps" in condition && condition.deps instanceof Unknown) return unknown("Its deps", condition.deps);
   return childrenOf(condition).map(conditionProblem).find(Boolean);
 }
