@@ -25,11 +25,19 @@ export const VALID = [
   "if a:\n\tb = 1 + \\\n2\n\tif c:\n\t\td\n\f\n\fe = [ # one, (\n  1 # two\n  , 2]\n",
   "é = '😀'; ﬁ = é.名前\nf('😀', naïve=1)\n",
   "\\\nx = 1 \\\n\nif a: \\\n\n    b\n",
+  "(), [], {}, (a,), (yield a, b), [lambda a, b: a], {a: [b, (c, d)]}, True[a, b], ...[a], -[a][0]\n(a, b), [c] = d\n",
   "x = 1",
   "# only a comment",
 ];
 
 export const INVALID = [
+  "[**a]\n",
+  "[a=1]\n",
+  "f(a,,b)\n",
+  "{a: 1, b}\n",
+  "{a, **b}\n",
+  "def f(,): pass\n",
+  "import a\\",
   "x = (1,\n",
   "x = [1)\n",
   "x = 'a\n",

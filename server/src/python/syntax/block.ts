@@ -8,9 +8,9 @@ import { invalidStatement } from "./invalid";
 import { scanLines } from "./lines";
 import { lowerStatements } from "./lowerStatement";
 import { boundsOf, outlineStatements, type Outline, type Stretch } from "./outline";
-import { parse } from "./parser";
 import { LIMITS, limitProblem, Rejection, type Problem } from "./problems";
 import { countUpTo, type Span, type Text, type Unit } from "./span";
+import { parse } from "./tree";
 
 export interface BodyChanges {
   /** Functions whose body has other text now, including those that only enclose the edit. */
@@ -19,6 +19,7 @@ export interface BodyChanges {
   readonly changedSteps: FunctionDef[];
 }
 
+const NOT_ASCII = /[\u0080-\uffff]/;
 const DEEP_BLOCKS = limitProblem(`blocks nest more than ${LIMITS.blocks} deep`);
 
 export class Block implements Unit {
@@ -50,7 +51,8 @@ export class Block implements Unit {
   get statements(): readonly Statement[] {
     if (this.lowered) return this.lowered;
     const statements: Statement[] = [];
-    for (const piece of this.open()) for (const statement of piece.statements) statements.push(statement);
+    const add = (statement: Statement): number => statements.push(statement);
+    this.open().forEach((piece) => piece.statements.forEach(add));
     return (this.lowered = statements);
   }
 
@@ -155,6 +157,7 @@ function sourceOf({ start, end, clauses }: Outline, text: string): string {
 
 export class Piece implements ParsedUnit {
   readonly file: Text;
+  readonly isAscii: boolean;
   /** Where it starts in the block. */
   private start = 0;
   /** The ascending positions in `text` at which something was taken out, and where each is in the block. */
@@ -171,6 +174,7 @@ export class Piece implements ParsedUnit {
     readonly problem: Problem | null,
   ) {
     this.file = parent.file;
+    this.isAscii = !NOT_ASCII.test(text);
   }
 
   offsetOf(position: number): number {

@@ -6,6 +6,7 @@ import type { Span, Unit } from "./span";
 export interface ParsedUnit extends Unit {
   /** The text that positions count in. */
   readonly text: string;
+  readonly isAscii: boolean;
   blockAfter(headerEnd: number): { readonly statements: readonly Statement[] };
 }
 
@@ -22,16 +23,22 @@ export function reject(): never {
 
 /** A negative index counts from the end. */
 export function child(node: Concrete, index: number): Concrete {
-  return node.children.at(index) ?? reject();
+  const { children } = node;
+  return children[index < 0 ? children.length + index : index] ?? reject();
+}
+
+function indexOfType({ children }: Concrete, type: string): number {
+  let index = 0;
+  while (index < children.length && children[index]?.type !== type) index++;
+  return index;
 }
 
 export function childOfType(node: Concrete, type: string): Concrete | undefined {
-  return node.children.find((each) => each.type === type);
+  return node.children[indexOfType(node, type)];
 }
 
 export function childAfter(node: Concrete, type: string): Concrete | undefined {
-  const index = node.children.findIndex((each) => each.type === type);
-  return index < 0 ? undefined : node.children[index + 1];
+  return node.children[indexOfType(node, type) + 1];
 }
 
 /** The children between a node's brackets. */
@@ -47,19 +54,18 @@ export function spanOf({ unit, from, to }: Span): Span {
   return { unit, from, to };
 }
 
+const COMMA = /(?:[\s\\]|#.*[\r\n])*,/y;
+
 /** Where a comma that follows `position` ends, if one does. */
 export function endOfComma(unit: ParsedUnit, position: number): number | undefined {
-  const comma = /(?:[\s\\]|#.*[\r\n])*,/y;
-  comma.lastIndex = position;
-  return comma.test(unit.text) ? comma.lastIndex : undefined;
+  COMMA.lastIndex = position;
+  return COMMA.test(unit.text) ? COMMA.lastIndex : undefined;
 }
 
-const NOT_ASCII = /[\u0080-\uffff]/;
-
 /** Python compares names in normal form KC. */
-export function nameOf(node: Concrete): string {
-  const name = sourceText(node);
-  return NOT_ASCII.test(name) ? name.normalize("NFKC") : name;
+export function nameOf({ unit, from, to }: Concrete): string {
+  const name = unit.text.slice(from, to);
+  return unit.isAscii ? name : name.normalize("NFKC");
 }
 
 export function identifier(node: Concrete): Identifier {

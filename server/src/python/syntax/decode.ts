@@ -1,6 +1,7 @@
 /** PEP 263: a comment on the first line, or on the second if the first holds no code. */
 const DECLARATION = /^(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)/;
 const HEAD_LENGTH = 1024;
+const UTF8 = new TextDecoder();
 
 /** Python's names for encodings that the Encoding Standard calls something else. */
 const LABELS: readonly (readonly [RegExp, string])[] = [
@@ -20,7 +21,8 @@ const LABELS: readonly (readonly [RegExp, string])[] = [
 /** A file's text, without any byte order mark. Throws a RangeError that names an encoding it does not know. */
 export function decodePython(bytes: Uint8Array): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const declared = DECLARATION.exec(buffer.toString("latin1", 0, HEAD_LENGTH))?.[1] ?? "utf-8";
+  const declared = DECLARATION.exec(buffer.toString("latin1", 0, HEAD_LENGTH))?.[1];
+  if (declared === undefined) return UTF8.decode(buffer);
   const name = declared.toLowerCase().replaceAll("_", "-");
   const alias = LABELS.find(([pattern]) => pattern.test(name));
   const label = alias ? name.replace(...alias) : name;
@@ -28,5 +30,5 @@ export function decodePython(bytes: Uint8Array): string {
   if (label === "latin1") return buffer.toString("latin1");
   // Streaming avoids a shortcut in some Node releases that reads Windows-1252 as Latin-1.
   const decoder = new TextDecoder(label);
-  return label === "utf-8" ? decoder.decode(buffer) : decoder.decode(buffer, { stream: true }) + decoder.decode();
+  return decoder.decode(buffer, { stream: true }) + decoder.decode();
 }

@@ -1,4 +1,4 @@
-import type { Comprehension, Constant, Context, Expression, Keyword, Literal, Name } from "./ast";
+import type { Comprehension, Context, Expression, Keyword, Name } from "./ast";
 import {
   child,
   childAfter,
@@ -36,15 +36,15 @@ export function lowerExpression(node: Concrete): Expression {
     case "concatenated_string":
       return lowerString(node);
     case "none":
-      return constant(node, { type: "None", value: null });
+      return { kind: "Constant", unit, from, to, type: "None", value: null };
     case "true":
     case "false":
-      return constant(node, { type: "bool", value: node.type === "true" });
+      return { kind: "Constant", unit, from, to, type: "bool", value: node.type === "true" };
     case "integer":
     case "float":
-      return constant(node, numberLiteral(sourceText(node), node.type === "float"));
+      return { kind: "Constant", unit, from, to, ...numberLiteral(sourceText(node), node.type === "float") };
     case "ellipsis":
-      return constant(node, { type: "Ellipsis", value: null });
+      return { kind: "Constant", unit, from, to, type: "Ellipsis", value: null };
     case "attribute":
     case "member_type":
       return attribute(lowerExpression(child(node, 0)), child(node, 2));
@@ -77,8 +77,6 @@ export function lowerExpression(node: Concrete): Expression {
     case "list":
     case "list_pattern":
       return { kind: "List", unit, from, to, elts: inner(node).map(lowerExpression), ctx: "Load" };
-    case "set":
-      return { kind: "Set", unit, from, to, elts: inner(node).map(lowerExpression) };
     case "tuple":
     case "tuple_pattern":
     case "parenthesized_expression":
@@ -86,8 +84,9 @@ export function lowerExpression(node: Concrete): Expression {
     case "expression_list":
     case "pattern_list":
       return lowerSequence(node.children);
+    case "set":
     case "dictionary":
-      return lowerDict(node);
+      return lowerBraces(node);
     case "list_comprehension":
     case "set_comprehension":
     case "generator_expression":
@@ -158,10 +157,6 @@ export function lowerSequence(nodes: readonly Concrete[]): Expression {
     elts: nodes.map(lowerExpression),
     ctx: "Load",
   };
-}
-
-function constant({ unit, from, to }: Concrete, literal: Literal): Constant {
-  return { kind: "Constant", unit, from, to, ...literal };
 }
 
 export function attribute(object: Expression, name: Concrete): Expression {
@@ -274,11 +269,15 @@ function lowerSlice(node: Concrete): Expression {
   return { kind: "Slice", ...spanOf(node), lower, upper, step };
 }
 
-function lowerDict(node: Concrete): Expression {
+function lowerBraces(node: Concrete): Expression {
+  const { unit, from, to } = node;
   const items = inner(node);
+  if (!items.every(({ type }) => type === "pair" || type === "dictionary_splat")) {
+    return { kind: "Set", unit, from, to, elts: items.map(lowerExpression) };
+  }
   const keys = items.map((item) => (item.type === "pair" ? lowerExpression(child(item, 0)) : null));
   const values = items.map((item) => lowerExpression(child(item, -1)));
-  return { kind: "Dict", unit: node.unit, from: node.from, to: node.to, keys, values };
+  return { kind: "Dict", unit, from, to, keys, values };
 }
 
 function lowerComprehension(node: Concrete): Expression {

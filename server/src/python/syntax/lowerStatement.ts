@@ -6,7 +6,7 @@ import { binaryOperator } from "./lowerOperators";
 import { lowerTypeParams } from "./lowerParameters";
 
 export function lowerStatements(nodes: readonly Concrete[]): Statement[] {
-  return nodes.filter((node) => node.type !== ";").map(lowerStatement);
+  return (nodes.length === 1 ? nodes : nodes.filter((node) => node.type !== ";")).map(lowerStatement);
 }
 
 function lowerStatement(node: Concrete): Statement {

@@ -1,14 +1,19 @@
 import type { Expression, FormattedValue, JoinedStr, StringConstant } from "./ast";
-import { child, childOfType, reject, type Concrete } from "./concrete";
+import { child, childOfType, reject, sourceText, type Concrete } from "./concrete";
 import { decodeString } from "./literals";
 import { lowerExpression } from "./lowerExpression";
 import { isTripleQuote } from "./skip";
 
 type Part = StringConstant | FormattedValue;
 
+/** Most strings have no prefix, and nothing in them to decode. */
+const PLAIN_STRING = /^("""|'''|"|')([^\\\r]*)\1$/;
+
 /** One string, or several side by side. */
 export function lowerString(node: Concrete): Expression {
   const { unit, from, to } = node;
+  const plain = node.type === "string" ? PLAIN_STRING.exec(sourceText(node)) : null;
+  if (plain) return { kind: "Constant", unit, from, to, type: "str", value: plain[2] ?? "" };
   const strings = (node.type === "string" ? [node] : node.children).map(unquote);
   const prefixes = strings.map(({ prefix }) => prefix);
   const isBytes = allOrNone(prefixes, "b");
