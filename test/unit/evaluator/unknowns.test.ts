@@ -15,6 +15,7 @@ describe("unknown values", () => {
     "keep a library's dotted name": ["x = lib.a.b", "?lib.a.b"],
     "keep the known parts of a string": ["x = f's3://{u}/' + 'raw'", "?s3://{lib.f(…)}/raw"],
     "spread only to what depends on them": ["x = {'a': u, 'b': 2}['b']", "2"],
+    "join a library's lower-case type to a union": ["x = len((lib.ndarray | None).__args__)", "2"],
     "merge the branches of an if": ["if u:\n  x = 1\nelse:\n  x = 2", "?1|2"],
     "vanish where both branches agree": ["if u:\n  x = 1\nelse:\n  x = 1", "1"],
     "merge with the earlier value": ["x = 0\nif u:\n  x = 1", "?0|1"],

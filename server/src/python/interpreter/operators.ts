@@ -39,8 +39,7 @@ export function binary(run: Run, operator: BinaryOperator, left: Value, right: V
   const stem = METHOD_STEMS[operator];
   const custom = tryMethods(run, left, `__${stem}__`, right, `__r${stem}__`);
   if (custom !== undefined) return custom;
-  if (operator === "|" && isType(left) && isType(right) && (left !== null || right !== null))
-    return unionOf([left, right]);
+  if (operator === "|" && (joinsAsType(left, right) || joinsAsType(right, left))) return unionOf([left, right]);
   if (left instanceof Unknown) {
     return left.alternatives
       ? overAlternatives(run, left, (each) => binary(run, operator, each, right))
@@ -58,6 +57,12 @@ export function binary(run: Run, operator: BinaryOperator, left: Value, right: V
     "TypeError",
     `unsupported operand type(s) for ${operator}: '${typeName(left)}' and '${typeName(right)}'`,
   );
+}
+
+/** Beside a type or None, a library's name can only be a type, however it is spelled: `numpy.ndarray | None`. */
+function joinsAsType(type: Value, other: Value): boolean {
+  if (!isType(type)) return false;
+  return other instanceof Unknown ? other.symbol !== undefined : other !== null && isType(other);
 }
 
 function builtinOperation(run: Run, operator: BinaryOperator, left: Value, right: Value): Value | undefined {
