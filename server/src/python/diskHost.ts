@@ -7,8 +7,8 @@ import { LIMITS } from "./limits";
 import { decodePython } from "./syntax/decode";
 
 interface Listing {
-  readonly entries: readonly DirectoryEntry[];
-  readonly kinds: ReadonlyMap<string, FileKind>;
+  readonly byName: ReadonlyMap<string, DirectoryEntry>;
+  sorted?: readonly DirectoryEntry[];
 }
 
 /** A path exists only if its folder lists it, and listings leave out links that loop or lead out of the roots. */
@@ -44,19 +44,20 @@ export class DiskHost implements FileHost {
   }
 
   list(path: string): readonly DirectoryEntry[] | undefined {
-    return this.listing(path)?.entries;
+    const listing = this.listing(path);
+    return listing ? (listing.sorted ??= [...listing.byName.values()].sort(byName)) : undefined;
   }
 
   kind(path: string): FileKind | undefined {
     if (this.roots.includes(path)) return "directory";
     if (this.overlays.has(path) && !this.contains(path)) return "file";
     const folder = dirname(path);
-    return folder === path ? undefined : this.listing(folder)?.kinds.get(basename(path));
+    return folder === path ? undefined : this.listing(folder)?.byName.get(basename(path))?.kind;
   }
 
   kindIn(folder: string, name: string): FileKind | undefined {
     const listing = this.listing(folder);
-    return listing ? listing.kinds.get(name) : this.kind(childPath(folder, name));
+    return listing ? listing.byName.get(name)?.kind : this.kind(childPath(folder, name));
   }
 
   contains(path: string): boolean {
@@ -73,7 +74,7 @@ export class DiskHost implements FileHost {
   }
 
   forget(path: string): void {
-    const wasFile = this.listings.get(dirname(path))?.kinds.get(basename(path)) === "file";
+    const wasFile = this.listings.get(dirname(path))?.byName.get(basename(path))?.kind === "file";
     if (wasFile && (this.overlays.has(path) || this.isPlainFile(path))) return;
     for (const folder of this.listings.keys()) {
       if (isWithin(folder, path) || isWithin(path, folder)) this.listings.delete(folder);
@@ -98,20 +99,23 @@ export class DiskHost implements FileHost {
   }
 
   private readListing(folder: string): Listing {
-    const kinds = new Map<string, FileKind>();
+    const entries = new Map<string, DirectoryEntry>();
     for (const entry of orMissing(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
-      const kind = entry.isSymbolicLink() ? this.linkKind(childPath(folder, entry.name)) : kindOf(entry);
-      if (kind) kinds.set(entry.name, kind);
+      const { name } = entry;
+      const plainKind = kindOf(entry);
+      const kind = plainKind ?? (entry.isSymbolicLink() ? this.linkKind(childPath(folder, name)) : undefined);
+      if (kind) entries.set(name, { name, kind, isLink: !plainKind });
     }
     for (let path of this.overlays.keys()) {
       if (path === folder || !isWithin(folder, path)) continue;
       const kind = dirname(path) === folder ? "file" : "directory";
       while (dirname(path) !== folder && dirname(path) !== path) path = dirname(path);
       // A buffer must not bring back a link that was left out.
-      if (kind === "file" || !orMissing(() => statSync(path))) kinds.set(basename(path), kind);
+      if (kind === "directory" && orMissing(() => statSync(path))) continue;
+      const name = basename(path);
+      entries.set(name, { name, kind, isLink: entries.get(name)?.isLink ?? false });
     }
-    const entries = Array.from(kinds, ([name, kind]) => ({ name, kind }));
-    return { entries: entries.sort((a, b) => (a.name < b.name ? -1 : 1)), kinds };
+    return { byName: entries };
   }
 
   private linkKind(link: string): FileKind | undefined {
@@ -126,6 +130,10 @@ export class DiskHost implements FileHost {
       return kindOf(statSync(target));
     });
   }
+}
+
+function byName(a: DirectoryEntry, b: DirectoryEntry): number {
+  return a.name < b.name ? -1 : 1;
 }
 
 function kindOf(entry: Pick<Dirent, "isFile" | "isDirectory">): FileKind | undefined {

@@ -2,7 +2,9 @@ export type FileKind = "file" | "directory";
 
 export interface DirectoryEntry {
   readonly name: string;
+  /** Of what it leads to, if it is a link. */
   readonly kind: FileKind;
+  readonly isLink: boolean;
 }
 
 /** The files that evaluation may see. Paths are absolute and normalised. What is outside the roots does not exist. */

@@ -86,7 +86,7 @@ describe("module resolution", () => {
     symlinkSync(outside, join(project.root, "linked"));
     symlinkSync(project.root, join(project.root, "loop"));
     symlinkSync("self", join(project.root, "self"));
-    assert.deepEqual(project.host.list(project.root), [{ name: "main.py", kind: "file" }]);
+    assert.deepEqual(project.host.list(project.root), [{ name: "main.py", kind: "file", isLink: false }]);
     assert.deepEqual(
       ["x", "y", "z"].map((name) => project.show("main.py", name)[0]),
       ["?", "?", "?"],
