@@ -324,3 +324,38 @@ def delegating():
     except KeyError:
         yield 2
 show(named(), len({id(a), id(b), id(a)}), isinstance(sys, list), list(delegating()))
+
+# --- pydantic's validators, each wrapping those before it
+from typing import Annotated
+from pydantic import AfterValidator, BaseModel, WrapValidator, field_validator, model_validator
+class Feed(BaseModel):
+    name: str
+    hour: int = 0
+    zone: Annotated[str, AfterValidator(str.upper), WrapValidator(lambda v, inner: inner(v + "a") + "b")] = "utc"
+    @field_validator("name", mode="before")
+    @classmethod
+    def first(cls, v): return v + "1"
+    @field_validator("name", mode="wrap")
+    @classmethod
+    def second(cls, v, handler, info): return handler(v + "2") + info.field_name
+    @field_validator("name")
+    @classmethod
+    def third(cls, v): return v + "3"
+    @field_validator("hour", mode="plain")
+    @classmethod
+    def unconverted(cls, v): return v * 2
+    @model_validator(mode="wrap")
+    @classmethod
+    def around(cls, data, handler):
+        model = handler({**data, "name": data["name"] + "w"})
+        model.name += "W"
+        return model
+    @model_validator(mode="before")
+    @classmethod
+    def inside(cls, data): return {**data, "name": data["name"] + "b"}
+    @model_validator(mode="after")
+    def outside(self):
+        self.name += "a"
+        return self
+feed = Feed(name="n", hour="4", zone="cet")
+show(feed.name, feed.hour, feed.zone, Feed(name="m").zone)

@@ -3,35 +3,39 @@ import { PyDict, PyList } from "../containers";
 import { type Members, nativeClass } from "../library";
 import type { Runtime } from "../runtime";
 import { callMethod } from "../stdlib/support";
-import { type ClassValue, Instance, Unknown, type Value } from "../values";
+import { type ClassValue, Instance, libraryName, type Value } from "../values";
 import { configOf } from "./pydantic";
+import { type Mode, wrapped } from "./validators";
 
-/** `Annotated[T, BeforeValidator(f), AfterValidator(g)]`: each mark wraps those before it. */
+const MODES: Readonly<Record<string, Mode>> = {
+  BeforeValidator: "before",
+  AfterValidator: "after",
+  PlainValidator: "plain",
+  WrapValidator: "wrap",
+};
+
+function modeOf(mark: Value): Mode | undefined {
+  return mark instanceof Instance ? MODES[libraryName(mark.cls)?.replace("pydantic.", "") ?? ""] : undefined;
+}
+
+/** `Annotated[T, BeforeValidator(f), AfterValidator(g)]`. */
 export function withMarks(
   runtime: Runtime,
   value: Value,
   marks: readonly Value[],
   convert: (value: Value) => Value,
 ): Value {
-  const mark = marks.at(-1);
-  if (mark === undefined || value instanceof Unknown) return convert(value);
-  const inner = (given: Value): Value => withMarks(runtime, given, marks.slice(0, -1), convert);
-  if (!(mark instanceof Instance)) return inner(value);
-  const apply = (given: Value): Value => runtime.call(mark.call?.arg(0, "func") ?? null, [given]);
-  switch (mark.cls.qualifiedName) {
-    case "pydantic.BeforeValidator":
-      return inner(apply(value));
-    case "pydantic.AfterValidator":
-      return apply(inner(value));
-    case "pydantic.PlainValidator":
-      return apply(value);
-    default:
-      return inner(value);
+  let step = convert;
+  for (const mark of marks) {
+    const mode = modeOf(mark);
+    const fn = mark instanceof Instance && mode && mark.call?.arg(0, "func");
+    if (mode && fn) step = wrapped(step, mode, (...values) => runtime.call(fn, values));
   }
+  return step(value);
 }
 
 export function preparesValue(mark: Value): boolean {
-  return mark instanceof Instance && /^pydantic\.(Before|Plain)Validator$/.test(mark.cls.qualifiedName);
+  return (modeOf(mark) ?? "after") !== "after";
 }
 
 const TEXT_OPTIONS = { strip_whitespace: "strip", to_lower: "lower", to_upper: "upper" };
@@ -62,7 +66,7 @@ export function withOptions(runtime: Runtime, cls: ClassValue, value: Value): Va
 }
 
 export function annotatedMembers(): Members {
-  const holders = ["BeforeValidator", "AfterValidator", "PlainValidator", "AliasChoices"].map((name) => [
+  const holders = [...Object.keys(MODES), "AliasChoices"].map((name) => [
     name,
     nativeClass(`pydantic.${name}`, Instance, { methods: { __init__: () => null } }),
   ]);

@@ -17,7 +17,7 @@ import { annotatedMembers, withOptions } from "./annotated";
 import { coerce } from "./coercion";
 import { defaultOf, type Field, FieldOptions, fieldsOf, fieldsRepr, valuesOf } from "./fields";
 import { missing, simpleNamespace } from "./inspect";
-import { declareValidator, validateField, validateInput, validateModel } from "./validators";
+import { declareValidator, validateField, validateModel } from "./validators";
 
 export function modelFields(cls: ClassValue): Field[] {
   return fieldsOf(cls).filter(({ name }) => !name.startsWith("_") && name !== "model_config");
@@ -66,9 +66,13 @@ function freshDefault(runtime: Runtime, field: Field): Value | undefined {
 
 /** `supply` is asked for each field that the call leaves out. */
 export function initializeModel(self: Instance, call: Call, supply?: (field: Field) => Value | undefined): null {
-  const { runtime } = call;
+  const given = new PyDict(call.kwargs).doubting(call.doubt);
+  validateModel(call.runtime, self, given, (data) => setFields(call.runtime, self, asDict(runOf(call), data), supply));
+  return null;
+}
+
+function setFields(runtime: Runtime, self: Instance, data: PyDict, supply?: (field: Field) => Value | undefined): void {
   const { cls } = self;
-  const data = asDict(runOf(call), validateInput(runtime, cls, new PyDict(call.kwargs).doubting(call.doubt)));
   const fields = modelFields(cls);
   for (const field of fieldsOf(cls)) {
     const { name } = field;
@@ -90,8 +94,6 @@ export function initializeModel(self: Instance, call: Call, supply?: (field: Fie
       if (typeof name === "string" && !self.attributes.has(name)) self.attributes.set(name, value);
   }
   if (cls.lookup("model_post_init")) runtime.call(runtime.getAttribute(self, "model_post_init"), [null]);
-  validateModel(runtime, self);
-  return null;
 }
 
 /** `Model.model_validate(data)`. */

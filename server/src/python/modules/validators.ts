@@ -9,11 +9,13 @@ import { simpleNamespace } from "./inspect";
 
 type Kind = "field" | "legacyField" | "model" | "legacyModel";
 
+export type Mode = "before" | "after" | "plain" | "wrap";
+
 interface Validator {
   readonly kind: Kind;
   readonly fn: FunctionValue;
   readonly options: Call;
-  readonly isBefore: boolean;
+  readonly mode: Mode;
   /** A static method, or a plain function whose first parameter is not `cls`, is not given the class. */
   readonly takesClass: boolean;
 }
@@ -28,11 +30,11 @@ function functionOf(attribute: Value | undefined): FunctionValue | undefined {
 export function declareValidator(kind: Kind, options: Call): Value {
   const mark = (decorated: Value): Value => {
     const fn = functionOf(decorated);
-    const mode = options.kwargs.get("mode");
-    const isBefore = mode === "before" || options.kwargs.get("pre") === true;
+    const given = options.kwargs.get("pre") === true ? "before" : options.kwargs.get("mode");
+    const mode = given === "before" || given === "plain" || given === "wrap" ? given : "after";
     const takesClass =
       decorated instanceof MethodWrapper ? decorated.cls.name === "classmethod" : fn?.node.params[0]?.name === "cls";
-    if (fn && mode !== "wrap") validators.set(fn, { kind, fn, options, isBefore, takesClass });
+    if (fn) validators.set(fn, { kind, fn, options, mode, takesClass });
     return decorated;
   };
   return functionOf(options.args[0])
@@ -58,15 +60,22 @@ function validatorsOf(cls: ClassValue): Validator[] {
 /** Whether a validator may turn what is given for a field into something else before its type is looked at. */
 export function isPrepared(cls: ClassValue, { name }: Field): boolean {
   return validatorsOf(cls).some(
-    ({ isBefore, options: { args } }) => isBefore && (args.length === 0 || args.includes(name) || args.includes("*")),
+    ({ mode, options: { args } }) =>
+      mode !== "after" && (args.length === 0 || args.includes(name) || args.includes("*")),
   );
 }
 
-export function validateInput(runtime: Runtime, cls: ClassValue, data: Value): Value {
-  const before = validatorsOf(cls).filter(
-    ({ kind, isBefore }) => isBefore && (kind === "model" || kind === "legacyModel"),
-  );
-  return before.reduceRight((sofar, { fn, takesClass }) => runtime.call(fn, takesClass ? [cls, sofar] : [sofar]), data);
+type Step = (value: Value) => Value;
+
+/** Each validator wraps those declared before it, and decides when they run. */
+export function wrapped(inner: Step, mode: Mode, apply: (...args: Value[]) => Value): Step {
+  return (value) => {
+    if (value instanceof Unknown) return value;
+    if (mode === "wrap") return apply(value, new NativeFunction("pydantic.handler", (call) => inner(call.arg(0))));
+    if (mode === "before") return inner(apply(value));
+    const given = mode === "after" ? inner(value) : value;
+    return given instanceof Unknown ? given : apply(given);
+  };
 }
 
 /** Defaults are validated only on request. */
@@ -87,24 +96,39 @@ export function validateField(
       (options.args.includes(field.name) || options.args.includes("*")) &&
       (checksDefault || options.kwargs.get("always") === true),
   );
-  const apply = (value: Value, { fn, kind, takesClass }: Validator): Value => {
-    if (value instanceof Unknown) return value;
+  const apply = ({ fn, kind, takesClass }: Validator, values: Value[]): Value => {
     const data = new PyDict(model.attributes);
     const context = kind === "field" ? simpleNamespace({ data, field_name: field.name }) : data;
-    const args = takesClass ? [model.cls, value] : [value];
+    const args = takesClass ? [model.cls, ...values] : values;
     const takesContext = fn.node.params.filter((param) => param.category === "positional").length > args.length;
     return runtime.call(fn, takesContext ? [...args, context] : args);
   };
-  const raw = own.filter((each) => each.isBefore).reduceRight(apply, given);
-  return own.filter((each) => !each.isBefore).reduce(apply, checksDefault ? convert(raw) : raw);
+  const innermost: Step = checksDefault ? convert : (value) => value;
+  return own.reduce((inner, each) => wrapped(inner, each.mode, (...values) => apply(each, values)), innermost)(given);
 }
 
-export function validateModel(runtime: Runtime, model: Instance): void {
-  for (const { kind, fn, isBefore } of validatorsOf(model.cls)) {
-    if (kind === "model" && !isBefore) runtime.call(fn, [model]);
-    if (kind !== "legacyModel" || isBefore) continue;
-    const values = runtime.call(fn, [model.cls, new PyDict(model.attributes)]);
-    if (values instanceof PyDict)
-      for (const [name, value] of values.entries()) model.attributes.set(runtime.text(name), value);
-  }
+/** Runs a model's own validators around `setFields`. Those in "before" mode are innermost, wherever they stand. */
+export function validateModel(runtime: Runtime, model: Instance, data: Value, setFields: (data: Value) => void): void {
+  const own = validatorsOf(model.cls).filter(({ kind }) => kind === "model" || kind === "legacyModel");
+  const apply = ({ fn, takesClass }: Validator, ...values: Value[]): Value =>
+    runtime.call(fn, takesClass ? [model.cls, ...values] : values);
+  let isBuilt = false;
+  const build: Step = (given) => {
+    isBuilt = true;
+    setFields(own.reduceRight((sofar, each) => (each.mode === "before" ? apply(each, sofar) : sofar), given));
+    for (const { kind, mode, fn } of own) {
+      if (kind !== "legacyModel" || mode === "before") continue;
+      const values = runtime.call(fn, [model.cls, new PyDict(model.attributes)]);
+      if (values instanceof PyDict)
+        for (const [name, value] of values.entries()) model.attributes.set(runtime.text(name), value);
+    }
+    return model;
+  };
+  own
+    .filter(({ kind, mode }) => kind === "model" && mode !== "before")
+    .reduce(
+      (inner, each) => wrapped(inner, each.mode, (...values) => apply(each, ...values)),
+      build,
+    )(data);
+  if (!isBuilt) setFields(runtime.unknown(`a validator of ${model.cls.name} supplies its values`));
 }
