@@ -69,6 +69,13 @@ def tree(condition: Any, node: Any, graph: Any) -> Json:
     return {"name": condition.name, "label": condition.get_label(), "deps": deps, "children": children}
 
 
+def passes_value(node: Any) -> bool | None:
+    definition = node.assets_def
+    if not node.is_materializable or not isinstance(definition.node_def, dg.OpDefinition):
+        return None
+    return not definition.op.output_def_named(definition.get_output_name_for_asset_key(node.key)).dagster_type.is_nothing
+
+
 def asset(node: Any, graph: Any) -> Json:
     condition = node.automation_condition
     spec = node.assets_def.get_asset_spec(node.key)
@@ -86,6 +93,7 @@ def asset(node: Any, graph: Any) -> Json:
         "automation": spelling(condition) if condition else None,
         "tree": tree(condition, node, graph) if condition and not condition.has_rule_condition else None,
         "freshness": bool(spec.freshness_policy or spec.legacy_freshness_policy),
+        "passesValue": passes_value(node),
         "owners": list(spec.owners),
         "tags": dict(spec.tags),
     }

@@ -57,6 +57,12 @@ function upstream(source) {
   return source.kind === "output" ? [`${source.node}.${source.output}`] : [];
 }
 
+function passesValue({ kind, key, computation }) {
+  if (kind !== "materializable" || computation.body.kind === "graph") return null;
+  if (computation.body.kind === "opaque") return false;
+  return computation.body.outputs.find(({ name }) => computation.outputs.get(name) === key).carriesValue;
+}
+
 function describeLocation({ assets, checks, jobs, schedules, sensors }) {
   const asset = (each) => {
     const condition = each.condition?.value;
@@ -68,6 +74,7 @@ function describeLocation({ assets, checks, jobs, schedules, sensors }) {
       automation: condition ? labelOf(condition) : null,
       tree: condition && condition.op !== "legacy" ? tree(condition) : null,
       freshness: each.freshness.some(({ value }) => value.form !== "check"),
+      passesValue: passesValue(each),
       owners: each.owners,
       tags: Object.fromEntries(each.tags),
     };

@@ -6,7 +6,7 @@ import type { Asset, OpInput, OpOutput, Resource } from "../model";
 import { Args } from "./args";
 import { AssetsDefinition, type ComputationDraft, mapSpecs, specMapper } from "./assetsDefinition";
 import { checksIn } from "./checks";
-import { type Decorated, decorated } from "./functions";
+import { type Decorated, decorated, returnedType } from "./functions";
 import { graphFor } from "./graphs";
 import { AssetKey, keyFrom, keyOf } from "./keys";
 import { attachedMapping } from "./mappings";
@@ -117,6 +117,10 @@ function describedBy(args: Args, key: AssetKey, draft: Draft): SpecDraft {
   return { ...spec, ioManagerKey: spec.ioManagerKey ?? `${key.identifier}__io_manager` };
 }
 
+function checkCount(args: Args): number {
+  return args.items("check_specs").length;
+}
+
 function singleAsset(form: Form): (args: Args, fn: Value) => AssetsDefinition {
   return (args, fn) => {
     const source = decorated(args, fn);
@@ -127,7 +131,7 @@ function singleAsset(form: Form): (args: Args, fn: Value) => AssetsDefinition {
     const output = {
       name: "result",
       spec,
-      carriesValue: form !== "observation" && carriesValue(args, source.declaration?.annotation("return")),
+      carriesValue: form !== "observation" && carriesValue(args, returnedType(source, 0, 1 + checkCount(args))),
       ioManagerKey: spec.ioManagerKey,
       required: args.flag("output_required", true),
       dynamic: false,
@@ -171,7 +175,9 @@ export function depsByOutput(args: Args, all: readonly DepDraft[]): (output: str
 
 function outputsFromOuts(args: Args, source: Decorated, inputs: readonly AssetInput[]): AssetOutput[] {
   const depsOfOutput = depsByOutput(args, [...inputs, ...depsIn(args)]);
-  return Array.from(args.dict("outs", "the assets"), ([name, entry]) => {
+  const outs = args.dict("outs", "the assets");
+  const count = outs.size + checkCount(args);
+  return Array.from(outs, ([name, entry], index) => {
     const out = (
       optionsOf(entry.value, args, "AssetOut", "Out") ??
       Args.of("AssetOut", args.runtime, [["key", entry.value]], entry.span)
@@ -183,7 +189,7 @@ function outputsFromOuts(args: Args, source: Decorated, inputs: readonly AssetIn
     return {
       name: name.replaceAll("-", "_"),
       spec: { ...spec, deps: [...spec.deps, ...depsOfOutput(name)] },
-      carriesValue: carriesValue(out, undefined),
+      carriesValue: carriesValue(out, returnedType(source, index, count)),
       ioManagerKey: spec.ioManagerKey,
       required: out.flag("is_required", true),
       dynamic: false,

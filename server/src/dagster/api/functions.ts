@@ -152,7 +152,7 @@ export function partialIn(value: Value | undefined): Sensor["partial"] {
   if (!(value instanceof Partial && value.callee instanceof FunctionValue)) return undefined;
   const { args, kwargs } = value.bound;
   const bound = value.callee.node.params.flatMap(({ name }, position) => {
-    const given = kwargs.get(name) ?? args[position];
+    const given = kwargs.has(name) ? kwargs.get(name) : args[position];
     return given === undefined ? [] : [[name, given] as const];
   });
   return { fn: value.callee, bound: new Map(bound) };
@@ -161,4 +161,19 @@ export function partialIn(value: Value | undefined): Sensor["partial"] {
 /** Whether a type means that no value is passed. */
 export function isNothing(type: Value | undefined): boolean {
   return type === null || /^dagster(\..+)?\.(Nothing|ObserveResult)$/.test(libraryName(type) ?? "");
+}
+
+/** What a function's return annotation says of one of its `count` outputs, among which its checks count. */
+export function returnedType({ declaration }: Decorated, index: number, count: number): Value | undefined {
+  const annotation = declaration?.annotation("return");
+  if (annotation === undefined || count === 1) return annotation;
+  const isTuple = annotation instanceof GenericAlias && /^(tuple|typing\.Tuple)$/.test(libraryName(annotation) ?? "");
+  const types = isTuple ? annotation.args : [annotation];
+  if (types.every(isResultClass)) return null;
+  return isTuple ? types[index] : undefined;
+}
+
+function isResultClass(type: Value): boolean {
+  const name = type instanceof GenericAlias ? undefined : libraryName(type);
+  return /^dagster(\..+)?\.(Materialize|Observe|AssetCheck)Result$/.test(name ?? "");
 }

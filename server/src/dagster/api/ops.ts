@@ -5,7 +5,7 @@ import { type ClassValue, FunctionValue, GenericAlias, libraryName, Unknown, typ
 import type { Attached, Graph, Hook, Op, OpInput, OpOutput, Origin, Retry } from "../model";
 import { type Args, placeholder } from "./args";
 import { invoke } from "./composition";
-import { type Decorated, decorated, isNothing } from "./functions";
+import { type Decorated, decorated, isNothing, returnedType } from "./functions";
 import { graphClass } from "./graphs";
 import {
   api,
@@ -67,7 +67,10 @@ export function opFor(
 
 /** Whether an `In`, `Out`, `AssetIn` or `AssetOut` passes a value, given the annotation that types it otherwise. */
 export function carriesValue(options: Args | undefined, annotation: Value | undefined): boolean {
-  return !isNothing(options?.has("dagster_type") ? options.argument("dagster_type").value : annotation);
+  if (!options?.has("dagster_type")) return !isNothing(annotation);
+  // As an argument, None is not Nothing: to `@asset` it is the default, and to the others it means any type.
+  const type = options.get("dagster_type");
+  return type === undefined ? options.api !== "asset" || !isNothing(annotation) : !isNothing(type);
 }
 
 export function inputNames({ parameters }: Pick<Decorated, "parameters">): string[] {
@@ -98,8 +101,8 @@ function outputsOf(args: Args, source: Decorated): OpOutput[] {
   const given = args.get(parameter);
   const isNamed = given instanceof PyDict || given instanceof Unknown;
   const outs = isNamed ? args.dict(parameter, "the outputs") : new Map([["result", args.argument(parameter)]]);
-  const annotation = outs.size === 1 ? source.declaration?.annotation("return") : undefined;
-  return Array.from(outs, ([name, { value }]) => {
+  return Array.from(outs, ([name, { value }], index) => {
+    const annotation = returnedType(source, index, outs.size);
     const options = optionsOf(value, args, "Out", "DynamicOut");
     return {
       name,
