@@ -14,3 +14,12 @@ export function markdownCode(text: string): string {
 export function htmlText(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
+
+/** Names come from the project's code: a line break or escape in one must not start a line or command of its own. */
+export function terminalText(text: string): string {
+  return text.replace(/\p{Cc}/gu, (character) =>
+    JSON.stringify(character)
+      .slice(1, -1)
+      .replace(/\p{Cc}/u, "?"),
+  );
+}

@@ -1,4 +1,5 @@
-import { relative, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { parse, relative, sep } from "node:path";
 
 /** A path as it is shown and stored: relative to a folder, with forward slashes on every system. */
 export function displayPath(folder: string, path: string): string {
@@ -12,4 +13,16 @@ export function isWithin(folder: string, path: string): boolean {
 /** `join` for a normalised folder and plain names, without the cost of normalising them again. */
 export function childPath(folder: string, ...names: readonly string[]): string {
   return (folder.endsWith(sep) ? folder : folder + sep) + names.join(sep);
+}
+
+/** Windows and macOS find a file however its letters are cased. This gives the disk's own case, and follows no link. */
+export function asSpeltOnDisk(path: string): string {
+  try {
+    const real = realpathSync.native(path);
+    const { root } = parse(path);
+    return real.toLowerCase() === path.toLowerCase() ? root + real.slice(root.length) : path;
+  } catch {
+    // Not saved yet, or deleted.
+    return path;
+  }
 }

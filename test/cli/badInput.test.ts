@@ -122,6 +122,20 @@ describe("an untrusted project", () => {
     assert.equal(existsSync(join(outside, "ran")), false);
   });
 
+  it("cannot steer the terminal with a partition key", () => {
+    const root = writeProject({
+      "defs.py": String.raw`
+        import dagster as dg
+
+        keys = dg.StaticPartitionsDefinition(["a\x1bcb"])
+
+        @dg.asset(partitions_def=keys, automation_condition=dg.AutomationCondition.on_cron("0 6 * * *"))
+        def a(): ...
+        `,
+    });
+    assert.match(dagshift(["simulate", root]).stdout, /a\\u001bcb/);
+  });
+
   it("cannot have files written outside it through a link", () => {
     const [root, outside] = [copyOfExample(), writeProject()];
     symlinkSync(outside, join(root, "airflow_project"));

@@ -1,9 +1,10 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { terminalText } from "../escape";
 import { displayPath } from "../paths";
 import { baselineText, newFindings, parseBaseline } from "../report/baseline";
 import { isFailing, reportedFindings, type ReportedFinding } from "../report/findings";
-import { findingsForGitHub, findingsText, terminalText, type PathNamer } from "../report/findingsText";
+import { findingsForGitHub, findingsText, type PathNamer } from "../report/findingsText";
 import { isDone, progressOf, progressSentence, tableOf, type TableRow } from "../report/table";
 import { oneOf } from "../userError";
 import type { Flags } from "./arguments";

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
+import { terminalText } from "../escape";
 import { displayPath } from "../paths";
-import { terminalText } from "../report/findingsText";
 import { convertProject } from "../workspace/conversion";
 import { deliver, outputFolderOf, type ConversionPreview } from "../workspace/output";
 import type { Flags } from "./arguments";

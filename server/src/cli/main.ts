@@ -1,4 +1,4 @@
-import { terminalText } from "../report/findingsText";
+import { terminalText } from "../escape";
 import { messageOf, oneOf, UserError } from "../userError";
 import { VERSION } from "../version";
 import { COMMON_FLAGS, parseArguments, type FlagName, type Flags } from "./arguments";

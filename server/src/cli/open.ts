@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { isWithin } from "../paths";
+import { asSpeltOnDisk, isWithin } from "../paths";
 import { loadParser } from "../python/syntax/parser";
 import { readAirflowVersion, readInstant } from "../settings/parse";
 import { messageOf, UserError } from "../userError";
@@ -33,7 +33,7 @@ export function overridesOf(flags: Flags): Overrides {
 function codeLocationOf(folder: string, { root, entry }: Flags): { root: string; entry: string } | undefined {
   if (entry === undefined && root === undefined) return undefined;
   if (!entry) throw new UserError("--root needs --entry MODULE[:ATTR]");
-  const locationRoot = resolve(folder, root ?? ".");
+  const locationRoot = asSpeltOnDisk(resolve(folder, root ?? "."));
   if (!isWithin(folder, locationRoot) || !statSync(locationRoot, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(`--root must be a folder inside PATH, not ${root}`);
   }
@@ -43,7 +43,7 @@ function codeLocationOf(folder: string, { root, entry }: Flags): { root: string;
 export async function openTarget(argument: string | undefined, flags: Flags): Promise<Target> {
   const overrides = overridesOf(flags);
   if (!existsSync(argument ?? ".")) throw new UserError(`${argument}: no such file or folder`);
-  const path = realpathSync(argument ?? ".");
+  const path = asSpeltOnDisk(realpathSync(argument ?? "."));
   const isFile = !statSync(path).isDirectory();
   if (isFile && !path.endsWith(".py")) throw new UserError(`${argument} is neither a Python file nor a folder`);
   const folder = isFile ? dirname(path) : path;

@@ -1,6 +1,6 @@
 import { basename, dirname, join, parse, resolve } from "node:path";
 import { URI } from "vscode-uri";
-import { isWithin } from "../paths";
+import { asSpeltOnDisk, isWithin } from "../paths";
 import { SETTINGS_FILES } from "../settings/load";
 import { DEFAULT_SETTINGS, type Settings } from "../settings/settings";
 import { UserError } from "../userError";
@@ -22,9 +22,9 @@ export class Session {
   private readonly folderProjects = new Map<string, Project>();
   /** For each open file that is in no folder, a project of that file alone. */
   private readonly detachedProjects = new Map<string, Project>();
-  private readonly buffers = new Map<string, string>();
   /** A client knows an open document by its own spelling of the URI. */
   private readonly openUris = new Map<string, string>();
+  private readonly openPaths = new Map<string, string>();
   private clientHasFolders = false;
 
   constructor(
@@ -41,7 +41,7 @@ export class Session {
     const roots = uris
       .map((uri) => URI.parse(uri))
       .filter(({ scheme }) => scheme === "file")
-      .map(({ fsPath }) => resolve(fsPath));
+      .map(({ fsPath }) => asSpeltOnDisk(resolve(fsPath)));
     // A folder inside another is part of that project, unless it is opened alone.
     this.open(roots.filter((root) => !roots.some((other) => other !== root && isWithin(other, root))));
   }
@@ -53,8 +53,10 @@ export class Session {
 
   /** A document that is not on disk gets a path at the top of the first folder, so that its imports resolve. */
   pathOf(uri: string): string {
+    const known = this.openPaths.get(uri);
+    if (known !== undefined) return known;
     const { scheme, fsPath } = URI.parse(uri);
-    if (scheme === "file") return fsPath;
+    if (scheme === "file") return asSpeltOnDisk(fsPath);
     const [folder = parse(process.cwd()).root] = this.folderProjects.keys();
     return join(folder, `${scheme}-${basename(fsPath, ".py")}.py`);
   }
@@ -74,12 +76,12 @@ export class Session {
   setDocument(uri: string, text: string | undefined): void {
     const path = this.pathOf(uri);
     if (text === undefined) {
-      this.buffers.delete(path);
+      this.openPaths.delete(uri);
       this.openUris.delete(path);
       if (!this.detachedProjects.delete(path)) this.projectAt(path)?.setBuffer(path, undefined);
       return;
     }
-    this.buffers.set(path, text);
+    this.openPaths.set(uri, path);
     this.openUris.set(path, uri);
     (this.projectAt(path) ?? this.adopt(path)).setBuffer(path, text);
   }
@@ -99,8 +101,9 @@ export class Session {
   }
 
   private open(roots: readonly string[]): void {
-    const documents = [...this.buffers].map(([path, text]) => ({ uri: this.uriOf(path), text }));
-    for (const map of [this.folderProjects, this.detachedProjects, this.buffers, this.openUris]) map.clear();
+    const buffers = this.projects.flatMap((project) => [...project.buffers]);
+    const documents = buffers.map(([path, text]) => ({ uri: this.uriOf(path), text }));
+    for (const map of [this.folderProjects, this.detachedProjects, this.openPaths, this.openUris]) map.clear();
     for (const root of roots) this.folderProjects.set(root, this.projectFor(root));
     for (const { uri, text } of documents) this.setDocument(uri, text);
   }

@@ -4,7 +4,8 @@ import type { Analysis } from "../plan/analysis";
 import { spellTimetable } from "../plan/spellTarget";
 import type { Row } from "../plan/types";
 import { simulate } from "../simulate/simulate";
-import type { SimulatedRun, SimulatedTrigger } from "../simulate/types";
+import { startedRuns } from "../simulate/summary";
+import type { SimulatedTrigger } from "../simulate/types";
 import {
   chooseBuiltIn,
   countPartitions,
@@ -50,14 +51,13 @@ function runsTable(dagster: readonly Run[], airflow: readonly Run[]): string {
 }
 
 function nextRunsOf(analysis: Analysis, row: Row): string {
-  const started = (runs: readonly SimulatedRun[] = []): Run[] => runs.filter(({ mark }) => mark !== "missing");
   let trigger: SimulatedTrigger | undefined;
   for (const days of HORIZON_DAYS) {
     [trigger] = simulate(analysis, { from: analysis.now, to: analysis.now + days * DAY, rowIds: [row.id] }).triggers;
-    if (!trigger || trigger.unsupported || started(trigger.lanes.dagster).length >= RUNS_SHOWN) break;
+    if (!trigger || trigger.unsupported || startedRuns(trigger.lanes.dagster).length >= RUNS_SHOWN) break;
   }
   if (trigger?.unsupported) return markdownText(trigger.unsupported);
-  const table = runsTable(started(trigger?.lanes.dagster), started(trigger?.lanes.airflow));
+  const table = runsTable(startedRuns(trigger?.lanes.dagster), startedRuns(trigger?.lanes.airflow));
   return [table, ...(trigger?.assumptions ?? []).slice(0, RUNS_SHOWN).map(markdownText)].join("\n\n");
 }
 

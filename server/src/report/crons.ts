@@ -9,6 +9,5 @@ export function cronSchedulesOf({ subject }: Row): CronSchedule[] {
     return Array.isArray(crons) && typeof timezone === "string" ? [{ crons, timezone }] : [];
   }
   if (subject.kind !== "condition" || !subject.asset.condition) return [];
-  const ticks = [...cronsOf(subject.asset.condition.value)];
-  return [...new Map(ticks.map(({ cron, timezone }) => [`${cron} ${timezone}`, { crons: [cron], timezone }])).values()];
+  return cronsOf(subject.asset.condition.value).map(({ cron, timezone }) => ({ crons: [cron], timezone }));
 }

@@ -1,17 +1,9 @@
+import { terminalText } from "../escape";
 import { SEVERITIES, type Severity } from "../settings/settings";
 import type { Place, ReportedFinding } from "./findings";
 
 /** Turns a path in the project into the one that the reader of the output needs. */
 export type PathNamer = (file: string) => string;
-
-/** Names come from the project's code: a line break or escape in one must not start a line or command of its own. */
-export function terminalText(text: string): string {
-  return text.replace(/\p{Cc}/gu, (character) =>
-    JSON.stringify(character)
-      .slice(1, -1)
-      .replace(/\p{Cc}/u, "?"),
-  );
-}
 
 const NOUNS: Record<Severity, string> = { error: "error", warning: "warning", information: "note", hint: "hint" };
 

@@ -1,3 +1,5 @@
+import { isAbsolute } from "node:path";
+import { pathToFileURL } from "node:url";
 import { rulePage } from "../rules/pages";
 import { RULES } from "../rules/registry";
 import type { Severity } from "../settings/settings";
@@ -10,11 +12,16 @@ const LEVELS: Record<Severity, string> = { error: "error", warning: "warning", i
 /** SARIF reads `[text](target)` in a message as a link, and `{0}` as a placeholder. */
 const messageOf = (text: string): object => ({ text: text.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") });
 
+/** A path on another Windows drive has no relative form. */
+function uriOf(path: string): string {
+  return isAbsolute(path) ? pathToFileURL(path).href : path.split("/").map(encodeURIComponent).join("/");
+}
+
 /** A SARIF 2.1.0 log. */
 export function findingsAsSarif(findings: readonly ReportedFinding[], pathOf: PathNamer): string {
   const locationOf = ({ file, range: { start, end } }: Place): object => ({
     physicalLocation: {
-      artifactLocation: { uri: pathOf(file).split("/").map(encodeURIComponent).join("/") },
+      artifactLocation: { uri: uriOf(pathOf(file)) },
       region: {
         startLine: start.line + 1,
         startColumn: start.character + 1,

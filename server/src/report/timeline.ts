@@ -1,8 +1,8 @@
-import type { LaneName, SimulatedRun, SimulatedTrigger, Simulation } from "../simulate/types";
-import { formatInstant } from "../zones/iso";
 import { htmlText } from "../escape";
+import { MARKS, isMarked, laneSummary, lanesOf, markName, type Mark } from "../simulate/summary";
+import type { LaneName, SimulatedRun, SimulatedTrigger, Simulation } from "../simulate/types";
+import { DAY, HOUR, formatInstant } from "../zones";
 
-type Mark = NonNullable<SimulatedRun["mark"]>;
 type Span = Pick<Simulation, "from" | "to">;
 
 const LANE_TITLES: Record<LaneName, string> = {
@@ -20,14 +20,10 @@ const SHAPES: Record<Mark | "run", string> = {
   late: "M-4-5.5l10 5.5l-10 5.5z",
   "wrong-key": "M0-6.5l6.5 6.5l-6.5 6.5l-6.5-6.5z",
 };
-const MARKS: readonly Mark[] = ["missing", "extra", "late", "wrong-key"];
-const markName = (mark: string): string => mark.replace("-", " ");
 
 /** Marks closer together than this share of the width would be drawn on top of each other. */
 const COLUMNS = 400;
 const LISTED_RUNS = 40;
-const HOUR = 3_600_000;
-const DAY = 24 * HOUR;
 const AXIS_STEPS = [1, 3, 6, 12, 24, 48, 7 * 24, 14 * 24, 30 * 24, 91 * 24].map((hours) => hours * HOUR);
 
 const percentAt = ({ from, to }: Span, at: number): string => `${((100 * (at - from)) / (to - from)).toFixed(2)}%`;
@@ -47,17 +43,6 @@ function axisTicks({ from, to }: Span): { at: number; label: string }[] {
   return ticks;
 }
 
-function summaryOf(lane: LaneName, runs: readonly SimulatedRun[]): { text: string; same: boolean } {
-  const started = runs.filter((run) => run.mark !== "missing").length;
-  const faults = MARKS.flatMap((mark) => {
-    const count = runs.filter((run) => run.mark === mark).length;
-    return count > 0 ? [`${count} ${markName(mark)}`] : [];
-  });
-  const count = `${started} ${started === 1 ? "run" : "runs"}`;
-  const verdict = faults.length > 0 ? `: ${faults.join(", ")}` : lane === "dagster" ? "" : ", as in Dagster";
-  return { text: count + verdict, same: faults.length === 0 };
-}
-
 function shapeOf(mark: Mark | "run"): string {
   return `<path class="mark ${mark}" d="${SHAPES[mark]}"/>`;
 }
@@ -75,10 +60,9 @@ function laneHtml(span: Span, lane: LaneName, runs: readonly SimulatedRun[]): st
     (run) =>
       `<svg x="${percentAt(span, run.at)}" y="12"><title>${htmlText(runText(run))}</title>${shapeOf(run.mark ?? "run")}</svg>`,
   );
-  const { text, same } = summaryOf(lane, runs);
   return (
     `<div class="lane"><div class="lane-title"><span>${LANE_TITLES[lane]}</span>` +
-    `<span class="verdict ${same ? "same" : "different"}">${text}</span></div>` +
+    `<span class="verdict ${runs.some(isMarked) ? "different" : "same"}">${laneSummary(lane, runs)}</span></div>` +
     `<svg class="track" width="100%" height="24" aria-hidden="true">${grid.join("")}` +
     `<line class="rail" x2="100%" y1="12" y2="12"/>${marks.join("")}</svg></div>`
   );
@@ -100,10 +84,7 @@ function runListHtml(lane: LaneName, runs: readonly SimulatedRun[]): string {
 /** One trigger's lanes, one above the other. The panel and the HTML report both show this, styled by timeline.css. */
 export function timelineHtml(span: Span, trigger: SimulatedTrigger): string {
   if (trigger.unsupported) return `<p class="unsupported">${htmlText(trigger.unsupported)}</p>`;
-  const lanes = (["dagster", "airflow", "workspace", "naive"] as const).flatMap((lane) => {
-    const runs = trigger.lanes[lane];
-    return runs ? [{ lane, runs }] : [];
-  });
+  const lanes = lanesOf(trigger.lanes);
   return (
     `<div class="timeline">${lanes.map(({ lane, runs }) => laneHtml(span, lane, runs)).join("")}${axisHtml(span)}` +
     trigger.assumptions.map((text) => `<p class="assumption">${htmlText(text)}</p>`).join("") +

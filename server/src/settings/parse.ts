@@ -48,6 +48,11 @@ const subfolder: Reader<string> = (value, name) => {
   return [first, ...rest].join("/");
 };
 
+/** Paths are typed as `src\old` and `./old` too, which in a .gitignore would silently match nothing. */
+function asIgnorePattern(pattern: string): string {
+  return pattern.replace(/\\(?![#![\] ])/g, "/").replace(/^(!?)\.\//, "$1/");
+}
+
 const uri: Reader<string> = (value, name) => {
   if (!/^(?!airflow:)[a-z][a-z\d+.-]*:\/\/\S*$/i.test(text(value, name))) {
     throw new UserError(`${name} must be a URI such as s3://lake/orders, with a scheme other than airflow`);
@@ -68,7 +73,7 @@ const KEYS: Record<string, Reader<Partial<Settings>>> = {
   cutover: (value, name) => ({ cutover: readInstant(value, name) }),
   "external-assets": (value, name) => ({ externalAssets: texts(value, name) }),
   env: (value, name) => ({ env: tableOf(text)(value, name) }),
-  exclude: (value, name) => ({ exclude: texts(value, name) }),
+  exclude: (value, name) => ({ exclude: texts(value, name).map(asIgnorePattern) }),
   severity: (value, name) => ({
     severity: tableOf((level, rule) => oneOf(level, [...SEVERITIES, "off" as const], rule))(value, name),
   }),

@@ -1,5 +1,7 @@
+import { terminalText } from "../escape";
 import { count, numeral } from "../plan/words";
 import { formatInstant } from "../zones";
+import { isMarked, isMissing, laneSummary, lanesOf, markName, startedRuns } from "./summary";
 import type { LaneName, SimulatedRun, SimulatedTrigger, Simulation } from "./types";
 
 const LANE_TITLES: Record<LaneName, string> = {
@@ -8,19 +10,8 @@ const LANE_TITLES: Record<LaneName, string> = {
   workspace: "Workspace DAG",
   naive: "Naive",
 };
-const MARKS = ["missing", "extra", "late", "wrong-key"] as const;
 /** Of each lane. JSON has them all. */
 const LISTED_RUNS = 10;
-
-function lanesOf({ lanes }: SimulatedTrigger): [LaneName, readonly SimulatedRun[]][] {
-  return (["dagster", "airflow", "workspace", "naive"] as const).flatMap((name) => {
-    const runs = lanes[name];
-    return runs ? [[name, runs]] : [];
-  });
-}
-
-const isMissing = (run: SimulatedRun): boolean => run.mark === "missing";
-const isMarked = (run: SimulatedRun): boolean => run.mark !== undefined;
 
 const unclosed = (fields: object): string => JSON.stringify(fields).slice(0, -1);
 
@@ -35,16 +26,11 @@ function laneJson(lane: LaneName, runs: readonly SimulatedRun[]): string {
 export function simulationJson({ from, to, runMinutes, triggers }: Simulation): string {
   const entries = triggers.map((trigger) => {
     const { name, dagId, unsupported, assumptions } = trigger;
-    const lanes = lanesOf({ ...trigger, lanes: { dagster: [], airflow: [], ...trigger.lanes } });
-    const started = lanes.map(([lane, runs]) =>
-      laneJson(
-        lane,
-        runs.filter((run) => !isMissing(run)),
-      ),
-    );
+    const lanes = lanesOf({ dagster: [], airflow: [], ...trigger.lanes });
+    const started = lanes.map(({ lane, runs }) => laneJson(lane, startedRuns(runs)));
     const missing = lanes
-      .filter(([, runs]) => runs.some(isMissing))
-      .map(([lane, runs]) => laneJson(lane, runs.filter(isMissing)));
+      .filter(({ runs }) => runs.some(isMissing))
+      .map(({ lane, runs }) => laneJson(lane, runs.filter(isMissing)));
     return `${unclosed({ name, dagId, unsupported, assumptions })},${started.join()},"missing":{${missing.join()}}}`;
   });
   // One trigger to a line: indenting a year of runs would treble its size.
@@ -53,28 +39,24 @@ export function simulationJson({ from, to, runMinutes, triggers }: Simulation): 
 }
 
 function laneText(lane: LaneName, runs: readonly SimulatedRun[]): string[] {
-  const faults = MARKS.flatMap((mark) => {
-    const number = runs.filter((run) => run.mark === mark).length;
-    return number > 0 ? [`${numeral(number)} ${mark.replace("-", " ")}`] : [];
-  });
-  const verdict = lane === "dagster" ? "" : faults.length > 0 ? `: ${faults.join(", ")}` : ", as in Dagster";
   const listed = lane === "dagster" ? runs : runs.filter(isMarked);
   const lines = listed
     .slice(0, LISTED_RUNS)
-    .map(({ at, key, mark }) => [formatInstant(at), key, mark?.replace("-", " ")].filter(Boolean).join("  "));
+    .map(({ at, key, mark }) => [formatInstant(at), key, mark && markName(mark)].filter(Boolean).join("  "));
   if (listed.length > LISTED_RUNS) lines.push(`and ${numeral(listed.length - LISTED_RUNS)} more`);
-  const started = runs.length - runs.filter(isMissing).length;
-  return [`  ${LANE_TITLES[lane].padEnd(15)}${count(started, "run")}${verdict}`, ...lines.map((line) => `    ${line}`)];
+  return [`  ${LANE_TITLES[lane].padEnd(15)}${laneSummary(lane, runs)}`, ...lines.map((line) => `    ${line}`)];
 }
 
 function triggerText(trigger: SimulatedTrigger): string {
-  const { name, dagId, unsupported, assumptions } = trigger;
+  const { name, dagId, lanes, unsupported, assumptions } = trigger;
   return [
     dagId === null ? name : `${name} -> DAG ${dagId}`,
     ...(unsupported ? [`  Cannot be simulated. ${unsupported}`] : []),
-    ...lanesOf(trigger).flatMap(([lane, runs]) => laneText(lane, runs)),
+    ...lanesOf(lanes).flatMap(({ lane, runs }) => laneText(lane, runs)),
     ...assumptions.map((sentence) => `  ${sentence}`),
-  ].join("\n");
+  ]
+    .map(terminalText)
+    .join("\n");
 }
 
 export function simulationText({ from, to, runMinutes, triggers }: Simulation): string {

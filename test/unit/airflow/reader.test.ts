@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
+import { displayPath } from "../../../server/src/paths";
 import { assetAt } from "../../../server/src/airflow/navigation";
 import { lineOf } from "../../../server/src/python/syntax/span";
 import { analyse, openProject } from "../../support/analyse";
@@ -172,7 +173,11 @@ describe("the Airflow reader", () => {
     const path = join(root, "dags/timetables.py");
     const asset = assetAt(airflow, path, readFileSync(path, "utf8").indexOf("assets=HOURLY") + 8);
     assert.deepEqual(
-      asset.places.map(({ role, span, dag }) => [role, relative(root, span.unit.file.path), dag?.id ?? lineOf(span)]),
+      asset.places.map(({ role, span, dag }) => [
+        role,
+        displayPath(root, span.unit.file.path),
+        dag?.id ?? lineOf(span),
+      ]),
       [
         ["declares", "include/assets.py", 11],
         ["produces", "dags/timetables.py", "hours"],

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { relative } from "node:path";
+import { displayPath } from "../../../server/src/paths";
 import type { Analysis } from "../../../server/src/plan/analysis";
 import { textOf } from "../../../server/src/python/syntax/span";
 import { AIRFLOW_RULES } from "../../../server/src/rules/airflow/registry";
@@ -25,7 +25,7 @@ export function dedented(files: Files): Files {
 export function applied(files: Files, root: string, fix: Fix): Files {
   const result = dedented(files);
   for (const change of fix.changes()) {
-    const name = relative(root, change.path);
+    const name = displayPath(root, change.path);
     if (change.kind === "create") {
       assert.equal(result[name], undefined, `${name} would be overwritten`);
       result[name] = change.text;

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
@@ -6,6 +8,7 @@ import { csvReport } from "../../../server/src/report/csv";
 import { findingsForGitHub, findingsText } from "../../../server/src/report/findingsText";
 import { htmlReport } from "../../../server/src/report/html";
 import { markdownTable } from "../../../server/src/report/markdown";
+import { findingsAsSarif } from "../../../server/src/report/sarif";
 import { timelineHtml } from "../../../server/src/report/timeline";
 
 const rowNamed = (text): any => ({
@@ -111,7 +114,21 @@ describe("a timeline", () => {
       { from: 0, to: 8760 * HOUR },
       { rowId: "r", name: "n", dagId: null, assumptions: [], lanes: { dagster } },
     );
-    assert.match(html, /8760 runs/);
+    assert.match(html, /8,760 runs/);
     assert.equal(html.match(/class="mark/g).length, 400);
+  });
+});
+
+describe("a place in SARIF", () => {
+  const start = { line: 0, character: 0 };
+  const finding: any = { rule: "unresolved", severity: "hint", message: "", related: [], range: { start, end: start } };
+  const uriOf = (path) =>
+    JSON.parse(findingsAsSarif([finding], () => path)).runs[0].results[0].locations[0].physicalLocation.artifactLocation
+      .uri;
+
+  it("is a relative URI", () => assert.equal(uriOf("mes données/a#1.py"), "mes%20donn%C3%A9es/a%231.py"));
+
+  it("is a file URI where the path has no relative form, as on another drive", () => {
+    assert.equal(fileURLToPath(uriOf(resolve("mes données/a.py"))), resolve("mes données/a.py"));
   });
 });

@@ -49,6 +49,15 @@ describe("settings", () => {
     assert.deepEqual(read({ "dagshift.toml": `\uFEFF${EVERY_SETTING.replaceAll("\n", "\r\n")}` }), expected);
   });
 
+  it("takes paths as they are typed on Windows", () => {
+    const { output, exclude } = read({
+      "dagshift.toml": String.raw`output = '.\deploy\airflow\'
+exclude = ['src\old', '.\notes\', 'src\*_v1.py', '!./src/keep.py', '\#draft.py']`,
+    });
+    assert.equal(output, "deploy/airflow");
+    assert.deepEqual(exclude, ["src/old", "/notes/", "src/*_v1.py", "!/src/keep.py", "\\#draft.py"]);
+  });
+
   it("prefers dagshift.toml, and has defaults", () => {
     assert.equal(
       read({ "dagshift.toml": 'output = "a"', "pyproject.toml": '[tool.dagshift]\noutput = "b"' }).output,
