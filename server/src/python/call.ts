@@ -99,6 +99,7 @@ export class Arguments {
   entries(): [string, Value][] {
     const { args, kwargs } = this.call;
     const named = this.names.slice(0, args.length).map((name, index): [string, Value] => [name, args[index] ?? null]);
-    return [...named, ...kwargs];
+    kwargs.forEach((value, name) => named.push([name, value]));
+    return named;
   }
 }

@@ -79,7 +79,8 @@ export class PyDict extends Container {
   }
 
   keys(): Value[] {
-    return Array.from(this.slots.keys(), (slot) => this.keyOf(slot));
+    const slots = [...this.slots.keys()];
+    return this.originals ? slots.map((slot) => this.keyOf(slot)) : slots;
   }
 
   values(): Value[] {
@@ -87,7 +88,9 @@ export class PyDict extends Container {
   }
 
   entries(): [Value, Value][] {
-    return Array.from(this.slots, ([slot, value]) => [this.keyOf(slot), value]);
+    const entries: [Value, Value][] = [];
+    this.slots.forEach((value, slot) => entries.push([this.keyOf(slot), value]));
+    return entries;
   }
 
   private keyOf(slot: HashKey): Value {

@@ -65,6 +65,8 @@ export interface Runtime {
 
   /** A workspace module, a library's symbol or, if it cannot be loaded, an unknown. */
   importModule(name: string): Value;
+  /** `from module import name`. */
+  importMember(module: string, name: string): Value;
   /** Evaluates a workspace file, or a folder as a package. */
   importPath(path: string): ModuleValue | undefined;
   /** The names of a package's modules and subpackages, sorted, as `pkgutil.iter_modules` finds them. */

@@ -237,6 +237,11 @@ export class Instance extends Namespace {
   }
 }
 
+/** What is inside an instance of a subclass of `str`, `dict` or a library's class. Anything else is itself. */
+export function unwrap<Given extends Value | undefined>(value: Given): Given | Value {
+  return value instanceof Instance && value.native !== undefined ? value.native : value;
+}
+
 export type Native = (call: Call) => Value;
 
 export class NativeFunction extends PyObject {

@@ -239,7 +239,7 @@ describe("integrations", () => {
       ["ingest", "on_cron(@daily, UTC)"],
     );
     assert.deepEqual(
-      unresolved.map(({ span }) => span.unit.file.path.split("/").at(-2)),
+      unresolved.map(({ span }) => span.unit.file.path.split(/[\\/]/).at(-2)),
       ["broken", "sync"],
     );
   });

@@ -1,11 +1,12 @@
 /** Reading the arguments of a call to Dagster, and noting those that cannot be known. */
-import { type Arguments, Call } from "../../python/call";
+import { getOrCreate } from "../../collections";
+import { Arguments, Call } from "../../python/call";
 import { Container, PyDict, PySet, Sequence } from "../../python/containers";
 import { PyError } from "../../python/errors";
 import { heap } from "../../python/heap";
 import type { Runtime } from "../../python/runtime";
 import { type Span, textOf } from "../../python/syntax/span";
-import { Float, Instance, Unknown, type Value } from "../../python/values";
+import { Float, Unknown, unwrap, type Value } from "../../python/values";
 import type { Argument, Labels, Origin } from "../model";
 
 /** A part of a definition that depends on an unknown. */
@@ -18,10 +19,10 @@ export interface Gap {
   readonly partial?: boolean;
 }
 
-/** The library's object inside an instance of a user's subclass. */
-export function unwrap(value: Value | undefined): Value | undefined {
-  return value instanceof Instance && value.native !== undefined ? value.native : value;
-}
+export { unwrap };
+
+const parameterNames = new Map<string, readonly string[]>();
+const splitNames = (parameters: string): string[] => (parameters ? parameters.split(" ") : []);
 
 export class Args {
   private readonly bound: Arguments;
@@ -34,7 +35,7 @@ export class Args {
     private readonly parameters = "",
     readonly gaps: Gap[] = [],
   ) {
-    this.bound = call.bind(...(parameters ? parameters.split(" ") : []));
+    this.bound = new Arguments(call, getOrCreate(parameterNames, parameters, splitNames));
     if (call.doubt) gaps.push({ what: "the arguments", why: call.doubt, span: call.span });
   }
 
@@ -55,14 +56,15 @@ export class Args {
   originNamed(name: Span | undefined): Origin {
     const { runtime } = this;
     const { span } = this.call;
-    const entries = this.entries().map(([key, value]): [string, Argument] => [key, { value, span: this.span(key) }]);
+    const passed = new Map<string, Argument>();
+    this.entries().forEach(([key, value]) => passed.set(key, { value, span: this.span(key) }));
     return {
       api: this.api,
       call: span,
       name: name ?? calleeSpan(span),
       // Dagster's own calls, such as to a `@definitions` function, have no place in the project.
       callers: runtime.stack().filter((site) => site.to > site.from),
-      arguments: new Map(entries),
+      arguments: passed,
       doubts: runtime.conditions.map((condition) => condition.unknown),
     };
   }

@@ -1,10 +1,10 @@
 /** `AutomationCondition`: its constructors, built as Dagster builds them, and its algebra. */
 import { type Members, once } from "../../python/library";
-import { type ClassValue, type Native, Unknown, type Value } from "../../python/values";
+import { type ClassValue, type Native, Unknown, unwrap, type Value } from "../../python/values";
 import { childrenOf, labelOf, mapChildren, nameOf } from "../conditions";
 import type { Argument, Attached, Condition, Scope } from "../model";
 import { combine } from "../selection/selection";
-import { type Args, unknownFor, unwrap } from "./args";
+import { type Args, unknownFor } from "./args";
 import { Builder, type Tick } from "./conditionTrees";
 import { keyOf } from "./keys";
 import { api, dagsterClass, DagsterObject, listOf, method } from "./objects";

@@ -57,10 +57,7 @@ export function memberOf(args: Args, name: string, what: string): string | undef
 }
 
 export function statusValue(runtime: Runtime, name: string, running: boolean): Value {
-  return runtime.getAttribute(
-    runtime.getAttribute(runtime.importModule("dagster"), name),
-    running ? "RUNNING" : "STOPPED",
-  );
+  return runtime.getAttribute(runtime.importMember("dagster", name), running ? "RUNNING" : "STOPPED");
 }
 
 export function enumsApi(): Members {

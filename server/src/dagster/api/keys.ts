@@ -2,9 +2,9 @@
 import { PyList, PyTuple, Sequence } from "../../python/containers";
 import { type Members, once } from "../../python/library";
 import { parseJson } from "../../python/stdlib/json";
-import { type ClassValue, type Native, Unknown, type Value } from "../../python/values";
+import { type ClassValue, type Native, Unknown, unwrap, type Value } from "../../python/values";
 import type { Argument, Key } from "../model";
-import { type Args, placeholder, unknownFor, unwrap } from "./args";
+import { type Args, placeholder, unknownFor } from "./args";
 import { api, as, dagsterClass, DagsterObject, Definition, type Draft, listOf, method } from "./objects";
 
 export type KeyPart = string | Unknown;

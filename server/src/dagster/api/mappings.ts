@@ -1,8 +1,8 @@
 /** Partition mappings. */
 import type { Members } from "../../python/library";
-import { Instance, Unknown, type Value } from "../../python/values";
+import { Instance, Unknown, unwrap, type Value } from "../../python/values";
 import type { Argument, Attached, PartitionMapping } from "../model";
-import { type Args, unknownFor, unwrap } from "./args";
+import { type Args, unknownFor } from "./args";
 import { markerClass, Options, optionsClass, optionsOf } from "./objects";
 import { integerOf } from "./timePartitions";
 

@@ -2,18 +2,20 @@
 import type { Call } from "../../python/call";
 import { PyDict, PyList } from "../../python/containers";
 import { pyError } from "../../python/errors";
-import { type ClassSpec, nativeClass } from "../../python/library";
+import { type ClassSpec, nativeClass, once } from "../../python/library";
 import {
   ClassValue,
+  FunctionValue,
   Instance,
   type Native,
   NativeFunction,
   NativeObject,
   Unknown,
+  unwrap,
   type Value,
 } from "../../python/values";
 import type { Argument, Origin } from "../model";
-import { Args, type Gap, unwrap } from "./args";
+import { Args, type Gap } from "./args";
 import { ATTRIBUTES } from "./attributes";
 
 /** Something that Dagster's API made. An attribute that is not modelled is the argument of that name, or unknown. */
@@ -45,10 +47,11 @@ export function dagsterClass<Self extends DagsterObject>(
   type: abstract new (...args: never[]) => Self,
   spec: ClassSpec<Self>,
 ): ClassValue {
-  const listed = ATTRIBUTES[name === "AssetChecksDefinition" ? "AssetsDefinition" : name];
+  const names = ATTRIBUTES[name === "AssetChecksDefinition" ? "AssetsDefinition" : name];
+  const listed = once(() => new Set(names?.split(/\s+/)));
   const __getattr__ = (self: Self, call: Call): Value => {
     const attribute = call.text(0);
-    if (attribute.startsWith("__") || listed?.split(/\s+/).includes(attribute) === false) {
+    if (attribute.startsWith("__") || (names !== undefined && !listed().has(attribute))) {
       throw pyError("AttributeError", `'${name}' object has no attribute '${attribute}'`);
     }
     const passed = self.passed(attribute);
@@ -83,7 +86,7 @@ export function decorator(name: string, parameters: string, make: (args: Args, f
 /** Where a decorator has other positional parameters, a class or an unknown is one of those, such as a config schema. */
 function isDecorated(value: Value, { runtime }: Call, hasOthers: boolean): boolean {
   if (value instanceof Unknown || value instanceof ClassValue) return !hasOthers;
-  return runtime.call(runtime.getAttribute(runtime.importModule("builtins"), "callable"), [value]) === true;
+  return value instanceof FunctionValue || runtime.call(runtime.importMember("builtins", "callable"), [value]) === true;
 }
 
 const DEFAULTS_TO_NONE =

@@ -120,7 +120,7 @@ function variableValue({ name, integer }: EnvVarObject, call: Call): Value {
   if (name instanceof Unknown) return name;
   const value = runtime.variable(name);
   if (value === undefined) return call.optional(0, "default") ?? null;
-  return integer ? runtime.call(runtime.getAttribute(runtime.importModule("builtins"), "int"), [value]) : value;
+  return integer ? runtime.call(runtime.importMember("builtins", "int"), [value]) : value;
 }
 
 const envVarClass = once((): ClassValue => {

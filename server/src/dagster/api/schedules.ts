@@ -2,12 +2,12 @@
 import { PyDict } from "../../python/containers";
 import { type ClassSpec, type Members, once } from "../../python/library";
 import type { Span } from "../../python/syntax/span";
-import { type ClassValue, type Native, Unknown, type Value } from "../../python/values";
+import { type ClassValue, type Native, Unknown, unwrap, type Value } from "../../python/values";
 import { cronProblem as whyNotCron } from "../../time";
 import { isKnownZone } from "../../zones";
 import type { Origin, Schedule } from "../model";
 import { cronWithOffsets, type Offsets } from "../partitions";
-import { type Args, unknownFor, unwrap } from "./args";
+import { type Args, unknownFor } from "./args";
 import { memberOf, statusValue } from "./enums";
 import { decorated, functionIn, triggerParameters } from "./functions";
 import { JobDefinition } from "./jobs";

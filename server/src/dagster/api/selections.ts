@@ -1,13 +1,13 @@
 /** `AssetSelection`, and what Dagster accepts in its place. */
 import { PySet } from "../../python/containers";
 import { type Members, once } from "../../python/library";
-import { type ClassValue, type Native, Unknown, type Value } from "../../python/values";
+import { type ClassValue, type Native, Unknown, unwrap, type Value } from "../../python/values";
 import { assetGraphOf } from "../locations/assets";
 import type { Argument } from "../model";
 import { parseSelection, tagSelection } from "../selection/parse";
 import { Resolver } from "../selection/resolve";
 import { type Attribute, combine, type Selection, spell } from "../selection/selection";
-import { type Args, unknownFor, unwrap } from "./args";
+import { type Args, unknownFor } from "./args";
 import { AssetsDefinition } from "./assetsDefinition";
 import { AssetCheckKey, AssetKey, KeyedDefinition, partsOf, userKeysOf } from "./keys";
 import { api, as, dagsterClass, DagsterObject, type Method, method, positional } from "./objects";

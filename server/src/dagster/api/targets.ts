@@ -1,8 +1,8 @@
 /** What a schedule or a sensor starts. */
 import { Sequence } from "../../python/containers";
-import { Unknown } from "../../python/values";
+import { Unknown, unwrap } from "../../python/values";
 import type { Argument } from "../model";
-import { Args, unwrap } from "./args";
+import { Args } from "./args";
 import { assetJob, JobDefinition, opJob } from "./jobs";
 import { KeyedDefinition } from "./keys";
 import { NodeDefinition } from "./ops";

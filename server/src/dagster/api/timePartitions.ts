@@ -1,12 +1,12 @@
 /** Time window partitions: their cron, their dates, and what project code reads from them. */
 import type { ClassSpec } from "../../python/library";
 import type { Runtime } from "../../python/runtime";
-import { Unknown, type Value } from "../../python/values";
+import { Unknown, unwrap, type Value } from "../../python/values";
 import { countPartitions, existingSpan, firstWindow, lastWindow, parseKeyInstant, windowsIn } from "../../time";
 import { fromWall, HOUR, MINUTE, SECOND, wallOfDate } from "../../zones";
 import type { Argument, Partitions } from "../model";
 import { cronWithOffsets, type Offsets, type TimeWindowPartitions } from "../partitions";
-import { type Args, unknownFor, unwrap } from "./args";
+import { type Args, unknownFor } from "./args";
 import { memberOf } from "./enums";
 import { type Method, method } from "./objects";
 import type { PartitionsObject } from "./partitions";
@@ -116,9 +116,11 @@ export function windowKeys(partitions: TimeWindowPartitions, args: Args): string
 }
 
 function datetimeAt(runtime: Runtime, instant: number, timezone: string): Value {
-  const member = (module: string, name: string): Value => runtime.getAttribute(runtime.importModule(module), name);
-  const zone = runtime.call(member("zoneinfo", "ZoneInfo"), [timezone]);
-  return runtime.call(runtime.getAttribute(member("datetime", "datetime"), "fromtimestamp"), [instant / SECOND, zone]);
+  const zone = runtime.call(runtime.importMember("zoneinfo", "ZoneInfo"), [timezone]);
+  return runtime.call(runtime.getAttribute(runtime.importMember("datetime", "datetime"), "fromtimestamp"), [
+    instant / SECOND,
+    zone,
+  ]);
 }
 
 function cronField(cron: string, index: number, { runtime }: Args): Value {

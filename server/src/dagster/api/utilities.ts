@@ -1,29 +1,16 @@
 /** Dagster's helpers and constants that project code uses while it is imported. */
-import { dirname, join } from "node:path";
 import { PyDict, PyList } from "../../python/containers";
 import type { Members } from "../../python/library";
 import type { Runtime } from "../../python/runtime";
-import { DateValue } from "../../python/stdlib/dates/values";
-import { pathText } from "../../python/stdlib/paths";
+import { absolute, joinPaths, pathArgument, pathText } from "../../python/stdlib/paths";
 import { parseYaml } from "../../python/stdlib/yaml";
 import type { Native, Value } from "../../python/values";
 import { KIND_PREFIX } from "../selection/graph";
 import type { Args } from "./args";
 import { api, decorator } from "./objects";
 
-export function pathValue(runtime: Runtime, path: Value): Value {
-  return runtime.call(runtime.getAttribute(runtime.importModule("pathlib"), "Path"), [path]);
-}
-
-/** Dagster's YAML loader leaves dates as the text that they were written in. */
 export function parseConfigYaml(runtime: Runtime, text: string): Value {
-  const withoutDates = (value: Value): Value => {
-    runtime.spend(1);
-    if (value instanceof PyDict) return new PyDict(value.entries().map(([key, each]) => [key, withoutDates(each)]));
-    if (value instanceof PyList) return new PyList(value.items.map(withoutDates));
-    return value instanceof DateValue ? runtime.str(value) : value;
-  };
-  return withoutDates(parseYaml(runtime, text));
+  return parseYaml(runtime, text, { keepsDatesAsText: true });
 }
 
 /** Later documents win, key by key. */
@@ -37,7 +24,8 @@ function deepMerge(base: Value | undefined, added: Value): Value {
 
 function configFromYaml(args: Args, parameter: string, read: (value: Value) => string): Value {
   const documents = args.items(parameter).map(({ value }) => parseConfigYaml(args.runtime, read(value)));
-  return documents.filter((document) => document !== null).reduce(deepMerge, new PyDict());
+  const [first = new PyDict(), ...later] = documents.filter((document) => document !== null);
+  return later.reduce(deepMerge, first);
 }
 
 function readConfigFile({ runtime }: Args, value: Value): string {
@@ -57,9 +45,9 @@ export function utilitiesApi(): Members {
     KIND_PREFIX,
     build_kind_tag: (call) => new PyDict([[KIND_PREFIX + call.text(0, "kind"), ""]]),
     file_relative_path: (call) =>
-      join(
-        dirname(pathText(call.runtime, call.arg(0, "dunderfile"))),
-        pathText(call.runtime, call.arg(1, "relative_path")),
+      absolute(
+        call.runtime,
+        joinPaths([pathArgument(call, 0, "dunderfile"), "..", pathArgument(call, 1, "relative_path")]),
       ),
     merge_dicts: (call) => call.args.reduce((merged, each) => call.runtime.binary("|", merged, each), new PyDict()),
     deep_merge_dicts: (call) => call.unknown?.derive() ?? deepMerge(call.arg(0, "onto_dict"), call.arg(1, "from_dict")),

@@ -24,7 +24,7 @@ export function entriesOf(value: Value | undefined): [string, Value][] {
 
 function callDagster(templates: Templates, name: string, kwargs: Iterable<[string, Value]>): Value {
   const { runtime } = templates;
-  return templates.call(runtime.getAttribute(runtime.importModule("dagster"), name), [], new Map(kwargs));
+  return templates.call(runtime.importMember("dagster", name), [], new Map(kwargs));
 }
 
 function keyFromText(value: Value): Value {

@@ -3,11 +3,11 @@ import { resolve } from "node:path";
 import type { Call } from "../../python/call";
 import { once } from "../../python/library";
 import type { Runtime } from "../../python/runtime";
-import { pathText } from "../../python/stdlib/paths";
+import { pathValue } from "../../python/stdlib/pathlib";
+import { pathText, withForwardSlashes } from "../../python/stdlib/paths";
 import type { Span } from "../../python/syntax/span";
 import { type ClassValue, NativeFunction, type Value } from "../../python/values";
 import { dagsterClass, DagsterObject } from "../api/objects";
-import { pathValue } from "../api/utilities";
 import { Templates } from "./templates";
 
 /** The defs folder that is being loaded. */
@@ -74,7 +74,7 @@ export function contextAt(
     ["dg", dagster],
     ["datetime", runtime.importModule("datetime")],
     ["automation_condition", runtime.getAttribute(dagster, "AutomationCondition")],
-    ["project_root", tree.projectRoot],
+    ["project_root", withForwardSlashes(tree.projectRoot)],
     ...variables,
   ]);
   const context = new LoadContext(tree, path, new Templates(runtime, span, names));

@@ -70,10 +70,10 @@ export class Templates {
       case "Constant":
         return ["str", "int", "bool", "None"].includes(node.type) ? node.value : undefined;
       case "Attribute":
-        return all(
-          [node.value],
-          ([target = null]) =>
-            (target instanceof PyDict ? target.get(node.attr) : undefined) ?? runtime.getAttribute(target, node.attr),
+        return all([node.value], ([target = null]) =>
+          target instanceof PyDict && target.get(node.attr) !== undefined
+            ? runtime.getItem(target, node.attr)
+            : runtime.getAttribute(target, node.attr),
         );
       case "Subscript":
         return all([node.value, node.slice], ([target = null, key = null]) => runtime.getItem(target, key));

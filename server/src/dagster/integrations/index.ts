@@ -60,7 +60,7 @@ function readyMadeOp(name: string, integration: string): Value {
 function snowflakeInsights(args: Args): Value {
   const { runtime } = args;
   const dagster = (name: string, kwargs: Record<string, Value>): Value =>
-    runtime.call(runtime.getAttribute(runtime.importModule("dagster"), name), [], new Map(Object.entries(kwargs)));
+    runtime.call(runtime.importMember("dagster", name), [], new Map(Object.entries(kwargs)));
   const lag = args.numberOrUnknown("partition_end_offset_hrs") ?? 1;
   const hourly = dagster("HourlyPartitionsDefinition", {
     start_date: args.get("start_date") ?? null,

@@ -2,10 +2,9 @@
 import type { Call } from "../call";
 import { contains } from "../interpreter/comparisons";
 import { deleteItem } from "../interpreter/items";
-import { unwrap } from "../interpreter/protocols";
 import { runOf } from "../interpreter/run";
 import type { Members } from "../library";
-import { NativeMethod, type Value } from "../values";
+import { NativeMethod, unwrap, type Value } from "../values";
 import { length } from "./functions";
 
 export function containerProtocol(type: string): Members {

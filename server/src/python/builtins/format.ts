@@ -1,9 +1,9 @@
 /** The format specification language, and `str.format`. */
 import type { Call } from "../call";
 import { pyError } from "../errors";
-import { callSpecial, special, unwrap } from "../interpreter/protocols";
+import { callSpecial, special } from "../interpreter/protocols";
 import { type Run, runOf } from "../interpreter/run";
-import { Float, Unknown, type Value } from "../values";
+import { Float, Unknown, unwrap, type Value } from "../values";
 import { type Integer, numeric, toFixed } from "./numbers";
 import { ascii, characters, concatenate, floatRepr, padExponent, repr, str, type Text } from "./text";
 import { typeName } from "./types";

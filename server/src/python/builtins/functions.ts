@@ -6,7 +6,7 @@ import { Hash, hashText } from "../hashing";
 import { PyObject } from "../heap";
 import { deleteAttribute } from "../interpreter/attributes";
 import { whichever } from "../interpreter/comparisons";
-import { callSpecial, mayHaveAnything, overAlternatives, special, unwrap } from "../interpreter/protocols";
+import { callSpecial, mayHaveAnything, overAlternatives, special } from "../interpreter/protocols";
 import { type Run, runOf } from "../interpreter/run";
 import { type Members, nativeClass, NOT_IMPLEMENTED, once } from "../library";
 import {
@@ -21,6 +21,7 @@ import {
   NativeMethod,
   NativeObject,
   Unknown,
+  unwrap,
   type Value,
 } from "../values";
 import { formatValue } from "./format";

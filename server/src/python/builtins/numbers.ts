@@ -2,12 +2,12 @@
 import type { Call } from "../call";
 import { LimitExceeded, pyError } from "../errors";
 import { heap } from "../heap";
-import { callSpecial, mayHaveAnything, unwrap } from "../interpreter/protocols";
+import { callSpecial, mayHaveAnything } from "../interpreter/protocols";
 import { runOf } from "../interpreter/run";
 import { guardedClass, nativeClass } from "../library";
 import { LIMITS } from "../limits";
 import type { BinaryOperator } from "../syntax/ast";
-import { Bytes, type ClassValue, Float, Unknown, type Value } from "../values";
+import { Bytes, type ClassValue, Float, Unknown, unwrap, type Value } from "../values";
 import { typeClass, typeName } from "./types";
 
 export type Integer = number | bigint;

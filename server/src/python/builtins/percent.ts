@@ -1,9 +1,8 @@
 /** printf-style formatting: `"%s-%03d" % values`. */
 import { PyDict, PyTuple } from "../containers";
 import { pyError } from "../errors";
-import { unwrap } from "../interpreter/protocols";
 import type { Run } from "../interpreter/run";
-import { Float, Unknown, type Value } from "../values";
+import { Float, Unknown, unwrap, type Value } from "../values";
 import { convert, formatValue } from "./format";
 import { numeric, truncate } from "./numbers";
 import { concatenate, type Text } from "./text";

@@ -5,6 +5,7 @@ import type { Slots } from "../heap";
 import { findAttribute } from "../interpreter/attributes";
 import type { Run } from "../interpreter/run";
 import { simpleNamespace } from "../modules/inspect";
+import { withForwardSlashes } from "../stdlib/paths";
 import type { ParameterKind } from "../syntax/ast";
 import { docstringOf } from "../syntax/body";
 import { scopeOf } from "../syntax/scopes";
@@ -31,7 +32,7 @@ function codeOf({ node, scope }: FunctionValue): Value {
     co_argcount: positional.length,
     co_kwonlyargcount: keywords.length,
     co_varnames: new PyTuple([...names]),
-    co_filename: scope.module.path,
+    co_filename: withForwardSlashes(scope.module.path),
   });
 }
 

@@ -1,10 +1,10 @@
 /** `str`, `repr` and building strings, any of which may be partly unknown. */
 import { Container, PyDict, PyList, PySet, PyTuple } from "../containers";
-import { callSpecial, overAlternatives, unwrap } from "../interpreter/protocols";
+import { callSpecial, overAlternatives } from "../interpreter/protocols";
 import type { Run } from "../interpreter/run";
 import { LIMITS } from "../limits";
 import type { Runtime } from "../runtime";
-import { Bytes, ClassValue, Float, Unknown, type Value } from "../values";
+import { Bytes, ClassValue, Float, Unknown, unwrap, type Value } from "../values";
 import { typeName } from "./types";
 
 export type Text = string | Unknown;

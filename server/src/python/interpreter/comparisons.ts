@@ -18,10 +18,11 @@ import {
   Instance,
   NativeObject,
   Unknown,
+  unwrap,
   type Value,
 } from "../values";
 import { drain, iterate } from "./iteration";
-import { callSpecial, mayHaveAnything, unwrap } from "./protocols";
+import { callSpecial, mayHaveAnything } from "./protocols";
 import type { Run } from "./run";
 
 export type Truth = boolean | Unknown;

@@ -7,11 +7,11 @@ import { PyDict, PyList, PyTuple, Sequence } from "../containers";
 import { pyError } from "../errors";
 import { subscriptType } from "../modules/typing";
 import type { Span } from "../syntax/span";
-import { Bytes, ClassValue, FunctionValue, GenericAlias, NativeFunction, Unknown, type Value } from "../values";
+import { Bytes, ClassValue, FunctionValue, GenericAlias, NativeFunction, Unknown, unwrap, type Value } from "../values";
 import { keyError } from "../builtins/exceptions";
 import { merge } from "./branches";
 import { drain } from "./iteration";
-import { callSpecial, mayHaveAnything, overAlternatives, unwrap } from "./protocols";
+import { callSpecial, mayHaveAnything, overAlternatives } from "./protocols";
 import type { Run } from "./run";
 
 export function getItem(run: Run, target: Value, key: Value): Value {

@@ -5,8 +5,8 @@ import { characters } from "../builtins/text";
 import { typeName } from "../builtins/types";
 import { PyDict, PyIterator, PyList, PySet, Sequence } from "../containers";
 import { PyError, pyError } from "../errors";
-import { Bytes, Unknown, type Value } from "../values";
-import { callSpecial, mayHaveAnything, special, unwrap } from "./protocols";
+import { Bytes, Unknown, unwrap, type Value } from "../values";
+import { callSpecial, mayHaveAnything, special } from "./protocols";
 import type { Run } from "./run";
 
 export function iterate(run: Run, value: Value): PyIterator {

@@ -11,10 +11,10 @@ import { pyError } from "../errors";
 import { NOT_IMPLEMENTED } from "../library";
 import { isType, unionOf } from "../modules/typing";
 import type { BinaryOperator } from "../syntax/ast";
-import { Bytes, Float, Unknown, type Value } from "../values";
+import { Bytes, Float, Unknown, unwrap, type Value } from "../values";
 import { asSet, tryMethods } from "./comparisons";
 import { drain } from "./iteration";
-import { callSpecial, mayHaveAnything, overAlternatives, unwrap } from "./protocols";
+import { callSpecial, mayHaveAnything, overAlternatives } from "./protocols";
 import type { Run } from "./run";
 
 const METHOD_STEMS: Record<BinaryOperator, string> = {

@@ -2,12 +2,11 @@
 import { isInstance } from "../builtins/types";
 import { PyDict, PyList, Sequence } from "../containers";
 import type { Match, Pattern } from "../syntax/ast";
-import { ClassValue, Unknown, type Value } from "../values";
+import { ClassValue, Unknown, unwrap, type Value } from "../values";
 import { Completion } from "./branches";
 import { all, any, compare, equals, type Truth } from "./comparisons";
 import { evaluate, test } from "./expressions";
 import type { Frame } from "./frame";
-import { unwrap } from "./protocols";
 import { executeBlock, executePart } from "./statements";
 
 type Kind<Name> = Extract<Pattern, { kind: Name }>;

@@ -15,11 +15,6 @@ import {
 import { Completion, merge } from "./branches";
 import type { Run } from "./run";
 
-/** The built-in value inside an instance of a subclass of `str`, `dict` and the like. */
-export function unwrap(value: Value): Value {
-  return value instanceof Instance && value.native !== undefined ? value.native : value;
-}
-
 /** What reading a class's attribute gives, through an object or (with `self` undefined) through the class. */
 export function bind(run: Run, attribute: Value, self: Value | undefined, cls: ClassValue): Value {
   if (attribute instanceof FunctionValue) return self === undefined ? attribute : new BoundMethod(self, attribute);

@@ -15,7 +15,7 @@ import type { Tracked } from "../loading/tracked";
 import type { Condition, Runtime } from "../runtime";
 import type { BinaryOperator, CompareOperator } from "../syntax/ast";
 import type { Span } from "../syntax/span";
-import { type ClassValue, type FunctionValue, type ModuleValue, Unknown, type Value } from "../values";
+import { type ClassValue, type FunctionValue, type ModuleValue, Unknown, unwrap, type Value } from "../values";
 import { findAttribute, getAttribute, setAttribute } from "./attributes";
 import { Branches } from "./branches";
 import { invoke } from "./calls";
@@ -24,7 +24,6 @@ import { importByName, importPath, submodules } from "./imports";
 import { getItem, setItem } from "./items";
 import { drain, iterate } from "./iteration";
 import { binary } from "./operators";
-import { unwrap } from "./protocols";
 
 export interface ActiveCall {
   readonly callee: FunctionValue;
@@ -276,6 +275,10 @@ export class Run implements Runtime, Running {
   importModule(name: string): Value {
     const module = this.attempt(() => importByName(this, name, 0, this.callerModule));
     return module instanceof PyError ? this.unknown(module.message) : module;
+  }
+
+  importMember(module: string, name: string): Value {
+    return this.getAttribute(this.importModule(module), name);
   }
 
   importPath(path: string): ModuleValue | undefined {

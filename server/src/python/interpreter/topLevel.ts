@@ -6,6 +6,7 @@ import { runningAs } from "../heap";
 import type { Loader } from "../loading/loader";
 import type { Tracked } from "../loading/tracked";
 import type { Runtime } from "../runtime";
+import { withForwardSlashes } from "../stdlib/paths";
 import type { Statement } from "../syntax/ast";
 import { boundNames } from "../syntax/scopes";
 import { type Span, spanAt } from "../syntax/span";
@@ -23,9 +24,9 @@ export function runModule(loader: Loader, evaluation: Tracked, isFile: boolean):
     const { attributes, name, path, directory } = module;
     attributes.set("__name__", name);
     attributes.set("__doc__", null);
-    attributes.set("__file__", isFile ? path : null);
+    attributes.set("__file__", isFile ? withForwardSlashes(path) : null);
     attributes.set("__package__", directory ? name : name.slice(0, Math.max(name.lastIndexOf("."), 0)));
-    if (directory) attributes.set("__path__", new PyList([directory]));
+    if (directory) attributes.set("__path__", new PyList([withForwardSlashes(directory)]));
     if (!isFile) {
       // A bare folder may only happen to have a library's name.
       if (!name.includes(".")) module.starImports.push(new Unknown("it is a library", run.span, { symbol: name }));

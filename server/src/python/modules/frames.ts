@@ -4,6 +4,7 @@ import type { Call } from "../call";
 import { PyList } from "../containers";
 import { type Run, runOf } from "../interpreter/run";
 import type { Members } from "../library";
+import { withForwardSlashes } from "../stdlib/paths";
 import { ClassValue, FunctionValue, type Instance, ModuleValue, type Value } from "../values";
 import { simpleNamespace } from "./inspect";
 import { namedTupleClass } from "./namedTuple";
@@ -24,7 +25,7 @@ function framesOf(run: Run): StackFrame[] {
   let back: Value = run.unknown("the code that imports this module is not known");
   const levels = [{ module: run.module, name: "<module>" }, ...run.calls.map(({ callee }) => callee)];
   const frames = levels.map(({ module, name }) => {
-    const f_code = simpleNamespace({ co_filename: module.path, co_name: name });
+    const f_code = simpleNamespace({ co_filename: withForwardSlashes(module.path), co_name: name });
     const object = simpleNamespace({ f_back: back, f_code, f_globals: new NamespaceView(module) });
     modulesOfFrames.set(object, module);
     back = object;
@@ -54,14 +55,14 @@ export function frameMembers(): Members {
   return {
     currentframe: getFrame,
     getmodule: moduleOf,
-    getfile: (call) => moduleOf(call).path,
+    getfile: (call) => withForwardSlashes(moduleOf(call).path),
     stack(call) {
       const run = runOf(call);
       const info = namedTupleClass(run, "FrameInfo", FRAME_INFO);
       const unknown = run.unknown("a frame's place in its file is not modelled");
       const rows = framesOf(run).map(({ object, module, name }) => [
         object,
-        module.path,
+        withForwardSlashes(module.path),
         unknown,
         name,
         unknown,

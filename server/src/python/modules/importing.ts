@@ -7,7 +7,7 @@ import { PyError, pyError } from "../errors";
 import { importByName } from "../interpreter/imports";
 import { runOf } from "../interpreter/run";
 import { type Members, nativeClass } from "../library";
-import { pathText } from "../stdlib/paths";
+import { pathText, withForwardSlashes } from "../stdlib/paths";
 import { Instance, ModuleValue, NativeFunction, Unknown, type Value } from "../values";
 import { getFrame } from "./frames";
 import { versionInfo } from "./version";
@@ -112,7 +112,7 @@ function listModules(call: Call, isRecursive: boolean): Value {
   const found: Value[] = [];
   const visit = (folder: string, prefix: string): void => {
     for (const { name, isPackage } of runtime.submodules(folder)) {
-      found.push(runtime.call(info, [simpleNamespace({ path: folder }), prefix + name, isPackage]));
+      found.push(runtime.call(info, [simpleNamespace({ path: withForwardSlashes(folder) }), prefix + name, isPackage]));
       if (isPackage && isRecursive) visit(resolve(folder, name), `${prefix}${name}.`);
     }
   };

@@ -111,7 +111,7 @@ export function modelFrom(runtime: Runtime, cls: ClassValue, data: Value): Value
 const computedFields = new WeakSet<PyObject>();
 
 function computedField({ runtime }: Call, given: Value): Value {
-  const builtin = (): Value => runtime.getAttribute(runtime.importModule("builtins"), "property");
+  const builtin = (): Value => runtime.importMember("builtins", "property");
   const property = given instanceof FunctionValue ? runtime.call(builtin(), [given]) : given;
   if (property instanceof PyObject) computedFields.add(property);
   return property;

@@ -2,6 +2,8 @@
 import { dirname, join } from "node:path";
 import type { Call } from "../call";
 import type { Members } from "../library";
+import { pathValue } from "../stdlib/pathlib";
+import { withForwardSlashes } from "../stdlib/paths";
 import { ModuleValue, type Native, type Value } from "../values";
 
 function packageFolder(call: Call): string {
@@ -12,28 +14,24 @@ function packageFolder(call: Call): string {
   throw runtime.unknown("this package's files are not in the workspace");
 }
 
-function pathObject({ runtime }: Call, path: string): Value {
-  return runtime.call(runtime.getAttribute(runtime.importModule("pathlib"), "Path"), [path]);
-}
-
 function resourcePath(call: Call): string {
-  return join(packageFolder(call), call.text(1, "resource"));
+  return withForwardSlashes(join(packageFolder(call), call.text(1, "resource")));
 }
 
 function onResource(method: string): Native {
-  return (call) => call.runtime.call(call.runtime.getAttribute(pathObject(call, resourcePath(call)), method));
+  return (call) => call.runtime.call(call.runtime.getAttribute(pathValue(call.runtime, resourcePath(call)), method));
 }
 
 /** A context manager that gives this value. */
 function giving({ runtime }: Call, value: Value): Value {
-  return runtime.call(runtime.getAttribute(runtime.importModule("contextlib"), "nullcontext"), [value]);
+  return runtime.call(runtime.importMember("contextlib", "nullcontext"), [value]);
 }
 
 export function importlibResources(): Members {
   return {
-    files: (call) => pathObject(call, packageFolder(call)),
+    files: (call) => pathValue(call.runtime, packageFolder(call)),
     as_file: (call) => giving(call, call.arg(0)),
-    path: (call) => giving(call, pathObject(call, resourcePath(call))),
+    path: (call) => giving(call, pathValue(call.runtime, resourcePath(call))),
     read_text: onResource("read_text"),
     read_binary: onResource("read_bytes"),
     open_text: onResource("open"),

@@ -3,9 +3,8 @@ import { typeClass } from "../builtins/types";
 import type { Call } from "../call";
 import { PyDict } from "../containers";
 import { pyError } from "../errors";
-import { unwrap } from "../interpreter/protocols";
 import { type ClassSpec, type Members, nativeClass } from "../library";
-import { type ClassValue, Instance, type Value } from "../values";
+import { type ClassValue, Instance, unwrap, type Value } from "../values";
 import { callMethod, drain, flag, integerOr, known, knownPairs, list, real, tuple, unmodelled } from "./support";
 
 function dictOf(self: Instance): PyDict {

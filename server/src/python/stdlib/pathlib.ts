@@ -2,6 +2,7 @@ import type { Call } from "../call";
 import { PyIterator } from "../containers";
 import { pyError } from "../errors";
 import { type Members, nativeClass, once } from "../library";
+import type { Runtime } from "../runtime";
 import { type ClassValue, NativeObject, type Value } from "../values";
 import { openFile, readFile } from "./files";
 import { entriesOf, expandGlob, matchesWildcard } from "./folders";
@@ -58,6 +59,10 @@ class Path extends NativeObject {
   override hashKey(): string {
     return `path ${this.text}`;
   }
+}
+
+export function pathValue(runtime: Runtime, path: Value): Value {
+  return new Path(pathText(runtime, path));
 }
 
 function pathOf(call: Call, ...first: string[]): Path {

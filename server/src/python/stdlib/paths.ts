@@ -1,4 +1,4 @@
-/** `os.path`. Paths follow POSIX; on Windows the workspace's own paths keep their drive and get forward slashes. */
+/** `os.path`. Paths follow POSIX; on Windows the workspace's own paths keep their drive or share, and get forward slashes. */
 import { posix, sep } from "node:path";
 import type { Call } from "../call";
 import { pyError } from "../errors";
@@ -8,7 +8,12 @@ import type { Runtime } from "../runtime";
 import { Unknown, type Value } from "../values";
 import { known, tuple, unmodelled } from "./support";
 
-const ROOT = sep === "/" ? /^(?:\/\/(?!\/)|\/)/ : /^(?:[A-Za-z]:)?\//;
+const ROOT = sep === "/" ? /^(?:\/\/(?!\/)|\/)/ : /^(?:[A-Za-z]:|\/\/[^/]+\/[^/]+)?\//;
+
+/** A path of this machine as Python code sees it. */
+export function withForwardSlashes(path: string): string {
+  return sep === "/" ? path : path.replaceAll(sep, "/");
+}
 
 export function rootOf(path: string): string {
   return ROOT.exec(path)?.[0] ?? "";
@@ -17,7 +22,7 @@ export function rootOf(path: string): string {
 /** The text of a string or a path object. Throws an unknown, or raises TypeError. */
 export function pathText(runtime: Runtime, value: Value): string {
   const method = typeof known(value) === "string" ? undefined : runtime.findAttribute(value, "__fspath__");
-  return runtime.text(method === undefined ? value : runtime.call(method)).replaceAll(sep, "/");
+  return withForwardSlashes(runtime.text(method === undefined ? value : runtime.call(method)));
 }
 
 export function pathArgument(call: Call, index = 0, name = "path"): string {

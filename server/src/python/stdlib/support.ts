@@ -3,10 +3,9 @@ import { exceptionClass } from "../builtins/exceptions";
 import type { Call } from "../call";
 import { Container, PyDict, PyList, PyTuple } from "../containers";
 import { pyError, type PyError } from "../errors";
-import { unwrap } from "../interpreter/protocols";
 import { nativeClass, NOT_IMPLEMENTED } from "../library";
 import type { Runtime } from "../runtime";
-import { Bytes, type ClassValue, Float, Instance, Unknown, type Value } from "../values";
+import { Bytes, type ClassValue, Float, Instance, Unknown, unwrap, type Value } from "../values";
 
 /** Makes the whole call unknown if the value is. */
 export function known<T>(value: T | Unknown): T {

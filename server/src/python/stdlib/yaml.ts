@@ -22,6 +22,7 @@ import { DATA_DEPTH, documentText, errorClass, libraryError, unmodelled } from "
 
 const yamlError = once(() => errorClass("yaml.YAMLError", "Exception"));
 
+const PLAIN_TAGS = ["!!str", "!!seq", "!!map"];
 const NULL = /^(?:~|null|Null|NULL|)$/;
 const TRUE = /^(?:yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
 const FALSE = /^(?:no|No|NO|false|False|FALSE|off|Off|OFF)$/;
@@ -32,7 +33,12 @@ const DATE = /^(\d{4})-(\d\d)-(\d\d)$/;
 const TIMESTAMP =
   /^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|[-+]\d\d?(?::\d\d)?))?$/;
 
-function resolvePlain(text: string): Value {
+export interface YamlOptions {
+  /** As Dagster's own loader does. */
+  readonly keepsDatesAsText?: boolean;
+}
+
+function resolvePlain(text: string, { keepsDatesAsText }: YamlOptions): Value {
   if (text.length <= 5) {
     if (NULL.test(text)) return null;
     if (TRUE.test(text) || FALSE.test(text)) return TRUE.test(text);
@@ -54,7 +60,7 @@ function resolvePlain(text: string): Value {
       : digits.split(":").reduce((total, place) => total * 60 + Number(place), 0);
     return new Float(isNegative ? -size : size);
   }
-  return resolveTime(text) ?? text;
+  return keepsDatesAsText ? text : (resolveTime(text) ?? text);
 }
 
 function resolveTime(text: string): Value | undefined {
@@ -78,6 +84,7 @@ class Builder {
     private readonly runtime: Runtime,
     private readonly text: string,
     private readonly events: readonly Event[],
+    private readonly options: YamlOptions,
   ) {}
 
   documents(): Value[] {
@@ -117,33 +124,33 @@ class Builder {
         : event.type === EVENT_ID.SEQUENCE
           ? new PyList(this.children())
           : this.mapping();
-    if (!["", "!!str", "!!seq", "!!map"].includes(tag))
-      value = this.runtime.unknown(`the YAML tag ${tag} is not modelled`);
+    if (tag !== "" && !PLAIN_TAGS.includes(tag)) value = this.runtime.unknown(`the YAML tag ${tag} is not modelled`);
     if (anchor !== undefined) this.anchors.set(anchor, value);
     return value;
   }
 
   private scalar(event: ScalarEvent, tag: string): Value {
     const text = getScalarValue(this.text, event);
-    return event.style === SCALAR_STYLE.PLAIN && tag === "" ? resolvePlain(text) : text;
+    return event.style === SCALAR_STYLE.PLAIN && tag === "" ? resolvePlain(text, this.options) : text;
   }
 
   /** Merged entries come first, and of several merged mappings the earliest wins. */
   private mapping(): Value {
-    const own: [Value, Value][] = [];
+    const own = new PyDict();
     const merged: Value[] = [];
+    let unknownKey: Unknown | undefined;
     while (!this.atEnd()) {
       const event = this.events[this.next];
-      const [key, value] = [this.node(), this.node()];
+      const key = this.node();
+      const value = this.node();
       if (key === "<<" && event?.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN) {
         for (const source of value instanceof Sequence ? value.items.toReversed() : [value]) merged.push(source);
-      } else own.push([key, value]);
+      } else if (key instanceof Unknown) unknownKey ??= key;
+      else own.set(key, value);
     }
-    const unknown = [...merged, ...own.map(([key]) => key)].find((each) => each instanceof Unknown);
-    return (
-      unknown ??
-      new PyDict(merged.length === 0 ? own : [...merged.flatMap((source) => this.mergedEntries(source)), ...own])
-    );
+    if (merged.length === 0) return unknownKey ?? own;
+    const unknown = merged.find((each) => each instanceof Unknown) ?? unknownKey;
+    return unknown ?? new PyDict([...merged.flatMap((source) => this.mergedEntries(source)), ...own.entries()]);
   }
 
   private mergedEntries(source: Value): [Value, Value][] {
@@ -154,9 +161,9 @@ class Builder {
   }
 }
 
-function parseDocuments(runtime: Runtime, text: string): Value[] {
+function parseDocuments(runtime: Runtime, text: string, options: YamlOptions = {}): Value[] {
   try {
-    return new Builder(runtime, text, parseEvents(text, { maxDepth: DATA_DEPTH })).documents();
+    return new Builder(runtime, text, parseEvents(text, { maxDepth: DATA_DEPTH }), options).documents();
   } catch (error) {
     // PyYAML accepts some text that the specification does not, so this need not be an error there.
     if (error instanceof YAMLException)
@@ -165,8 +172,8 @@ function parseDocuments(runtime: Runtime, text: string): Value[] {
   }
 }
 
-export function parseYaml(runtime: Runtime, text: string): Value {
-  const documents = parseDocuments(runtime, text);
+export function parseYaml(runtime: Runtime, text: string, options?: YamlOptions): Value {
+  const documents = parseDocuments(runtime, text, options);
   if (documents.length > 1) throw libraryError(yamlError(), "expected a single document in the stream");
   return documents[0] ?? null;
 }
