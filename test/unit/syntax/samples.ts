@@ -26,6 +26,7 @@ export const VALID = [
   "é = '😀'; ﬁ = é.名前\nf('😀', naïve=1)\n",
   "\\\nx = 1 \\\n\nif a: \\\n\n    b\n",
   "(), [], {}, (a,), (yield a, b), [lambda a, b: a], {a: [b, (c, d)]}, True[a, b], ...[a], -[a][0]\n(a, b), [c] = d\n",
+  "f'{a}', f'a.b {c.d.e}{None} f.', rf'x{y}' f'{z}', f'{a}'.b, f(k=f'é{b}')\n",
   "x = 1",
   "# only a comment",
 ];

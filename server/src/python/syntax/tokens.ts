@@ -34,6 +34,8 @@ const ANY_WORD = /[\w\u0080-\uffff]*/y;
 const NUMBER = /[\w.]*/y;
 const GAP = /(?:\s+|\\(?=[\r\n]))+/y;
 const FORMAT_PREFIX = /^r?[ft]r?$/i;
+const PLAIN_FIELDS = /^(["'])(?:[^{}"'\\]*\{[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*\})+[^{}"'\\]*\1$/;
+const FIELD_PART = /[{}]|(?:\w+|\.)(?=[\w.]*\})/g;
 const TYPE_ALIAS = /type[\s\\]+[\w\u0080-\uffff]/y;
 const MATCH_STATEMENT = /^match\b[^]*: \n case\b/;
 
@@ -108,6 +110,9 @@ export function tokensOf(source: string): Tokens {
           if (end === UNCLOSED) end = source.length;
           const isFormat = previousEnd === at && previousKind === "word" && FORMAT_PREFIX.test(previous);
           token = isFormat && source.slice(at, end).includes("{") ? source.slice(at, end) : STRING;
+          if (token === STRING || !PLAIN_FIELDS.test(token)) break;
+          addPlainFields(shapes, edges, token, at);
+          [token, at] = ['"', (previousEnd = end - 1)];
           break;
         }
         case "#":
@@ -143,6 +148,16 @@ export function tokensOf(source: string): Tokens {
     at = previousEnd = end;
   }
   return { shapes, edges, separators };
+}
+
+/** Adds all but the closing quote of an f-string whose fields are dotted names. Its text needs no token. */
+function addPlainFields(shapes: string[], edges: number[], string: string, start: number): void {
+  shapes.push('"');
+  edges.push(start, start + 1);
+  for (const { 0: part, index } of string.matchAll(FIELD_PART)) {
+    shapes.push(KEYWORDS.has(part) || "{.}".includes(part) ? part : NAME);
+    edges.push(start + index, start + index + part.length);
+  }
 }
 
 function needsSpace(before: Kind, after: Kind): boolean {
