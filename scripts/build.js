@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.js";
+import { inAscii, withSharedClasses } from "./tuneBundle.js";
 
 const BUNDLE = "server/dist/bundle.js";
 const WASM = {
@@ -46,10 +47,7 @@ const results = await Promise.all([
   }),
 ]);
 
-// The launcher needs ASCII, and esbuild escapes everything but regular expressions.
-const escape = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-writeFileSync(BUNDLE, readFileSync(BUNDLE, "utf8").replace(/[\u0080-\uffff]/g, escape));
-
+writeFileSync(BUNDLE, inAscii(withSharedClasses(readFileSync(BUNDLE, "utf8"))));
 writeNotices([...Object.keys(WASM), ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs))]);
 
 // The bytecode that the launcher stores is of the functions that these runs reach.
