@@ -1,9 +1,11 @@
 import { realpathSync } from "node:fs";
 import { parse, relative, sep } from "node:path";
 
-/** A path as it is shown and stored: relative to a folder, with forward slashes on every system. */
+/** A normalised path as it is shown and stored: relative to a folder, with forward slashes on every system. */
 export function displayPath(folder: string, path: string): string {
-  return relative(folder, path).split(sep).join("/");
+  // `relative` normalises both again, which is most of the time of listing many findings.
+  const inside = path.startsWith(folder + sep) ? path.slice(folder.length + 1) : relative(folder, path);
+  return inside.replaceAll(sep, "/");
 }
 
 export function isWithin(folder: string, path: string): boolean {

@@ -110,6 +110,14 @@ export function moduleOf(name: string, release: Release): string | undefined {
   return homesOf(name).find((home) => isOpen(home, release))?.[0];
 }
 
+let removals: ReadonlyMap<string, Release | undefined> | undefined;
+
+/** The release that dropped a module, if one has. */
+export function removalOf(module: string): Release | undefined {
+  removals ??= new Map(OFFERS.flatMap(([, ...homes]) => homes.map(([each, , removed]) => [each, removed])));
+  return removals.get(module);
+}
+
 /** The first release that offers a name from any module. */
 export function firstReleaseWith(name: string): Release | undefined {
   return RELEASES.find((release) => moduleOf(name, release) !== undefined);

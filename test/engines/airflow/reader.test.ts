@@ -8,7 +8,7 @@ import { timetableRuns } from "../../../server/src/time";
 import { analyse } from "../../support/analyse";
 import { askEngine } from "../../support/engines";
 import { writeProject } from "../../support/project";
-import { CASES } from "../../unit/airflow/cases";
+import { CASES, INTERVAL_ARGUMENT } from "../../unit/airflow/cases";
 import { fixed } from "../../unit/airflow/support";
 
 const FIXTURE = join(import.meta.dirname, "../../fixtures/airflow");
@@ -69,11 +69,12 @@ describe("Airflow code, as real Airflow loads it", function () {
     const gone = { "requirements.txt": "apache-airflow==3.3.2", "dags/old.py": OLD_IMPORT };
     projects.set("removed import", writeProject(gone));
     projects.set("removed import, fixed", writeProject(await fixed(gone, "needs-newer-airflow")));
+    projects.set("removed argument", writeProject({ "dags/old.py": INTERVAL_ARGUMENT }));
     const answers = load([...projects.values()]);
     [...projects.keys()].forEach((name, index) => real.set(name, answers[index]));
   });
 
-  const isBroken = (name: string) => name === "removed import" || BROKEN.some((rule) => name === `${rule}: example`);
+  const isBroken = (name: string) => /^removed \w+$/.test(name) || BROKEN.some((rule) => name === `${rule}: example`);
 
   it("imports and serializes every example, and the result of every fix", () => {
     assert.deepEqual(
@@ -87,6 +88,7 @@ describe("Airflow code, as real Airflow loads it", function () {
   it("fails to import where an error says so", () => {
     assert.match(real.get("asset-decorator-misuse: example").errors[0], /unexpected keyword argument 'retries'/);
     assert.match(real.get("removed import").errors[0], /No module named 'airflow.datasets'/);
+    assert.match(real.get("removed argument").errors[0], /unexpected keyword argument 'schedule_interval'/);
   });
 
   it("gives the same DAG ids, schedules, outlets and task edges as the reader", async () => {

@@ -49,6 +49,8 @@ const bash = (command: string) => `BashOperator(task_id="t", bash_command=${comm
 const sensor = (more: string) =>
   `wait = ExternalTaskSensor(task_id="wait", external_dag_id="plain", external_task_id="write"${more})`;
 
+export const INTERVAL_ARGUMENT = 'from airflow.sdk import DAG\n\nd = DAG("d", schedule_interval="@daily")\n';
+
 export const CASES: Case[] = [];
 function rule(name: string, ...cases: [title: string, files: Files, finds: string[], more?: Partial<Case>][]) {
   CASES.push(...cases.map(([title, files, finds, more]) => ({ rule: name, title, files, finds, ...more })));
@@ -132,6 +134,18 @@ rule(
   "freshness-as-task",
   ["a DAG on the asset", onAsset(CHECK), ["warning: check"], { fix: "timedelta(hours=2):" }],
   ["quiet on its own clock", dags(PLAIN_B, block("watch", '"@hourly"', CHECK)), []],
+  [
+    "quiet when it runs whatever became of the producer",
+    dags(
+      "from airflow.sdk import TriggerRule\n",
+      block(
+        "d",
+        '"@hourly"',
+        'BashOperator(task_id="write", bash_command="true", outlets=[B]) >> BashOperator(task_id="check_freshness", bash_command="true", trigger_rule=TriggerRule.ALL_DONE)',
+      ),
+    ),
+    [],
+  ],
   ["quiet for a refresh", onAsset('BashOperator(task_id="refresh_stale_views", bash_command="true")'), []],
 );
 
@@ -187,10 +201,116 @@ rule(
     [],
   ],
   ["quiet with no pin", { "dags/main.py": partitioned }, []],
+  ...[
+    ["from airflow import sdk", "sdk."],
+    ["import airflow.sdk as af", "af."],
+    ["import airflow.sdk", "airflow.sdk."],
+    ["from airflow.sdk import *", ""],
+  ].map(([imports, prefix]): Parameters<typeof rule>[1] => [
+    `a name reached by ${imports}`,
+    pinned(
+      "3.1.3",
+      `${imports}\n\nd = ${prefix}DAG("d", schedule=${prefix}CronTriggerTimetable("0 3 * * *", timezone="UTC"))\n`,
+    ),
+    [`error: ${prefix}CronTriggerTimetable`],
+    { message: /is in airflow.timetables.trigger/, fix: "from airflow.timetables.trigger import CronTriggerTimetable" },
+  ]),
+  [
+    "a module that is missing, once for all its uses",
+    pinned("2.10.5", 'from airflow import sdk\n\nd = sdk.DAG("d")\n'),
+    ["error: sdk"],
+    { message: /no airflow.sdk, which came with 3.0/ },
+  ],
+  ["a module that was removed", pinned("3.3.2", "import airflow.datasets\n"), ["error: airflow.datasets"]],
+  [
+    "in a factory, and in a task",
+    pinned(
+      "3.1.3",
+      `
+      from airflow import sdk
+
+      def make():
+          with sdk.DAG("d", schedule=sdk.PartitionedAtRuntime()):
+              @sdk.task
+              def work():
+                  from airflow.sdk.exceptions import AirflowSkipException
+              work()
+
+      make()
+      `,
+    ),
+    ["error: AirflowSkipException", "error: sdk.PartitionedAtRuntime"],
+  ],
+  [
+    "an import in a task",
+    pinned(
+      "3.0.1",
+      `from airflow.sdk import DAG, task\n${block("d", "None", "@task\ndef work():\n    from airflow.sdk import BaseHook\nwork()")}`,
+    ),
+    ["error: BaseHook"],
+    { fix: "        from airflow.hooks.base import BaseHook" },
+  ],
+  [
+    "quiet where the code asks for the release, or may never run",
+    pinned(
+      "3.1.3",
+      `
+      from __future__ import annotations
+      from contextlib import suppress
+      from airflow import sdk
+
+      def newer(policy: sdk.RetryPolicy) -> sdk.Window:
+          return sdk.PartitionedAtRuntime()
+
+      with suppress(ImportError):
+          from airflow.sdk import RollupMapper
+
+      with sdk.DAG("d", schedule=sdk.PartitionedAtRuntime() if hasattr(sdk, "PartitionedAtRuntime") else None):
+          @sdk.task
+          def work(dag_run=None):
+              if not hasattr(sdk, "Window"):
+                  return None
+              return sdk.Window, dag_run.partition_key
+          work()
+      `,
+    ),
+    [],
+  ],
+  ["quiet for the SDK as a module, with no pin", { "dags/main.py": 'from airflow import sdk\nd = sdk.DAG("d")\n' }, []],
+  [
+    "keys and event filters in a task",
+    pinned(
+      "3.1.3",
+      `from airflow.sdk import DAG, task\n${block("d", "None", "@task\ndef work(dag_run=None, inlet_events=None):\n    return inlet_events[0].limit(1), dag_run.partition_key\nwork()")}`,
+    ),
+    ["error: inlet_events[0].limit", "error: dag_run.partition_key"],
+  ],
+  [
+    "schedule_interval on Airflow 3",
+    { "dags/main.py": INTERVAL_ARGUMENT },
+    ["error: schedule_interval"],
+    { fix: 'schedule="@daily"' },
+  ],
+  [
+    "quiet for schedule_interval where the SDK is optional",
+    {
+      "dags/main.py": INTERVAL_ARGUMENT.replace(
+        /^.*/,
+        "try:\n    $&\nexcept ImportError:\n    from airflow import DAG",
+      ),
+    },
+    [],
+  ],
 );
 
 rule(
   "orphan-asset",
+  [
+    "on a line that ends inside a string",
+    dags('DAG_ = DAG("use", schedule=[Asset("s3://far/away")], doc_md="""Reads\nfrom afar.""")\n'),
+    ['warning: Asset("s3://far/away")'],
+    { fix: '# dagshift: external\nDAG_ = DAG("use"' },
+  ],
   [
     "a shared module",
     {
@@ -392,6 +512,16 @@ rule(
     "a function for the date",
     dags(PLAIN_B, block("use", '"0 6 * * *"', sensor(", execution_date_fn=lambda date: date"))),
     ['information: "plain"'],
+  ],
+  [
+    "a block that holds only the sensor",
+    dags(
+      PLAIN_B,
+      'use = DAG("use", schedule="0 5 * * *")\nwork = EmptyOperator(task_id="work", dag=use)\n',
+      `with use:\n    ${sensor("")}\n    wait >> work\n`,
+    ),
+    ['information: "plain"'],
+    { fix: "with use:\n    pass\n" },
   ],
   ["quiet for a DAG elsewhere", dags(block("use", '"0 6 * * *"', sensor(""))), []],
 );
@@ -595,6 +725,12 @@ from airflow.timetables.trigger import CronTriggerTimetable
 ${block("d", 'DatasetOrTimeSchedule(timetable=CronTriggerTimetable("@daily", timezone="UTC"), datasets=[D("x", {"a": 1})])')}`;
 rule(
   "airflow2-dataset",
+  [
+    "a name that is imported twice",
+    { "dags/main.py": `${AIRFLOW_2}from airflow import Dataset\n${block("d", '[Dataset("x")]')}` },
+    ["hint: Dataset", "hint: Dataset"],
+    { fix: 'schedule=[Asset("x")]' },
+  ],
   [
     "every name at once",
     { "dags/main.py": mixed },

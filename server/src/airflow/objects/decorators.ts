@@ -173,6 +173,8 @@ const OPERATORS: Readonly<Record<string, string>> = {
   sensor: "PythonSensor",
   bash: "BashOperator",
   branch: "BranchPythonOperator",
+  branch_virtualenv: "BranchPythonVirtualenvOperator",
+  branch_external_python: "BranchExternalPythonOperator",
   short_circuit: "ShortCircuitOperator",
   virtualenv: "PythonVirtualenvOperator",
   external_python: "ExternalPythonOperator",

@@ -119,7 +119,7 @@ function configurationIn(text: string): Configuration {
 
 const ONLY_IN_3 = /^[ \t]*(?:from|import)[ \t]+airflow\.(?:sdk|providers\.standard|timetables\.assets)\b/m;
 const NEW_IN_3 =
-  /\b(?:MultipleCronTrigger|CronPartition|PartitionedAsset)Timetable\b|\brun_immediately *=|^from airflow import .*\bAsset\b/m;
+  /\b(?:MultipleCronTrigger|CronPartition|PartitionedAsset)Timetable\b|\brun_immediately *=|^[ \t]*from airflow import (?:\([^)]*|.*)\b(?:Asset|sdk)\b/m;
 const ONLY_IN_2 =
   /^[ \t]*(?:from|import)[ \t]+airflow\.(?:datasets|timetables\.datasets|utils\.dates|operators\.(?:\w+_operator|dummy|subdag))\b|\bschedule_interval *=/m;
 

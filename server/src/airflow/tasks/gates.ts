@@ -1,9 +1,9 @@
 /** Tasks that can hold back a run, and tasks that check how old an asset is, by what their code does. */
 import type { Node } from "../../python/syntax/ast";
 import { textOf } from "../../python/syntax/span";
+import { libraryName } from "../../python/values";
 import type { AirflowTask } from "../model";
 import { durationOf } from "../objects/dates";
-import { textArgument } from "../origin";
 import { helperOf } from "../read/generated";
 import { type Code, isOperator, mentions, raisedName, taskCode, valueIn } from "./code";
 
@@ -52,9 +52,21 @@ export function gateOf(task: AirflowTask): Gate | undefined {
   };
 }
 
+/** Written as text, or as a member of `TriggerRule`. Empty if there is none, or it cannot be known. */
+export function triggerRuleOf(task: AirflowTask): string {
+  const value = task.arguments.get("trigger_rule")?.value;
+  if (typeof value === "string") return value;
+  return /\.TriggerRule\.([A-Z_]+)(\.value)?$/.exec(libraryName(value) ?? "")?.[1]?.toLowerCase() ?? "";
+}
+
+/** It runs whatever became of the tasks before it. */
+export function alwaysRuns(task: AirflowTask): boolean {
+  return /^(all_done|always)$/.test(triggerRuleOf(task));
+}
+
 /** It runs although a task before it has failed. */
 export function ignoresFailures(task: AirflowTask): boolean {
-  return /^(all_done\w*|always|none_skipped|(one|all)_failed)$/.test(textArgument(task, "trigger_rule") ?? "");
+  return /^(all_done\w*|always|none_skipped|(one|all)_failed)$/.test(triggerRuleOf(task));
 }
 
 function raises(code: readonly Code[]): boolean {

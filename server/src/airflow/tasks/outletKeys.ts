@@ -1,4 +1,5 @@
 /** Whether the events of an outlet carry a partition key. */
+import { perObject } from "../../collections";
 import type { Expression } from "../../python/syntax/ast";
 import { Sequence } from "../../python/containers";
 import type { FunctionValue, Value } from "../../python/values";
@@ -21,8 +22,12 @@ export type Keying = "keyed" | "unkeyed" | "unknown";
 
 export type Producer = AssetPlace & { readonly dag: AirflowDag; readonly task: AirflowTask };
 
-export function producersOf(asset: WorkspaceAsset | undefined): Producer[] {
-  return asset?.places.filter((place): place is Producer => place.role === "produces") ?? [];
+const producers = perObject(({ places }: WorkspaceAsset) =>
+  places.filter((place): place is Producer => place.role === "produces"),
+);
+
+export function producersOf(asset: WorkspaceAsset | undefined): readonly Producer[] {
+  return asset ? producers(asset) : [];
 }
 
 /** Such a run stamps its key on every outlet. */

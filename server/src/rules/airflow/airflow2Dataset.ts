@@ -2,7 +2,7 @@ import type { AirflowDag } from "../../airflow/model";
 import { atLeast } from "../../airflow/versions";
 import type { Rule } from "../types";
 import { datasetImports, newNameOf, renameDatasets } from "./fixes/datasets";
-import { example } from "./shared";
+import { dagsIn, example } from "./shared";
 
 function usesAssets({ schedule, tasks }: AirflowDag): boolean {
   return "assets" in schedule || tasks.some(({ inlets, outlets }) => inlets.length + outlets.length > 0);
@@ -44,8 +44,8 @@ load()
           severity: "hint",
           span: nameSpan,
           message: `In Airflow 3, ${name} is ${newNameOf(name)}.`,
-          subjects: analysis.airflow.dags
-            .filter((dag) => dag.path === file.path && usesAssets(dag))
+          subjects: dagsIn(analysis, file.path)
+            .filter(usesAssets)
             .map(({ id }) => id),
           fixes: file.pinned && !atLeast(file.release, "3.0") ? [] : [renameDatasets(analysis, file)],
         };

@@ -2,7 +2,7 @@ import type { AirflowDag, AirflowProject } from "../../airflow/model";
 import type { Span } from "../../python/syntax/span";
 import type { Rule } from "../types";
 import { ASSET_ARGUMENTS, CONTEXT_KEY, spellOutFixes } from "./fixes/assetDecorator";
-import { keywordOf } from "./fixes/fileEdit";
+import { keywordOf } from "./fixes/nodes";
 import { example } from "./shared";
 
 export const assetDecoratorMisuse: Rule = {

@@ -2,7 +2,7 @@ import { placeOf, uriLiteralOf } from "../../airflow/conditions";
 import { pyString } from "../../emit/python/literals";
 import type { Rule } from "../types";
 import { fix } from "./fixes/fix";
-import { dagIdsOf, example } from "./shared";
+import { dagIdsOf, example, usersByPath } from "./shared";
 
 export const assetUriNormalised: Rule = {
   name: "asset-uri-normalised",
@@ -30,20 +30,23 @@ load()
     ['//orders"', '//orders/"'],
   ),
   *check({ airflow }) {
-    for (const { uri, declarations, places } of airflow.assets.values()) {
+    for (const asset of airflow.assets.values()) {
+      const { uri, declarations, places } = asset;
       const rewritten = declarations.filter(({ writtenUri }) => writtenUri !== uri);
       // The default name is the URI as written, so all copies have to change together.
       const literals = new Set(rewritten.flatMap((declaration) => uriLiteralOf(declaration) ?? []));
       const respell = fix(`Write ${uri}`, (editor) => {
         for (const literal of literals) editor.at(literal).replace(literal, pyString(uri));
       });
+      const fixes = rewritten.every(uriLiteralOf) ? [respell] : [];
       for (const declaration of rewritten) {
+        const span = uriLiteralOf(declaration) ?? placeOf(declaration);
         yield {
           severity: "information",
-          span: uriLiteralOf(declaration) ?? placeOf(declaration),
-          subjects: dagIdsOf(places),
+          span,
+          subjects: usersByPath(asset).get(span.unit.file.path) ?? dagIdsOf(places),
           message: `Airflow stores this URI as ${uri}. References and events from outside must use that spelling.`,
-          fixes: rewritten.every(uriLiteralOf) ? [respell] : [],
+          fixes,
         };
       }
     }

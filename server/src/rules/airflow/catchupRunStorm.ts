@@ -1,5 +1,6 @@
 import { clockOf } from "../../airflow/conditions";
-import { keywordOf } from "./fixes/fileEdit";
+import { plannedDagsOf } from "../../plan/definitions";
+import { keywordOf } from "./fixes/nodes";
 import { STORM } from "../../plan/compare/clocks";
 import { countCatchupRuns } from "../../time";
 import { day, numeral } from "../../plan/words";
@@ -40,12 +41,8 @@ load()
       if (!timetable || catchup?.value !== true || timing.startDate === undefined) continue;
       const count = countCatchupRuns(timetable, now, timing);
       if (count <= STORM) continue;
-      if (
-        comparison
-          .translations()
-          .some(({ planned, dags }) => planned.catchupFrom === timing.startDate && dags.includes(dag))
-      )
-        continue;
+      const planned = comparison.rowsOf(dag).flatMap(plannedDagsOf);
+      if (planned.some(({ catchupFrom }) => catchupFrom === timing.startDate)) continue;
       const span = keywordOf(origin.call, "catchup")?.value ?? catchup.span;
       const since = day(timing.startDate, "UTC");
       yield {

@@ -2,14 +2,15 @@ import type { AirflowDag, AirflowProject, WorkspaceAsset } from "../../airflow/m
 import { leavesOf } from "../../airflow/origin";
 import { taskCode, valueIn } from "../../airflow/tasks/code";
 import { isSensor } from "../../airflow/tasks/gates";
-import { producersOf, runsHaveKeys } from "../../airflow/tasks/outletKeys";
+import { type Producer, producersOf, runsHaveKeys } from "../../airflow/tasks/outletKeys";
+import { getOrCreate } from "../../collections";
 import { isGenerated } from "../../plan/compare/staleness";
 import { duration } from "../../plan/words";
 import { type CronSchedule, cronScheduleOf, take, ticks, ticksFrom } from "../../time";
 import { HOUR, SECOND } from "../../zones";
 import type { Rule } from "../types";
 import { assetSource, scheduleFix } from "./fixes/assets";
-import { example, followsDagster } from "./shared";
+import { example, followsDagster, MAX_RELATED } from "./shared";
 
 export const cronOffset: Rule = {
   name: "cron-offset",
@@ -46,15 +47,12 @@ report()
   *check(analysis) {
     const { airflow, comparison, now } = analysis;
     if (airflow.assets.size === 0) return;
+    const closeProducers = new Map<string, Followed[]>();
     for (const dag of airflow.dags) {
       const own = cronOf(dag);
       if (!own || dag.tasks.some(isSensor) || isGenerated(dag) || followsDagster(analysis, dag)) continue;
       const followed = [...assetsReadBy(airflow, dag)].flatMap((asset) =>
-        producersOf(asset).flatMap((producer) => {
-          const theirs = producer.dag === dag ? undefined : cronOf(producer.dag);
-          const lag = theirs && lagBehind(own, theirs, now);
-          return lag ? [{ asset, producer, lag }] : [];
-        }),
+        getOrCreate(closeProducers, `${spelling(own)} ${asset.uri}`, () => followedBy(own, asset, now)),
       );
       const [first] = followed;
       if (!first) continue;
@@ -93,8 +91,27 @@ function cronOf({ schedule }: AirflowDag): CronSchedule | undefined {
     : undefined;
 }
 
-/** How long the consumer's ticks follow the producer's, if each of the next few does so closely. */
-function lagBehind(consumer: CronSchedule, producer: CronSchedule, now: number): number | undefined {
+const spelling = ({ crons, timezone }: CronSchedule): string => `${crons.join()} ${timezone}`;
+
+interface Followed {
+  readonly asset: WorkspaceAsset;
+  readonly producer: Producer;
+  readonly lag: number;
+}
+
+/** The first few of an asset's producers that a cron follows closely. */
+function followedBy(consumer: CronSchedule, asset: WorkspaceAsset, now: number): Followed[] {
+  const lags = new Map<string, number>();
+  const followed = producersOf(asset).flatMap((producer) => {
+    const theirs = cronOf(producer.dag);
+    const lag = theirs && getOrCreate(lags, spelling(theirs), () => lagBehind(consumer, theirs, now));
+    return lag ? [{ asset, producer, lag }] : [];
+  });
+  return followed.slice(0, MAX_RELATED);
+}
+
+/** How long the consumer's ticks follow the producer's, if each of the next few does so closely; or else 0. */
+function lagBehind(consumer: CronSchedule, producer: CronSchedule, now: number): number {
   const lags = take(ticksFrom("airflow", consumer, now), 5).map((at) => {
     const [before, next = Infinity] = [
       ticks("airflow", producer, { from: at - SHORTLY, to: at + 1 }).at(-1),
@@ -102,7 +119,7 @@ function lagBehind(consumer: CronSchedule, producer: CronSchedule, now: number):
     ];
     return before !== undefined && at - before <= next - at ? at - before : 0;
   });
-  return lags.length > 0 && !lags.includes(0) ? lags[0] : undefined;
+  return lags.includes(0) ? 0 : (lags[0] ?? 0);
 }
 
 function assetsReadBy(project: AirflowProject, dag: AirflowDag): Set<WorkspaceAsset> {

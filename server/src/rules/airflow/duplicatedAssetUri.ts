@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { addTo } from "../../collections";
+import { groupBy } from "../../collections";
 import { uriLiteralOf } from "../../airflow/conditions";
 import type { AssetDeclaration } from "../../airflow/model";
 import { expressionAt } from "../../airflow/origin";
@@ -10,9 +10,10 @@ import type { Analysis } from "../../plan/analysis";
 import { listOf } from "../../plan/words";
 import { type Span, textOf } from "../../python/syntax/span";
 import type { Fix, Rule } from "../types";
-import { type FileEdit, statementsOf } from "./fixes/fileEdit";
-import { airflowName, fix, nodesAround } from "./fixes/fix";
-import { dagIdsOf } from "./shared";
+import type { FileEdit } from "./fixes/fileEdit";
+import { airflowName, fix } from "./fixes/fix";
+import { nodesAround, statementsOf } from "./fixes/nodes";
+import { MAX_RELATED, usersByPath } from "./shared";
 
 export const duplicatedAssetUri: Rule = {
   name: "duplicated-asset-uri",
@@ -51,25 +52,24 @@ report()
     },
   },
   *check(analysis) {
-    for (const { uri, declarations, places } of analysis.airflow.assets.values()) {
+    for (const asset of analysis.airflow.assets.values()) {
+      const { uri, declarations } = asset;
       if (declarations.length < 2) continue;
       const written = [...new Map(declarations.filter(uriLiteralOf).map((each) => [each.origin.call, each])).values()];
-      const byPath = new Map<string, AssetDeclaration[]>();
-      for (const each of written) addTo(byPath, each.origin.call.unit.file.path, each);
+      const byPath = groupBy(written, ({ origin }) => origin.call.unit.file.path);
       if (byPath.size < 2) continue;
       const fixes = sharingFixes(analysis, written);
-      for (const [path, [own]] of byPath) {
-        const others = written.filter(({ origin }) => origin.call.unit.file.path !== path).slice(0, 20);
-        const files = [...byPath.keys()]
-          .filter((other) => other !== path)
-          .map((other) => displayPath(analysis.root, other));
+      const files = Array.from(byPath.keys(), (path) => displayPath(analysis.root, path));
+      for (const [index, [path, inFile]] of [...byPath].entries()) {
+        const [own] = inFile;
         if (!own) continue;
+        const others = written.slice(0, MAX_RELATED + inFile.length).filter((each) => !inFile.includes(each));
         yield {
           severity: "hint",
           span: uriLiteralOf(own) ?? own.origin.call,
-          message: `${uri} is also written out in ${listOf(files)}. Declare it once, and import it.`,
-          subjects: dagIdsOf(places.filter(({ dag }) => dag?.path === path)),
-          related: others.map(({ origin }) => ({ span: origin.call, message: "Another copy" })),
+          message: `${uri} is also written out in ${listOf(files.toSpliced(index, 1))}. Declare it once, and import it.`,
+          subjects: usersByPath(asset).get(path) ?? [],
+          related: others.slice(0, MAX_RELATED).map(({ origin }) => ({ span: origin.call, message: "Another copy" })),
           fixes,
         };
       }

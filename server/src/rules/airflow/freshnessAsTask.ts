@@ -1,7 +1,7 @@
 import { awaitedBy, clockOf } from "../../airflow/conditions";
 import type { AirflowDag, AirflowTask } from "../../airflow/model";
 import { tasksBefore } from "../../airflow/tasks/code";
-import { checksStaleness, durationsIn } from "../../airflow/tasks/gates";
+import { alwaysRuns, checksStaleness, durationsIn } from "../../airflow/tasks/gates";
 import { hasFeature } from "../../airflow/versions";
 import { identifierFor } from "../../emit/python/identifiers";
 import { pyString, pyTimedelta } from "../../emit/python/literals";
@@ -12,7 +12,7 @@ import type { AirflowAsset } from "../../plan/types";
 import { SECOND } from "../../zones";
 import type { Fix, Rule } from "../types";
 import { assetSource } from "./fixes/assets";
-import { statementsOf } from "./fixes/fileEdit";
+import { statementsOf } from "./fixes/nodes";
 import { airflowName, fix } from "./fixes/fix";
 import { example, isTranslatedStep, oncePerPlace, tasksIn } from "./shared";
 
@@ -97,8 +97,7 @@ function updatedFirst({ airflow }: Analysis, { schedule }: AirflowDag, task: Air
     schedule.kind === "time-or-assets" || ("assets" in schedule && schedule.assets.kind === "any")
       ? []
       : awaitedBy(schedule);
-  const followsSuccess = !/^(all_done|always)$/.test(String(task.arguments.get("trigger_rule")?.value));
-  const earlier = followsSuccess ? tasksBefore(task).flatMap(({ outlets }) => outlets) : [];
+  const earlier = alwaysRuns(task) ? [] : tasksBefore(task).flatMap(({ outlets }) => outlets);
   const updated = assetsOf(airflow, [...earlier, ...awaited]);
   const inlets = assetsOf(airflow, task.inlets);
   return inlets.length > 0 ? updated.find(({ uri }) => inlets.some((inlet) => inlet.uri === uri)) : updated[0];

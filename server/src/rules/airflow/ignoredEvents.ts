@@ -5,6 +5,7 @@ import { producersOf } from "../../airflow/tasks/outletKeys";
 import type { Analysis } from "../../plan/analysis";
 import { listOf } from "../../plan/words";
 import type { Finding } from "../types";
+import { MAX_RELATED } from "./shared";
 
 interface IgnoredEvents {
   readonly uses: readonly AssetUse[];
@@ -24,7 +25,7 @@ export function ignoredEvents({ airflow, comparison }: Analysis, dag: AirflowDag
   // A producer that is only planned may yet be written otherwise.
   const isCertain = producers.every((each) => each.length > 0);
   const related = producers
-    .flat()
+    .flatMap((each) => each.slice(0, MAX_RELATED))
     .map((place) => ({ span: place.dag.scheduleSpan, message: `The producer, ${place.dag.id}` }));
   return {
     uses,

@@ -6,8 +6,8 @@ import type { Analysis } from "../../plan/analysis";
 import { listOf } from "../../plan/words";
 import { textOf } from "../../python/syntax/span";
 import type { Fix, Rule } from "../types";
-import { keywordOf } from "./fixes/fileEdit";
-import { airflowName, fix, makesOnlyOne, nodesAround } from "./fixes/fix";
+import { airflowName, fix, makesOnlyOne } from "./fixes/fix";
+import { keywordOf, nodesAround } from "./fixes/nodes";
 import { example, isTranslatedStep, oncePerPlace, outletsSpan, tasksIn } from "./shared";
 
 export const mappedOutlet: Rule = {

@@ -1,7 +1,8 @@
 import { awaitedBy } from "../../airflow/conditions";
 import type { Rule } from "../types";
 import { conditionSource, isEditable, scheduleFix, scheduleSite } from "./fixes/assets";
-import { fix, contains } from "./fixes/fix";
+import { fix } from "./fixes/fix";
+import { contains } from "./fixes/nodes";
 import { ignoredEvents } from "./ignoredEvents";
 import { example } from "./shared";
 

@@ -1,11 +1,12 @@
 import { isMarkedExternal } from "../../airflow/comments";
 import { awaitedBy, labelOf, uriLiteralOf } from "../../airflow/conditions";
-import type { AirflowDag, AirflowProject, AssetDeclaration, AssetUse } from "../../airflow/model";
+import type { AirflowDag, AirflowProject, AssetDeclaration, AssetUse, WorkspaceAsset } from "../../airflow/model";
 import { expressionAt } from "../../airflow/origin";
 import { neverFires } from "../../airflow/tasks/blocked";
 import { HiddenProducers } from "../../airflow/tasks/hiddenProducers";
 import { producersOf } from "../../airflow/tasks/outletKeys";
 import { normaliseUri } from "../../airflow/uri";
+import { getOrCreate } from "../../collections";
 import { pyString } from "../../emit/python/literals";
 import type { Analysis } from "../../plan/analysis";
 import { namedAsset } from "../../plan/compare/helpers";
@@ -14,7 +15,7 @@ import type { Fix, Rule } from "../types";
 import { assetSource } from "./fixes/assets";
 import { fix, replacing } from "./fixes/fix";
 import { Speller } from "./nearest";
-import { example } from "./shared";
+import { example, MAX_RELATED } from "./shared";
 
 export const orphanAsset: Rule = {
   name: "orphan-asset",
@@ -51,19 +52,16 @@ report()
     const hidden = new HiddenProducers(airflow, program);
     let suggest: ReturnType<typeof suggester> | undefined;
     let known: ReadonlySet<string> | undefined;
+    const declaredExternal = new Map<WorkspaceAsset, boolean>();
     for (const dag of airflow.dags) {
       const orphans = awaitedBy(dag.schedule).filter(({ target, span }) => {
         const asset = airflow.assetOf(target);
         if (target.kind === "unknown" || producersOf(asset).length > 0) return false;
-        if (asset?.declarations.some(({ watched }) => watched)) return false;
         const { name, uri } = namedAsset(airflow, target) ?? { name: labelOf(target), uri: labelOf(target) };
         known ??= updatedElsewhere(analysis);
         if (known.has(uri) || analysis.settings.externalAssets.includes(name)) return false;
-        const places = [
-          span,
-          ...(asset?.places.filter(({ role }) => role === "declares") ?? []).map((place) => place.span),
-        ];
-        return !places.some(isMarkedExternal) && !hidden.mayUpdate(target);
+        if (asset && getOrCreate(declaredExternal, asset, isDeclaredExternal)) return false;
+        return !isMarkedExternal(span) && !hidden.mayUpdate(target);
       });
       for (const use of orphans) {
         const nearest = (suggest ??= suggester(airflow))(use);
@@ -77,10 +75,12 @@ report()
           span: use.span,
           subjects: [dag.id],
           message: `Nothing in the workspace updates ${wanted}, so ${effect}.${nearest ? ` Did you mean ${nearest.uri}?` : ""}`,
-          related: producersOf(nearest && airflow.assets.get(nearest.uri)).map(({ span, task }) => ({
-            span,
-            message: `${task.id} updates ${nearest?.uri}`,
-          })),
+          related: producersOf(nearest && airflow.assets.get(nearest.uri))
+            .slice(0, MAX_RELATED)
+            .map(({ span, task }) => ({
+              span,
+              message: `${task.id} updates ${nearest?.uri}`,
+            })),
           fixes: [
             ...(nearest ? nearestFixes(analysis, dag, use, nearest) : []),
             fix("Mark it as updated from outside the workspace", (editor) =>
@@ -92,6 +92,11 @@ report()
     }
   },
 };
+
+function isDeclaredExternal({ declarations, places }: WorkspaceAsset): boolean {
+  const isMarked = places.some(({ role, span }) => role === "declares" && isMarkedExternal(span));
+  return isMarked || declarations.some(({ watched }) => watched);
+}
 
 /** The URIs of the settings' external assets, and of what Dagster updates until it is translated. */
 function updatedElsewhere({ settings, dagster, plan }: Analysis): Set<string> {

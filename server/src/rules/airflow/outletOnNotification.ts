@@ -1,13 +1,12 @@
 import { labelOf } from "../../airflow/conditions";
 import type { AirflowTask } from "../../airflow/model";
-import { textArgument } from "../../airflow/origin";
 import { isOperator } from "../../airflow/tasks/code";
-import { isSensor, wordsOf, wordsOfId } from "../../airflow/tasks/gates";
+import { alwaysRuns, isSensor, wordsOf, wordsOfId } from "../../airflow/tasks/gates";
 import type { Analysis } from "../../plan/analysis";
 import { listOf } from "../../plan/words";
 import { textOf } from "../../python/syntax/span";
 import type { Fix, Rule } from "../types";
-import { keywordOf } from "./fixes/fileEdit";
+import { keywordOf } from "./fixes/nodes";
 import { fix, makesOnlyOne } from "./fixes/fix";
 import { example, isTranslatedStep, oncePerPlace, outletsSpan, tasksIn } from "./shared";
 
@@ -104,7 +103,7 @@ function writersBefore(task: AirflowTask): AirflowTask[] {
 }
 
 function isJoin(task: AirflowTask, writers: readonly AirflowTask[]): boolean {
-  if (/^(all_done|always)$/.test(textArgument(task, "trigger_rule") ?? "")) return false;
+  if (alwaysRuns(task)) return false;
   const decides = (each: AirflowTask): boolean => isSensor(each) || isOperator(each, /Branch|ShortCircuit|Check/);
   return writers.length > 1 || writers.some(({ mappedAt }) => mappedAt) || [...task.upstream].some(decides);
 }

@@ -1,9 +1,10 @@
 /** What several rules on Airflow code have in common. */
-import type { AirflowDag, AirflowTask, AssetPlace } from "../../airflow/model";
+import type { AirflowDag, AirflowProject, AirflowTask, AssetPlace, WorkspaceAsset } from "../../airflow/model";
 import { helperOf, stepOf } from "../../airflow/read/generated";
+import { entryPoints } from "../../airflow/tasks/code";
 import { atLeast } from "../../airflow/versions";
+import { groupBy, indexBy, perObject } from "../../collections";
 import type { Analysis } from "../../plan/analysis";
-
 import type { Difference, DifferenceRule, Translation } from "../../plan/compare/types";
 import { locate, type Span } from "../../python/syntax/span";
 import type { Severity } from "../../settings/settings";
@@ -31,9 +32,38 @@ export function dagIdsOf(places: readonly Pick<AssetPlace, "dag">[]): string[] {
   return [...new Set(places.flatMap(({ dag }) => dag?.id ?? []))];
 }
 
-export function dagIdsIn({ airflow }: Analysis, path: string): string[] {
-  return airflow.dags.filter((dag) => dag.path === path).map(({ id }) => id);
+const dagsByPath = perObject(({ dags }: AirflowProject) => groupBy(dags, ({ path }) => path));
+
+/** The DAGs that importing a file makes. */
+export function dagsIn({ airflow }: Analysis, path: string): readonly AirflowDag[] {
+  return dagsByPath(airflow).get(path) ?? [];
 }
+
+const dagsByCode = perObject(({ dags }: AirflowProject) =>
+  indexBy(dags, ({ path, origin, tasks }) => {
+    const spans = [origin.call, ...origin.callers, ...tasks.flatMap(entryPoints).map(({ node }) => node)];
+    return new Set([path, ...spans.map(({ unit }) => unit.file.path)]);
+  }),
+);
+
+/** Those, and the DAGs whose factory or tasks are in the file. */
+export function dagsMadeWith({ airflow }: Analysis, path: string): readonly AirflowDag[] {
+  return dagsByCode(airflow).get(path) ?? [];
+}
+
+/** The ids of the DAGs that use an asset, by the path of their file. */
+export const usersByPath = perObject(
+  ({ places }: WorkspaceAsset) =>
+    new Map(
+      Array.from(
+        groupBy(places, ({ dag }) => dag?.path),
+        ([path, inFile]) => [path, dagIdsOf(inFile)],
+      ),
+    ),
+);
+
+/** A finding links to no more places than this. A thousand DAGs may each have one about the same thousand. */
+export const MAX_RELATED = 20;
 
 /** What breaks only after an upgrade to Airflow 3 is information, and its message says so. */
 export function onAirflow3(

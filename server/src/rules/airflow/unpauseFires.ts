@@ -9,7 +9,7 @@ import { type CronSchedule, cronScheduleOf, runAtUnpause, take, ticksFrom } from
 import { formatInZone } from "../../zones";
 import type { Fix, Rule } from "../types";
 import { isEditable, setSchedule } from "./fixes/assets";
-import { keywordOf } from "./fixes/fileEdit";
+import { keywordOf } from "./fixes/nodes";
 import { airflowName, fix } from "./fixes/fix";
 import { example } from "./shared";
 

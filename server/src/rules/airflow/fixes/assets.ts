@@ -14,8 +14,9 @@ import { boundNames } from "../../../python/syntax/scopes";
 import { locate, outerSpan, type Span, textOf } from "../../../python/syntax/span";
 import { AIRFLOW_VERSIONS } from "../../../settings/settings";
 import type { Fix } from "../../types";
-import { type FileEdit, keywordOf, statementsOf } from "./fileEdit";
-import { airflowName, contains, fix, makesOnlyOne } from "./fix";
+import type { FileEdit } from "./fileEdit";
+import { airflowName, fix, makesOnlyOne } from "./fix";
+import { contains, keywordOf, statementsOf } from "./nodes";
 
 export interface Site {
   readonly analysis: Analysis;

@@ -1,4 +1,5 @@
 import type { AirflowFile } from "../../../airflow/model";
+import { topImports } from "../../../airflow/references";
 import { atLeast } from "../../../airflow/versions";
 import type { Analysis } from "../../../plan/analysis";
 import type { Alias } from "../../../python/syntax/ast";
@@ -7,22 +8,11 @@ import { walk } from "../../../python/syntax/walk";
 import type { Fix } from "../../types";
 import { airflowName, fix } from "./fix";
 
-/** What a file imports from Airflow unconditionally: an import under `try` or `if` is written for several versions. */
-export function importsOf({ program }: Analysis, path: string): [module: string, Alias][] {
-  return (program.source(path)?.statements ?? []).flatMap((statement) => {
-    const module = statement.kind === "ImportFrom" && statement.level === 0 ? statement.module : null;
-    if (statement.kind !== "ImportFrom" || !module || !/^airflow\b/.test(module)) return [];
-    return statement.names.map((alias): [string, Alias] => [module, alias]);
-  });
-}
-
-export function datasetImports(analysis: Analysis, path: string): Alias[] {
-  return importsOf(analysis, path)
-    .filter(
-      ([module, { name }]) =>
-        !module.startsWith("airflow.providers.") && /^Dataset(Alias|All|Any|OrTimeSchedule)?$/.test(name),
-    )
-    .map(([, alias]) => alias);
+export function datasetImports({ program }: Analysis, path: string): Alias[] {
+  return topImports(program, path)
+    .filter(({ module }) => !module.startsWith("airflow.providers."))
+    .filter(({ name = "" }) => /^Dataset(Alias|All|Any|OrTimeSchedule)?$/.test(name))
+    .map(({ alias }) => alias);
 }
 
 export function newNameOf(name: string): string {
@@ -32,9 +22,11 @@ export function newNameOf(name: string): string {
 export function renameDatasets(analysis: Analysis, { path, release }: AirflowFile): Fix {
   return fix("Use the Airflow 3 names", (editor) => {
     const statements = analysis.program.source(path)?.statements ?? [];
-    for (const alias of datasetImports(analysis, path)) {
+    const aliases = datasetImports(analysis, path);
+    for (const alias of aliases) editor.at(alias).dropImport(alias);
+    // A name may be imported twice.
+    for (const alias of new Map(aliases.map((each) => [aliasBinding(each), each])).values()) {
       const file = editor.at(alias);
-      file.dropImport(alias);
       const name = airflowName(
         file,
         newNameOf(alias.name),

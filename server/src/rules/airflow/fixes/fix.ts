@@ -1,11 +1,10 @@
 import type { AirflowProject } from "../../../airflow/model";
 import { moduleOf, type Release } from "../../../airflow/versions";
+import { perObject } from "../../../collections";
 import type { FileChange } from "../../../emit/types";
-import type { Node } from "../../../python/syntax/ast";
-import { locate, type Span, type Text } from "../../../python/syntax/span";
-import { walk } from "../../../python/syntax/walk";
+import type { Span } from "../../../python/syntax/span";
 import type { Fix } from "../../types";
-import { FileEdit, statementsOf } from "./fileEdit";
+import { FileEdit } from "./fileEdit";
 
 export interface Editor {
   /** The edits to the file that a span is in. */
@@ -45,29 +44,16 @@ export function airflowName(file: FileEdit, name: string, release: Release): str
   return file.from(moduleOf(name, release) ?? "airflow.sdk", name);
 }
 
-const callCounts = new WeakMap<AirflowProject, Map<Span, number>>();
+const callCounts = perObject(({ dags }: AirflowProject) => {
+  const counts = new Map<Span, number>();
+  for (const dag of dags) {
+    const tasks = dag.tasks.filter(({ origin }) => origin.call !== dag.origin.call);
+    for (const { origin } of [dag, ...tasks]) counts.set(origin.call, (counts.get(origin.call) ?? 0) + 1);
+  }
+  return counts;
+});
 
 /** A call in a loop or a factory makes several DAGs or tasks, and an edit meant for one would change them all. */
 export function makesOnlyOne(project: AirflowProject, call: Span): boolean {
-  let counts = callCounts.get(project);
-  if (!counts) {
-    callCounts.set(project, (counts = new Map()));
-    for (const dag of project.dags) {
-      const tasks = dag.tasks.filter(({ origin }) => origin.call !== dag.origin.call);
-      for (const { origin } of [dag, ...tasks]) counts.set(origin.call, (counts.get(origin.call) ?? 0) + 1);
-    }
-  }
-  return counts.get(call) === 1;
-}
-
-export function contains(outer: Span, inner: Span): boolean {
-  const [around, within] = [locate(outer), locate(inner)];
-  return around.path === within.path && around.start <= within.start && within.end <= around.end;
-}
-
-/** The nodes around a span, from the nearest outwards. */
-export function nodesAround(span: Span, file: Text = span.unit.file): Node[] {
-  const around: Node[] = [];
-  walk(statementsOf(file), (node) => node !== span && contains(node, span) && around.unshift(node));
-  return around;
+  return callCounts(project).get(call) === 1;
 }

@@ -12,7 +12,8 @@ import { SECOND } from "../../../zones";
 import type { Fix } from "../../types";
 import { assetSource, canWrite, isEditable, plannedSource, scheduleSite, setSchedule } from "./assets";
 import type { FileEdit } from "./fileEdit";
-import { airflowName, fix, nodesAround } from "./fix";
+import { airflowName, fix } from "./fix";
+import { nodesAround } from "./nodes";
 
 export function plannedFixes(analysis: Analysis, planned: PlannedDag, { dag, aspect }: Difference): Fix[] {
   if (!isEditable(analysis, dag)) return [];

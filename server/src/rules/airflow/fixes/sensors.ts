@@ -11,8 +11,9 @@ import { outerSpan, type Span, textOf } from "../../../python/syntax/span";
 import { walk } from "../../../python/syntax/walk";
 import type { Fix } from "../../types";
 import { assetSource, declarationSource, isEditable, scheduleSite, setSchedule } from "./assets";
-import { type FileEdit, keywordOf, statementsOf } from "./fileEdit";
-import { airflowName, fix, makesOnlyOne, nodesAround } from "./fix";
+import type { FileEdit } from "./fileEdit";
+import { airflowName, fix, makesOnlyOne } from "./fix";
+import { keywordOf, nodesAround, statementsOf } from "./nodes";
 
 export function sensorFixes(
   analysis: Analysis,
