@@ -1,5 +1,7 @@
 /** The JSON that `dagshift inventory` prints. */
+import { perObject } from "../collections";
 import { displayPath } from "../paths";
+import { once } from "../python/library";
 import { type Span, rangeOf } from "../python/syntax/span";
 import { Unknown } from "../python/values";
 import { formatInZone } from "../zones";
@@ -92,17 +94,16 @@ function rowsOf(project: DagsterProject, location: CodeLocation): Rows {
   };
 }
 
+const sortKey = perObject((row: Row) => ({
+  text: Object.values(row)
+    .map((value) => (typeof value === "string" ? value : JSON.stringify(value)))
+    .join("\0"),
+}));
+
 /** By their fields, first field first, with no repeats. */
 function sorted<T extends Row>(rows: readonly T[]): T[] {
-  const byText = new Map(
-    rows.map((row) => [
-      Object.values(row)
-        .map((value) => (typeof value === "string" ? value : JSON.stringify(value)))
-        .join("\0"),
-      row,
-    ]),
-  );
-  return [...byText].sort(([left], [right]) => (left < right ? -1 : 1)).map(([, row]) => row);
+  const byText = new Map(rows.map((row) => [sortKey(row).text, row]));
+  return [...byText].sort((left, right) => (left[0] < right[0] ? -1 : 1)).map(([, row]) => row);
 }
 
 const KINDS: Readonly<Record<Section, string>> = {
@@ -119,22 +120,18 @@ function nameOf(row: Row): string {
   return [row.key, row.asset, row.name].filter((part) => part !== undefined).join(":");
 }
 
-function mergedRows(project: DagsterProject, locations: readonly CodeLocation[]): Rows {
-  const all = locations.map((location) => rowsOf(project, location));
-  const section = (name: Section): Row[] => sorted(all.flatMap((rows) => rows[name]));
-  return {
-    assets: section("assets"),
-    checks: section("checks"),
-    jobs: section("jobs"),
-    schedules: section("schedules"),
-    sensors: section("sensors"),
-    opaque: section("opaque"),
-  };
+const rowsByLocation = perObject(
+  (project: DagsterProject) => new Map(project.locations.map((location) => [location, rowsOf(project, location)])),
+);
+
+function sectionOf(project: DagsterProject, locations: readonly CodeLocation[], section: Section): Row[] {
+  return sorted(locations.flatMap((location) => rowsByLocation(project).get(location)?.[section] ?? []));
 }
 
 function namesIn(project: DagsterProject, locations: readonly CodeLocation[]): { kind: string; name: string }[] {
-  const rows = mergedRows(project, locations);
-  return SECTIONS.flatMap((section) => rows[section].map((row) => ({ kind: KINDS[section], name: nameOf(row) })));
+  return SECTIONS.flatMap((section) =>
+    sectionOf(project, locations, section).map((row) => ({ kind: KINDS[section], name: nameOf(row) })),
+  );
 }
 
 type Evaluate = (variables: Readonly<Record<string, string>>) => DagsterProject;
@@ -151,10 +148,11 @@ function additionsTo(project: DagsterProject): (other: DagsterProject) => Named[
       each,
       each.locations.filter(({ loaded }) => loaded),
     );
-  const [loaded, all] = [new Set(loadedIn(project).map(idOf)), new Set(namesIn(project, project.locations).map(idOf))];
+  const loaded = once(() => new Set(loadedIn(project).map(idOf)));
+  const all = once(() => new Set(namesIn(project, project.locations).map(idOf)));
   return (other) => [
-    ...loadedIn(other).filter((each) => !loaded.has(idOf(each))),
-    ...namesIn(other, other.locations).filter((each) => !all.has(idOf(each))),
+    ...loadedIn(other).filter((each) => !loaded().has(idOf(each))),
+    ...namesIn(other, other.locations).filter((each) => !all().has(idOf(each))),
   ];
 }
 
@@ -199,7 +197,7 @@ export function inventoryOf(project: DagsterProject, root: string, evaluateWith:
     .map(({ span, subjects, message }) => ({ ...place(span), subjects, message }));
   const { conditional, untried } = conditionalRows(project, evaluateWith);
   return {
-    ...mergedRows(project, locations),
+    ...Object.fromEntries(SECTIONS.map((section) => [section, sectionOf(project, locations, section)])),
     conditional,
     ...(untried.length > 0 && { untriedEnvironments: untried }),
     unresolved: sorted(unresolved),

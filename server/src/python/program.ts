@@ -155,6 +155,8 @@ export class Program {
    * `then` may go on to run tasks in the program that does so.
    */
   alternativeEnvironments(paths: readonly string[], then?: (program: Program) => void): Alternative[] {
+    for (const path of paths) this.evaluateFile(path);
+    if (!this.loader.environment.missedAny) return [];
     const exploration = new Exploration();
     const environment = new Environment(this.loader.environment.assumed, exploration);
     const program = new Program(new Loader(this.loader.parts, environment));

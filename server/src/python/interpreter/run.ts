@@ -329,7 +329,9 @@ export class Run implements Runtime, Running {
       this.loader.tie(written.writer, this.evaluation);
       return written.value;
     }
-    if (assumed.has(name) || !exploration) return assumed.get(name);
+    if (assumed.has(name)) return assumed.get(name);
+    this.loader.environment.missedAny = true;
+    if (!exploration) return undefined;
     return new Unknown(`the environment variable ${name} is not set`, this.span, { variable: name });
   }
 

@@ -46,6 +46,9 @@ export class Environment {
   /** What evaluated code has assigned to `os.environ`; undefined for a deletion. */
   readonly writes = new Map<string, { readonly value: Value | undefined; readonly writer: Tracked }>();
 
+  /** Whether any code has asked for a variable that is not assumed. */
+  missedAny = false;
+
   constructor(
     readonly assumed: ReadonlyMap<string, string>,
     readonly exploration?: Exploration,
