@@ -34,6 +34,8 @@ class Out:
     io_manager: str | None = None
     metadata: Callable[[], Mapping[str, Any] | None] = dict
     annotation: Callable[[], Any] = lambda: Any
+    #: Whether the return annotation demands an `Output`, or forbids one.
+    wrapped: bool | None = None
 
 
 class Check(NamedTuple):

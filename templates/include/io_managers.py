@@ -12,7 +12,7 @@ from include import current
 from include.keys import AssetKey
 from include.resource_functions import ResourceFunction
 from include.resources import Resource, Setup
-from include.results import MappedResult, Result
+from include.results import MappedResult, Output, Result
 from include.schemas import Field
 from include.storage import Pickles, Place, partition_path, read_partitions, relative
 
@@ -65,7 +65,7 @@ class Slot(Place):
     def dagster_type(self) -> SimpleNamespace:
         """`typing_type` is the annotation of the parameter or of the result."""
         annotation = self.annotation()
-        is_wrapped = get_origin(annotation) in (Result, MappedResult)
+        is_wrapped = get_origin(annotation) in (Result, Output, MappedResult)
         return SimpleNamespace(
             typing_type=get_args(annotation)[0] if is_wrapped else annotation
         )

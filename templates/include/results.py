@@ -1,6 +1,7 @@
 """What a step can return or yield, besides a plain value."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
@@ -45,6 +46,10 @@ class Result(Generic[T]):
     check_results: Sequence[CheckResult] | None = None
 
 
+class Output(Result[T]):
+    """A result that a function with a return annotation may only return if that says so."""
+
+
 @dataclass
 class MappedResult(Generic[T]):
     """One of the values over which later tasks are mapped."""
@@ -53,6 +58,10 @@ class MappedResult(Generic[T]):
     mapping_key: str
     output_name: str | None = None
     metadata: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch("[A-Za-z0-9_]+", self.mapping_key):
+            raise ValueError(f"The mapping key {self.mapping_key!r} is not a name")
 
 
 @dataclass

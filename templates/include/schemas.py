@@ -2,10 +2,13 @@
 
 import glob
 import inspect
+import json
 import os
+import pickle
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_type_hints
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import yaml
 
@@ -151,26 +154,48 @@ def config_by_key(*args: Any, **kwargs: Any) -> Callable[..., Any]:
     return lambda function: lambda: function(current.partition_key())
 
 
-def given_inputs(*names: str, of: str | None = None) -> dict[str, Any]:
+def given_inputs(
+    *names: str, of: str | None = None, declared: Any = object
+) -> dict[str, Any]:
     """Those of these inputs that the run config has. No other step feeds them."""
-
-    def value_of(given: Any) -> Any:
-        return (
-            given["value"]
-            if isinstance(given, dict) and list(given) == ["value"]
-            else given
-        )
-
     return {
-        key: value_of(given)
+        key: _loaded(given, declared)
         for key, given in step_entry(of).get("inputs", {}).items()
         if key in names
     }
 
 
-def input_value(input_name: str, *default: Any, of: str | None = None) -> Any:
-    given = given_inputs(input_name, of=of)
+def _loaded(given: Any, declared: Any) -> Any:
+    """An input from the run config, read as Dagster reads one of its type."""
+    container, items = get_origin(declared) or declared, get_args(declared)
+    if container in (Union, UnionType):
+        return None if given is None else _loaded(given, items[items[0] is NoneType])
+    if container is dict:
+        typed = items and isinstance(given, dict)
+        return {k: _loaded(v, items[1]) for k, v in given.items()} if typed else given
+    if container is tuple and items and isinstance(given, list):
+        return tuple(_loaded(*each) for each in zip(given, items, strict=True))
+    if container in (list, set, tuple) and isinstance(given, list):
+        return container(_loaded(each, items[0] if items else object) for each in given)
+    match given:
+        case {"value": value, **rest} if not rest:
+            given = value
+        case {"json": {"path": path}, **rest} if not rest:
+            return json.loads(Path(path).read_text(encoding="utf-8"))["value"]
+        case {"pickle": {"path": path}, **rest} if not rest:
+            return pickle.loads(Path(path).read_bytes())
+    return float(given) if container is float and type(given) is int else given
+
+
+def input_value(
+    input_name: str, *default: Any, of: str | None = None, declared: Any = object
+) -> Any:
+    given = given_inputs(input_name, of=of, declared=declared)
     return given.get(input_name, *default) if default else given[input_name]
+
+
+def default_of(function: Callable[..., Any], parameter: str) -> Any:
+    return inspect.signature(function).parameters[parameter].default
 
 
 def config_of(function: Callable[..., Any]) -> Any:

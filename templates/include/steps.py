@@ -26,7 +26,7 @@ from include.results import (
     as_json,
 )
 from include.runs import record_key
-from include.type_checks import checked
+from include.type_checks import check_output, check_returned
 
 _last: list[Step] = []
 
@@ -184,6 +184,7 @@ class _Run:
                 f"{self.step.name} has {len(outs)} outputs, but returned {len(values)}"
             )
         for out, value in zip(outs, values, strict=True):
+            check_returned(value, out, self.step.name)
             for item in value if out.dynamic else [value]:
                 item = item if isinstance(item, Result | MappedResult) else Result(item)
                 item.output_name = item.output_name or out.name
@@ -218,9 +219,7 @@ class _Run:
             raise ValueError(
                 f"{self.step.name} produced {mapping_key or out.name} twice"
             )
-        if result.value is not NO_VALUE:
-            what = f"The output {out.name} of {self.step.name}"
-            checked(result.value, out.type, what)
+        check_output(result, out, self.step.name)
         keys[mapping_key] = None
         metadata = self.step.metadata.setdefault(out.name, {})
         metadata.update(result.metadata or {})

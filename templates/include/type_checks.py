@@ -2,9 +2,11 @@
 
 import inspect
 from types import UnionType
-from typing import Any, TypeVar, Union, get_args, get_origin, is_typeddict
+from typing import Any, TypeVar, Union, get_args, get_origin
 
+from include.current import Out
 from include.exceptions import AirflowFailException
+from include.results import NO_VALUE, MappedResult, Output, Result
 
 T = TypeVar("T")
 
@@ -19,17 +21,37 @@ def checked(value: T, declared: Any, what: str = "An input") -> T:
     return value
 
 
+def check_output(result: Result | MappedResult, out: Out, step: str) -> None:
+    what = f"The output {out.name} of {step}"
+    if isinstance(result, MappedResult) != out.dynamic:
+        raise AirflowFailException(
+            f"{what} must {'' if out.dynamic else 'not '}be a MappedResult"
+        )
+    expected = out.type if out.stored else None
+    if result.value is not NO_VALUE or expected is not None:
+        checked(result.value, expected, what)
+
+
+def check_returned(value: Any, out: Out, step: str) -> None:
+    """Holds what a function returned, and did not yield, against its annotation."""
+    if out.dynamic and not isinstance(value, list):
+        raise AirflowFailException(f"{step} must return a list for {out.name}")
+    if out.wrapped and not isinstance(value, Result):
+        raise AirflowFailException(f"{step} must return an Output, as it is annotated")
+    if out.wrapped is False and isinstance(value, Output):
+        raise AirflowFailException(
+            f"{step} returned an Output, but is not annotated so"
+        )
+
+
 def _fits(value: Any, expected: Any) -> bool:
     container, items = get_origin(expected), get_args(expected)
     if expected is None:
         return value is None
     if container in (Union, UnionType):
         return any(_fits(value, item) for item in items)
-    if is_typeddict(expected):
-        return isinstance(value, dict)
     if container not in (list, set, dict, tuple):
-        is_class = isinstance(expected, type) and expected is not Any
-        return not is_class or isinstance(value, expected)
+        return expected is Any or isinstance(value, expected)
     if not isinstance(value, container):
         return False
     if container is dict:

@@ -21,7 +21,7 @@ import { type Piece, StatementPiece } from "./project/pieces";
 import { piecesInPlace, Remains } from "./project/remains";
 import { Sources } from "./project/sources";
 import { findContexts, NO_CONTEXTS } from "./rewrite/contexts";
-import type { Surroundings } from "./rewrite/rewriter";
+import type { Surroundings } from "./rewrite/surroundings";
 import type { GeneratedFile, Unfinished } from "./types";
 
 /** A file that is to become Airflow code where it is, and the DAGs that go into it. */

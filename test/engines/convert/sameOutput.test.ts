@@ -138,3 +138,14 @@ sameOnBoth("verdicts", (results) => {
     assert.ok(results.airflow.tasks["alone.alone-checks"]);
   });
 });
+
+sameOnBoth("types", (results) => {
+  it("passes the steps named good, and no other", () => {
+    const updated = results.airflow.runs[0].updated.map(([name]) => name);
+    assert.ok(updated.length > 8 && updated.every((name) => name.startsWith("good_")), updated.join());
+    assert.deepEqual(
+      Object.keys(results.airflow.files).filter((path) => /^out\/(after|good|bad)/.test(path)),
+      ["out/after_good_dynamic", "out/good_config", "out/good_default"],
+    );
+  });
+});

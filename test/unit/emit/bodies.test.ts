@@ -45,7 +45,7 @@ describe("a step's body", () => {
       def rows():
           yield Output(1, metadata={"n": MV.int(1 + 2), "s": MV.text(text="x")})
     `);
-    assertHas(code, `yield Result(1, metadata={"n": (1 + 2), "s": "x"})`);
+    assertHas(code, `yield Output(1, metadata={"n": (1 + 2), "s": "x"})`);
   });
 
   it("follows the context into helpers, methods, attributes and thread pools", async () => {

@@ -31,6 +31,11 @@ export function pending(index: number): string {
   return `\0pending ${index}\0`;
 }
 
+/** Whether code refers to anything but built-in names. */
+export function namesSymbol(code: string): boolean {
+  return code.includes("\0");
+}
+
 export function resolveSymbols(code: string, imports: Imports, bound: readonly string[] = []): string {
   return code.replace(PLACEHOLDER, (_, kind: string, target: string) => {
     if (kind === "pending") return resolveSymbols(bound[Number(target)] ?? "", imports, bound);

@@ -8,7 +8,7 @@ import { dagArguments, dagBody, triggerTask } from "../triggers/index";
 import type { DagFile } from "../triggers/types";
 import { ResourceScope, runConfigsOf } from "./bindings";
 import type { Draft } from "./draft";
-import { bodyMentions, requireCode } from "./inputs";
+import { mayUse, requireCode } from "./inputs";
 import { nodesOfComputation, nodesOfJob, type OutputOf, type StepNode, upstreamOf, type Work } from "./nodes";
 import { Params } from "./params";
 import { standaloneAsset } from "./standalone";
@@ -262,7 +262,7 @@ class Assembler {
     const outlets = task.outlets.filter(({ name }) => main.nodes.length === 1 || names.has(name));
     const readsAssets = upstreamOf(node).length === 0 || [...node.inputs.values()].some(({ kind }) => kind === "asset");
     // Which assets an op reports on is known only as it runs.
-    const reports = bodyMentions(node, /\bAssetMaterialization\b/)
+    const reports = mayUse({ draft: this.draft, node }, /\bAssetMaterialization\b/)
       ? [pyCall(imported("airflow.sdk", "AssetAlias"), [pyString(`${this.dag.id}/${node.id}`)])]
       : [];
     const lineage = {

@@ -31,7 +31,7 @@ export function supplier(
     report.subjects.push(piece);
     return draft.reference(piece);
   }
-  const code = draft.sources.mayVary([...(span ? [span] : []), ...callers]) ? undefined : valueCode(value, draft);
+  const code = draft.sources.reach.mayVary([...(span ? [span] : []), ...callers]) ? undefined : valueCode(value, draft);
   return code && `lambda: ${code}`;
 }
 
@@ -132,7 +132,7 @@ function singleProvider(draft: Draft, resource: Resource, report: TaskReport): s
   const { key, value, span, argument = span, callers = [] } = resource;
   const [entry, whole] = [locate(span), locate(argument)];
   const isInside = entry.path === whole.path && whole.start <= entry.start && entry.end <= whole.end;
-  if (!isInside && draft.sources.mayVary([argument, ...callers])) return undefined;
+  if (!isInside && draft.sources.reach.mayVary([argument, ...callers])) return undefined;
   const given = span === resource.argument ? { value, callers: [argument, ...callers] } : resource;
   const code = supplier(draft, given, `${key}_resource`, report);
   return (

@@ -10,7 +10,7 @@ import type { Module } from "../project/modules";
 import type { Piece } from "../project/pieces";
 import type { FunctionSource, Sources } from "../project/sources";
 import { pyCall, pyString } from "../python/literals";
-import type { Issue } from "../rewrite/rewriter";
+import type { Issue } from "../rewrite/surroundings";
 import type { FunctionPlan, TaskFunction } from "./functions";
 
 /** What one task runs, and what is known to stop it. */
@@ -98,7 +98,11 @@ export class Draft {
   definition(node: ClassDef | FunctionDef): string | undefined {
     const module = this.sources.modules.of(node);
     const isTop = module.binders.get(node.name)?.includes(node);
-    return isTop ? this.add({ kind: "global", module, name: node.name }) : undefined;
+    return isTop ? this.global(module, node.name) : undefined;
+  }
+
+  global(module: Module, name: string): string {
+    return this.add({ kind: "global", module, name });
   }
 
   find(

@@ -10,7 +10,8 @@ import type { FunctionPiece } from "../project/pieces";
 import type { FunctionSource } from "../project/sources";
 import { indent, pyCall, pyString } from "../python/literals";
 import { airflowContext } from "../rewrite/members";
-import { isStepDefinition, type Surroundings } from "../rewrite/rewriter";
+import { isStepDefinition } from "../rewrite/roles";
+import type { Surroundings } from "../rewrite/surroundings";
 import type { TaskReport } from "./draft";
 
 export interface FunctionPlan {
@@ -20,8 +21,6 @@ export interface FunctionPlan {
   readonly parameters: readonly Parameter[];
   /** The code for each parameter that the function fills itself. */
   readonly values: ReadonlyMap<string, string>;
-  /** A dict of further arguments. */
-  readonly rest?: string;
   /** The parameters that it still takes. */
   readonly passed?: readonly string[];
   readonly lead: readonly string[];
@@ -98,11 +97,7 @@ export function inlineFunction(
 }
 
 export function callingFunction(plan: FunctionPlan, name: string, callee: string | undefined): string {
-  const positional = [
-    ...(contextName(plan) ? [airflowContext()] : []),
-    ...(plan.passed ?? []),
-    ...(plan.rest ? [`**${plan.rest}`] : []),
-  ];
+  const positional = [...(contextName(plan) ? [airflowContext()] : []), ...(plan.passed ?? [])];
   const call = callee && `return ${pyCall(callee, positional, Object.fromEntries(plan.values))}`;
   return `${headOf(plan, name)}\n${indent([...leadOf(plan), ...(call ? [call] : [])].join("\n"))}`;
 }

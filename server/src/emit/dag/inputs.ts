@@ -4,14 +4,17 @@ import { mappingOf, samePartitions } from "../../dagster/partitions";
 import type { PlannedDag } from "../../plan/types";
 import { PyDict } from "../../python/containers";
 import { bodyTextOf } from "../../python/syntax/body";
+import { textOf } from "../../python/syntax/span";
 import { Unknown } from "../../python/values";
-import { current, storage, support } from "../code/symbols";
+import { current, namesSymbol, storage, support } from "../code/symbols";
+import type { FunctionSource } from "../project/sources";
 import { type Keywords, pyCall, pyString } from "../python/literals";
 import { mappingExpression, partitionsName } from "../triggers/index";
 import type { DagFile } from "../triggers/types";
 import { type ResourceScope, supplier } from "./bindings";
 import type { Draft, TaskReport } from "./draft";
 import { type Flow, isDynamic, type OutputOf, outputsRead, type StepNode } from "./nodes";
+import { declarationOf } from "./stepTypes";
 import { valueCode } from "./values";
 
 /** All that is at hand while one step is written. */
@@ -30,6 +33,15 @@ export interface StepSetting {
 
 export function bodyMentions({ op }: StepNode, pattern: RegExp): boolean {
   return !(op.fn instanceof Unknown) && op.fn.node.kind === "FunctionDef" && pattern.test(bodyTextOf(op.fn.node));
+}
+
+/** Whether the step, or code that it calls, may match. That includes what its factory was handed. */
+export function mayUse(
+  { draft: { sources }, node: { op } }: Pick<StepSetting, "draft" | "node">,
+  pattern: RegExp,
+): boolean {
+  if (op.fn instanceof Unknown || !sources.modules.mentions(pattern)) return false;
+  return [op.fn.node, op.origin.call, ...op.origin.callers].some((span) => sources.reach.mentions(span, pattern));
 }
 
 /** The `io_manager` argument for a key, which is left out for the default one. */
@@ -68,7 +80,7 @@ export function metadataOf(asset: Asset, { draft, report }: StepSetting): string
 /** For an IO manager that chooses by the annotation of a parameter, or of "return". */
 export function annotationOf(name: string, { draft, node }: StepSetting): string | undefined {
   const { fn } = node.op;
-  if (fn instanceof Unknown || !draft.sources.mentions(/(?<!types)\.dagster_type\b/)) return undefined;
+  if (fn instanceof Unknown || !draft.sources.modules.mentions(/(?<!types)\.dagster_type\b/)) return undefined;
   const definition = draft.sources.definitionOf(fn, node.op.origin);
   if (definition.kind !== "FunctionDef") return undefined;
   const annotation =
@@ -92,7 +104,8 @@ export function requireCode(outputs: readonly OutputOf[]): string {
   );
 }
 
-export function inputCode(input: OpInput, flow: Flow, setting: StepSetting): string {
+/** `type` is the code of the input's type, by which a value in the run config is read. */
+export function inputCode(input: OpInput, flow: Flow, setting: StepSetting, type?: string): string {
   const manager = (output: OutputOf): Keywords => {
     const key = input.ioManagerKey ?? managerKeyOf(output);
     return {
@@ -106,7 +119,7 @@ export function inputCode(input: OpInput, flow: Flow, setting: StepSetting): str
     case "value":
       return valueCode(flow.value, setting.draft) ?? refuse(setting, `the value of the input ${input.name} is unknown`);
     case "given":
-      return givenCode(flow, setting);
+      return givenCode(flow, setting, type);
     case "fan-in":
       if (outputsRead(flow).length < flow.flows.length) {
         return `[${flow.flows.map((each) => inputCode(input, each, setting)).join(", ")}]`;
@@ -128,7 +141,7 @@ export function inputCode(input: OpInput, flow: Flow, setting: StepSetting): str
   }
 }
 
-function givenCode({ graph, name }: Flow & { kind: "given" }, setting: StepSetting): string {
+function givenCode({ graph, name }: Flow & { kind: "given" }, setting: StepSetting, type?: string): string {
   const { draft, dag, node, report } = setting;
   const values = graph === "" ? dag.job?.origin.arguments.get("input_values") : undefined;
   const isGiven = values && !(values.value instanceof PyDict && values.value.get(name) === undefined);
@@ -138,8 +151,33 @@ function givenCode({ graph, name }: Flow & { kind: "given" }, setting: StepSetti
   return pyCall(
     support("schemas", "input_value"),
     [pyString(name), ...(code ? [`(${code})()[${pyString(name)}]`] : [])],
-    { of: pyString(graph) },
+    { of: pyString(graph), declared: type },
   );
+}
+
+/** For an input that no step feeds: its value in the run config, or else its default. */
+export function unconnectedCode(
+  input: OpInput,
+  source: FunctionSource | undefined,
+  setting: StepSetting,
+  type: string | undefined,
+): string {
+  const { name, ioManagerKey } = input;
+  if (ioManagerKey) return refuse(setting, `the manager that loads the unconnected input ${name} is not translated`);
+  const fallback = defaultCode(input, source, setting);
+  if (!fallback && type && setting.draft.sources.modules.mentions(/\bdagster_type_loader\b/) && namesSymbol(type))
+    return refuse(setting, `the loader that reads the input ${name} from the run config is not translated`);
+  return pyCall(support("schemas", "input_value"), [pyString(name), ...(fallback ? [fallback] : [])], {
+    declared: type,
+  });
+}
+
+function defaultCode(input: OpInput, source: FunctionSource | undefined, setting: StepSetting): string | undefined {
+  if (input.default !== undefined) return inputCode(input, { kind: "value", value: input.default }, setting);
+  const written = declarationOf(setting.node.op)?.node.params.find(({ name }) => name === input.name)?.default;
+  if (written?.kind === "Constant") return textOf(written);
+  if (!written || !source) return undefined;
+  return pyCall(support("schemas", "default_of"), [setting.draft.expressionFor(source), pyString(input.name)]);
 }
 
 function refuse({ report, node }: StepSetting, reason: string): string {

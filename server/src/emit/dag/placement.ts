@@ -6,7 +6,8 @@ import { isImport, type Module } from "../project/modules";
 import { type Piece, StatementPiece } from "../project/pieces";
 import type { Sources } from "../project/sources";
 import type { ImportLine, Need } from "../rewrite/imports";
-import { isStepDefinition, type Surroundings } from "../rewrite/rewriter";
+import { isStepDefinition } from "../rewrite/roles";
+import type { Surroundings } from "../rewrite/surroundings";
 import type { Draft } from "./draft";
 import { canBeInline, type FunctionPlan } from "./functions";
 

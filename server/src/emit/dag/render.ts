@@ -5,7 +5,7 @@ import { inSourceOrder, keepFutureImports, preambleOf } from "../project/moduleF
 import { FunctionPiece, type Piece, StatementPiece } from "../project/pieces";
 import { identifierFor, Names } from "../python/identifiers";
 import { Imports } from "../python/imports";
-import type { Surroundings } from "../rewrite/rewriter";
+import type { Surroundings } from "../rewrite/surroundings";
 import { type Draft, functionExpression, type Pending } from "./draft";
 import { callingFunction, type FunctionPlan, inlineFunction } from "./functions";
 import type { Placement } from "./placement";

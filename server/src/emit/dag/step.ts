@@ -1,13 +1,14 @@
 /** One step as a task: its decorators, and how each of its function's parameters is filled. */
-import type { Hook, OpOutput, Parameter } from "../../dagster/model";
+import type { Hook, OpInput, OpOutput, Parameter } from "../../dagster/model";
 import { PySet, Sequence } from "../../python/containers";
-import type { Expression } from "../../python/syntax/ast";
 import { docstringOf } from "../../python/syntax/body";
 import { textOf } from "../../python/syntax/span";
-import { FunctionValue, Unknown } from "../../python/values";
+import { FunctionValue, Instance, libraryName, Unknown } from "../../python/values";
 import { current, imported, support } from "../code/symbols";
 import type { FunctionSource } from "../project/sources";
 import { type Keywords, pyCall, pyList, pyLiteral, pyString, pyTimedelta } from "../python/literals";
+import { lacksOfResources } from "../rewrite/clients";
+import type { Issue } from "../rewrite/surroundings";
 import { partitionsName } from "../triggers/index";
 import { type Given, runConfigArgument, scheduleOf, supplier } from "./bindings";
 import type { TaskFunction } from "./functions";
@@ -18,14 +19,17 @@ import {
   ioManager,
   isOwnManager,
   managerKeyOf,
+  mayUse,
   metadataOf,
   requireCode,
   sourceCode,
   type StepSetting,
+  unconnectedCode,
 } from "./inputs";
 import { type OutputOf, outputsRead, type StepNode } from "./nodes";
 import { configClassOf } from "./params";
-import { checkedInput, outputTypes } from "./types";
+import { type OutputType, outputTypes } from "./stepTypes";
+import { inputTypeCode, outputTypeCode, wrappedCode } from "./typeCode";
 
 export interface StepPlace {
   /** Absent for a step that is fused into another, and so is no task. */
@@ -60,29 +64,16 @@ export function stepFunction(setting: StepSetting, place: StepPlace): TaskFuncti
   if (!place.task && node.hooks.length > 0) {
     report.block(node.op.origin.name, "an asset with hooks cannot be fused into another task");
   }
+  report.issues.push(...lackingInResources(setting));
   const lead = [...place.lead];
-  const optional: string[] = [];
   const values = resourceValues(node.op.parameters);
   for (const { name, role } of node.op.parameters) if (role === "config") values.set(name, configCode(setting, source));
   for (const input of node.op.inputs) {
     const flow = node.inputs.get(input.name);
     const outputs = flow ? outputsRead(flow) : [];
-    if (flow && input.carriesValue)
-      values.set(input.name, checkedInput(input.name, inputCode(input, flow, setting), setting));
-    else if (outputs.some(isOptional) || (outputs.length > 0 && outlastsSkips(node))) {
+    if (input.carriesValue) values.set(input.name, checkedInputCode(input, source, setting));
+    else if (outputs.some(isOptional) || (outputs.length > 0 && outlastsSkips(node)))
       lead.push(requireCode(outputs.map((each) => (each.collects ? (each.node.mappedOver ?? each) : each))));
-    } else if (input.carriesValue) {
-      const fallback = defaultOf(node, input.name);
-      const declared =
-        input.default === undefined ? undefined : inputCode(input, { kind: "value", value: input.default }, setting);
-      const otherwise = declared ?? (fallback && textOf(fallback));
-      if (!declared && fallback && fallback.kind !== "Constant") optional.push(input.name);
-      else
-        values.set(
-          input.name,
-          pyCall(support("schemas", "input_value"), [pyString(input.name), ...(otherwise ? [otherwise] : [])]),
-        );
-    }
   }
   const task = place.task && { ...place.task, ...taskArguments(setting) };
   const step = stepDecorator(setting, place, source);
@@ -91,7 +82,6 @@ export function stepFunction(setting: StepSetting, place: StepPlace): TaskFuncti
     source,
     parameters: node.op.parameters,
     values,
-    rest: optional.length > 0 ? pyCall(support("schemas", "given_inputs"), optional.map(pyString)) : undefined,
     lead,
     report,
     decorators: (name) => {
@@ -105,9 +95,22 @@ export function stepFunction(setting: StepSetting, place: StepPlace): TaskFuncti
   });
 }
 
-function defaultOf({ op }: StepNode, name: string): Expression | undefined {
-  const parameters = op.fn instanceof Unknown ? [] : op.fn.node.params;
-  return parameters.find((parameter) => parameter.name === name)?.default ?? undefined;
+function checkedInputCode(input: OpInput, source: FunctionSource | undefined, setting: StepSetting): string {
+  const type = inputTypeCode(input.name, setting);
+  const flow = setting.node.inputs.get(input.name);
+  const value = flow ? inputCode(input, flow, setting, type) : unconnectedCode(input, source, setting, type);
+  return type ? pyCall(support("type_checks", "checked"), [value, type]) : value;
+}
+
+/** The code is left as it is, since another DAG may bind another resource. */
+function lackingInResources({ node, resources }: StepSetting): Issue[] {
+  const { fn } = node.op;
+  if (fn instanceof Unknown || fn.node.kind === "Lambda" || !bodyMentions(node, /\.resources\./)) return [];
+  return lacksOfResources(fn.node, (key) => {
+    const value = resources.get(key)?.value;
+    const cls = value instanceof Instance ? value.cls : value instanceof Unknown ? value.origin?.callee : undefined;
+    return libraryName(cls)?.split(".");
+  });
 }
 
 function configCode({ draft, node, report }: StepSetting, source: FunctionSource | undefined): string {
@@ -124,10 +127,10 @@ function configCode({ draft, node, report }: StepSetting, source: FunctionSource
 function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionSource | undefined): string {
   const { draft, file, dag, node, report, uses } = setting;
   const { op } = node;
-  const types = outputTypes(setting);
+  const types = outputTypes(op);
   const outputs = op.outputs
     .filter((output) => isProduced(output, setting))
-    .map((output) => outCode(output, types.get(output.name), setting));
+    .map((output) => outCode(output, types.get(output.name) ?? {}, setting));
   const checks = Array.from(node.checks.values(), ({ asset, name, blocking }) =>
     pyCall(support("current", "Check"), [file.asset(file.analysis.plan.airflowAsset(asset)), pyString(name)], {
       blocking: blocking ? "True" : undefined,
@@ -165,22 +168,19 @@ function isProduced({ name }: OpOutput, { node, assets }: StepSetting): boolean 
   return !isWhole || node.assets.has(name);
 }
 
-function outCode(
-  { name, required, dynamic, carriesValue }: OpOutput,
-  type: string | undefined,
-  setting: StepSetting,
-): string {
+function outCode({ name, required, dynamic, carriesValue }: OpOutput, type: OutputType, setting: StepSetting): string {
   const { file, node } = setting;
   const asset = node.assets.get(name);
   const key = managerKeyOf({ node, output: name });
-  const isRead = (carriesValue && isOwnManager(key, setting)) || bodyMentions(node, /\bmetadata_by_key\b/);
+  const isRead = (carriesValue && isOwnManager(key, setting)) || mayUse(setting, /\bmetadata_by_key\b/);
   const declared = node.op.origin.arguments.get("out")?.span;
   if (!asset && isRead && declared && /\bmetadata\s*=/.test(textOf(declared))) {
     setting.report.block(declared, "the metadata that an op's output gives its IO manager is not translated");
   }
   const keywords = {
     name: name === "result" ? undefined : pyString(name),
-    type,
+    type: carriesValue ? outputTypeCode(type, setting) : undefined,
+    wrapped: dynamic ? undefined : wrappedCode(type, setting),
     required: required ? undefined : "False",
     stored: carriesValue ? undefined : "False",
     dynamic: dynamic ? "True" : undefined,
@@ -201,7 +201,7 @@ function outCode(
 /** The tags that Dagster would give the run, if any code may look at them. */
 function tagsCode({ draft, dag }: StepSetting): string | undefined {
   const tags = [...(dag.job?.tags ?? []), ...(scheduleOf(dag)?.tags ?? [])];
-  const isRead = tags.length > 0 && draft.sources.mentions(/run\.tags|run_tags|get_tag|get_run_by_id/);
+  const isRead = tags.length > 0 && draft.sources.modules.mentions(/run\.tags|run_tags|get_tag|get_run_by_id/);
   return isRead ? pyLiteral(Object.fromEntries(tags)) : undefined;
 }
 

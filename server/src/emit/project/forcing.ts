@@ -1,7 +1,8 @@
-/** Finds where a factory cannot just pass a placeholder on, but must loop over it or make text of it, and so raises. */
+/** Finds where a factory cannot just pass a placeholder on, but must compute with it, and so raises. */
 import type { Expression, Node } from "../../python/syntax/ast";
-import { children, walk } from "../../python/syntax/walk";
-import { isStepDefinition, type Issue, type Surroundings } from "../rewrite/rewriter";
+import { children, dottedName, walk } from "../../python/syntax/walk";
+import { isStepDefinition } from "../rewrite/roles";
+import type { Issue, Surroundings } from "../rewrite/surroundings";
 import type { Piece } from "./pieces";
 import type { Sources } from "./sources";
 
@@ -82,8 +83,39 @@ export class ForcedPlaceholders {
   }
 }
 
-function forcedBy(node: Node): Expression[] {
-  if (node.kind === "For") return [node.iter];
+/** The functions that need a real value. */
+const FORCING =
+  /^(str|repr|int|float|len|list|tuple|set|dict|sorted|sum|min|max|any|all|zip|enumerate|open|print|Path|os\.path\.\w+|json\.\w+)$/;
+
+/** The expressions of which a node needs more than a placeholder can give. */
+function forcedBy(node: Node): readonly Expression[] {
   if ("generators" in node) return node.generators.slice(0, 1).map(({ iter }) => iter);
-  return node.kind === "FormattedValue" || node.kind === "Starred" ? [node.value] : [];
+  switch (node.kind) {
+    case "For":
+      return [node.iter];
+    case "FormattedValue":
+    case "Starred":
+      return [node.value];
+    case "WithItem":
+      return [node.contextExpr];
+    case "Assign":
+      return node.targets.some(({ kind }) => kind === "Tuple" || kind === "List") ? [node.value] : [];
+    case "BinOp":
+      return /^[-+|&]$/.test(node.op) ? [] : [node.left, node.right];
+    case "Call":
+      return FORCING.test(dottedName(node.func) ?? "") ? node.args.slice(0, 1) : [];
+    case "If":
+    case "IfExp":
+      return testedBy(node.test);
+    default:
+      return [];
+  }
+}
+
+/** A placeholder for an object is true, but nothing can be said of its attributes and items. */
+function testedBy(test: Expression): Expression[] {
+  if (test.kind === "UnaryOp") return testedBy(test.operand);
+  if (test.kind === "BoolOp") return test.values.slice(0, 1).flatMap(testedBy);
+  if (test.kind === "Compare") return test.ops[0]?.startsWith("is") ? [] : testedBy(test.left);
+  return test.kind === "Attribute" || test.kind === "Subscript" ? [test] : [];
 }

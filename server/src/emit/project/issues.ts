@@ -1,7 +1,6 @@
 /** Finds what is unfinished in all the code that a task can run. */
 import { PyDict, PySet, Sequence } from "../../python/containers";
 import type { Name } from "../../python/syntax/ast";
-import { bodyOf } from "../../python/syntax/body";
 import { freeReferences, scopeOf } from "../../python/syntax/scopes";
 import type { Span } from "../../python/syntax/span";
 import {
@@ -14,12 +13,14 @@ import {
   type Value,
 } from "../../python/values";
 import type { Need } from "../rewrite/imports";
-import { isStepDefinition, type Issue, type Surroundings } from "../rewrite/rewriter";
+import { isStepDefinition } from "../rewrite/roles";
+import type { Issue, Surroundings } from "../rewrite/surroundings";
 import { lookUp, reasonFor } from "../rewrite/vocabulary";
 import { isImport } from "./modules";
 import { Piece } from "./pieces";
-import { finalTarget, isDagster } from "./resolver";
+import { bodyReferences, finalTarget, isDagster } from "./resolver";
 import type { Sources } from "./sources";
+import { Spread } from "./spread";
 
 /** Code, or an object that code is given: a resource, or a variable of the factory that made it. */
 export type Subject = Piece | { readonly value: Value; readonly span: Span };
@@ -27,10 +28,11 @@ export type Subject = Piece | { readonly value: Value; readonly span: Span };
 type Vertex = Piece | Exclude<Value, null | boolean | number | bigint | string>;
 
 export class IssueFinder {
-  private readonly successors = new Map<Vertex, Vertex[]>();
-  private readonly predecessors = new Map<Vertex, Vertex[]>();
-  /** The vertices that lead to an issue. Searches keep to these, so finished code is passed through once in all. */
-  private readonly tainted = new Set<Vertex>();
+  /** Searches keep to the vertices that lead to an issue, so finished code is passed through once in all. */
+  private readonly tainted = new Spread((vertex: Vertex) => ({
+    isMarked: vertex instanceof Piece ? vertex.rewritten(this.surroundings).issues.length > 0 : !!foreignName(vertex),
+    next: this.successorsOf(vertex),
+  }));
 
   constructor(
     private readonly sources: Sources,
@@ -39,39 +41,15 @@ export class IssueFinder {
 
   find(subject: Subject): Issue[] {
     const start = subject instanceof Piece ? subject : subject.value;
-    if (typeof start !== "object" || start === null) return [];
-    this.explore(start);
+    if (typeof start !== "object" || start === null || !this.tainted.leadsToMark(start)) return [];
     const reached = new Set<Vertex>([start]);
     for (const vertex of reached) {
-      for (const next of this.successors.get(vertex) ?? []) if (this.tainted.has(next)) reached.add(next);
+      for (const next of this.tainted.successors.get(vertex) ?? [])
+        if (this.tainted.leadsToMark(next)) reached.add(next);
     }
     return [...reached].flatMap((vertex) =>
       this.ownIssues(vertex, subject instanceof Piece ? subject.top : subject.span),
     );
-  }
-
-  private explore(start: Vertex): void {
-    const found = new Set<Vertex>([start]);
-    const tainted = new Set<Vertex>();
-    for (const vertex of found) {
-      if (this.successors.has(vertex)) continue;
-      const successors = this.successorsOf(vertex);
-      this.successors.set(vertex, successors);
-      for (const next of successors) {
-        const predecessors = this.predecessors.get(next) ?? [];
-        predecessors.push(vertex);
-        this.predecessors.set(next, predecessors);
-        found.add(next);
-      }
-      const isTainted =
-        vertex instanceof Piece ? vertex.rewritten(this.surroundings).issues.length > 0 : foreignName(vertex);
-      if (isTainted || successors.some((next) => this.tainted.has(next))) tainted.add(vertex);
-    }
-    for (const vertex of tainted) {
-      this.tainted.add(vertex);
-      for (const previous of this.predecessors.get(vertex) ?? [])
-        if (!this.tainted.has(previous)) tainted.add(previous);
-    }
   }
 
   private ownIssues(vertex: Vertex, fallback: Span): readonly Issue[] {
@@ -126,7 +104,9 @@ export class IssueFinder {
 /** What a function's body takes from the scopes around it. */
 function outerNames({ node }: FunctionValue): Name[] {
   const { locals } = scopeOf(node);
-  return freeReferences(node.kind === "Lambda" ? node.body : bodyOf(node)).filter(({ id }) => !locals.has(id));
+  return (node.kind === "Lambda" ? freeReferences(node.body) : bodyReferences(node)).filter(
+    ({ id }) => !locals.has(id),
+  );
 }
 
 /** These come along as something else: a factory's product, or a job's name. */

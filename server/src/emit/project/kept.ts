@@ -1,7 +1,7 @@
 /** Works out how much of the project some code needs: the statements that it reaches by name, and no others. */
 import type { Statement } from "../../python/syntax/ast";
 import { type ImportLine, type Need, translateImport } from "../rewrite/imports";
-import type { Surroundings } from "../rewrite/rewriter";
+import type { Surroundings } from "../rewrite/surroundings";
 import { effectsOf } from "./effects";
 import { isImport, type Module } from "./modules";
 import type { Piece } from "./pieces";

@@ -1,9 +1,12 @@
 /** The project's modules as the rewriter sees them: top-level statements, and the names that each binds. */
 import { basename, dirname, join } from "node:path";
+import { getOrCreate } from "../../collections";
 import { displayPath, isWithin } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
+import { provenanceOf } from "../../plan/provenance";
 import type { Alias, Expression, Import, ImportFrom, Node, Statement } from "../../python/syntax/ast";
 import { aliasBinding, boundNames } from "../../python/syntax/scopes";
+import type { SourceFile } from "../../python/syntax/sourceFile";
 import { countUpTo, lineOf, locate, type Span, textOf } from "../../python/syntax/span";
 import { children, walk } from "../../python/syntax/walk";
 import { lineStart } from "../code/edits";
@@ -148,19 +151,23 @@ const PACKAGE = "include.project";
 const CLIMBS = /\.parent\.parent|\.parents\b|["'/]\.\.["'/]|dirname\(\s*[\w.]*dirname/;
 
 /** The top-level packages and modules that can go by their own names: none other has the name, or depends on the path. */
-function shortenable({ files, program }: Analysis): Set<string> {
+function shortenable(files: readonly SourceFile[], { program }: Analysis): Set<string> {
   const byName = new Map<string, Set<string>>();
   const pinned = new Set<string>();
-  for (const path of files) {
+  for (const { path, text } of files) {
     let top = stemOf(path);
     for (let depth = program.moduleName(path).split(".").length; depth > 1; depth--) top = dirname(top);
     byName.set(basename(top), (byName.get(basename(top)) ?? new Set<string>()).add(top));
-    const text = program.source(path)?.text ?? "";
     if (text.includes("__file__") && (path === `${top}.py` || CLIMBS.test(text))) pinned.add(top);
   }
   return new Set(
     [...byName.values()].flatMap((tops) => (tops.size === 1 ? [...tops] : [])).filter((top) => !pinned.has(top)),
   );
+}
+
+/** Earlier output does not count, or converting again would give other files. */
+export function sourceFilesOf({ files, program }: Analysis): SourceFile[] {
+  return files.flatMap((path) => program.source(path) ?? []).filter(({ text }) => !provenanceOf(text));
 }
 
 function stemOf(path: string): string {
@@ -172,11 +179,18 @@ export class Modules {
   private readonly byPath = new Map<string, Module>();
   private readonly outputNames = new Map<string, string>();
   private readonly siblings = new Map<string, Names>();
-
+  private readonly mentioned = new Map<string, boolean>();
   private readonly tops: ReadonlySet<string>;
+  readonly sourceFiles: readonly SourceFile[];
 
   constructor(readonly analysis: Analysis) {
-    this.tops = shortenable(analysis);
+    this.sourceFiles = sourceFilesOf(analysis);
+    this.tops = shortenable(this.sourceFiles, analysis);
+  }
+
+  /** Whether any file of the project matches. What no code can ask for need not be written out. */
+  mentions(pattern: RegExp): boolean {
+    return getOrCreate(this.mentioned, pattern.source, () => this.sourceFiles.some(({ text }) => pattern.test(text)));
   }
 
   at(path: string): Module {

@@ -5,8 +5,10 @@ import { locate } from "../../python/syntax/span";
 import { walk } from "../../python/syntax/walk";
 import { support } from "../code/symbols";
 import { pyCall, pyString } from "../python/literals";
+import { visitBareFunction } from "../rewrite/definitions";
 import { type Need, translateImport } from "../rewrite/imports";
-import { type Issue, Rewriter, type Surroundings } from "../rewrite/rewriter";
+import { Rewriter } from "../rewrite/rewriter";
+import type { Issue, Surroundings } from "../rewrite/surroundings";
 import { changedNames, isDefinition, isImport, type Module } from "./modules";
 import type { Resolver } from "./resolver";
 
@@ -127,7 +129,7 @@ export class FunctionPiece extends Piece {
 
   protected write(rewriter: Rewriter): string {
     if (this.fn.kind === "Lambda") rewriter.visit(this.fn, "step");
-    else rewriter.visitBare(this.fn);
+    else visitBareFunction(rewriter, this.fn);
     return this.fn === this.top ? this.withComments(rewriter) : rewriter.edits.render(locate(this.fn));
   }
 }

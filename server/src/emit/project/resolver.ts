@@ -1,5 +1,7 @@
 /** What a name in the user's code refers to, judging by imports alone, so that it also works in code that never ran. */
-import type { Expression, Name, Statement } from "../../python/syntax/ast";
+import { perObject } from "../../collections";
+import type { Expression, FunctionDef, Name, Statement } from "../../python/syntax/ast";
+import { bodyOf } from "../../python/syntax/body";
 import { freeReferences } from "../../python/syntax/scopes";
 import { type ImportedName, importsIn, type Module, type Modules } from "./modules";
 
@@ -71,6 +73,13 @@ export function chainOf(expression: Expression): Expression[] {
   const chain = [expression];
   for (let node = expression; node.kind === "Attribute"; node = node.value) chain.unshift(node.value);
   return chain[0]?.kind === "Name" ? chain : [];
+}
+
+const referencesIn = perObject((body: readonly Statement[]) => freeReferences(body));
+
+/** The names in a function's body that are its own, or come from outside it. */
+export function bodyReferences(fn: FunctionDef): readonly Name[] {
+  return referencesIn(bodyOf(fn));
 }
 
 export interface Resolution {

@@ -1,27 +1,23 @@
 /** Finds the user's code for what the plan names, and hands it out as pieces. */
+import { getOrCreate } from "../../collections";
 import type { Origin } from "../../dagster/model";
 import type { FunctionDef, Lambda, Node, Statement } from "../../python/syntax/ast";
 import type { Span } from "../../python/syntax/span";
 import { type FunctionValue, Unknown } from "../../python/values";
-import { decoratorRole, isStepDefinition, type Issue } from "../rewrite/rewriter";
+import { decoratorRole, isStepDefinition } from "../rewrite/roles";
+import type { Issue } from "../rewrite/surroundings";
 import type { Dialect } from "../triggers/types";
 import { lift, LiftedPiece, type Purpose } from "./lift";
 import type { Module, Modules } from "./modules";
 import { FunctionPiece, type Piece, StatementPiece } from "./pieces";
+import { Reach } from "./reach";
 import { type Resolver, resolverFor } from "./resolver";
-import { mayVary } from "./variability";
 
 /** How generated code reaches a function: by its name, as what a lifted function returns, or as a factory's product. */
 export type FunctionSource =
   | { readonly how: "name"; readonly piece: FunctionPiece; readonly fn: FunctionValue }
   | { readonly how: "result"; readonly piece: Piece; readonly fn: FunctionValue }
   | { readonly how: "product"; readonly piece: Piece; readonly fn: FunctionValue; readonly product: string };
-
-function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
-  const value = cache.get(key) ?? make();
-  cache.set(key, value);
-  return value;
-}
 
 export class Sources {
   /** The decorators whose `metadata` a task reads. */
@@ -33,8 +29,7 @@ export class Sources {
   readonly dialects = new Map<FunctionDef | Lambda, Dialect>();
   /** The functions that give resources. They stay in include/ even while one DAG uses them. */
   readonly providers = new Set<Piece>();
-  private readonly mentioned = new Map<string, boolean>();
-  private readonly variable = new Map<string, boolean>();
+  readonly reach = new Reach(this);
   private readonly statements = new Map<Statement, StatementPiece>();
   private readonly liftedFrom = new Set<Statement>();
   private readonly functions = new Map<Node, FunctionPiece>();
@@ -43,30 +38,17 @@ export class Sources {
   constructor(readonly modules: Modules) {}
 
   statement(module: Module, top: Statement): StatementPiece {
-    return cached(this.statements, top, () => new StatementPiece(resolverFor(this.modules, module, top)));
+    return getOrCreate(this.statements, top, () => new StatementPiece(resolverFor(this.modules, module, top)));
   }
 
   function(fn: FunctionDef | Lambda): FunctionPiece | undefined {
     const resolver = this.resolverAt(fn);
-    return resolver && cached(this.functions, fn, () => new FunctionPiece(resolver, fn));
+    return resolver && getOrCreate(this.functions, fn, () => new FunctionPiece(resolver, fn));
   }
 
   keepMetadataOf({ call }: Origin): void {
     const node = this.modules.of(call).ancestry(call).at(-1);
     if (node) this.metadataCalls.add(node);
-  }
-
-  /** Whether any file of the project matches. What no code can ask for need not be written out. */
-  mentions(pattern: RegExp): boolean {
-    const { files, program } = this.modules.analysis;
-    return cached(this.mentioned, pattern.source, () =>
-      files.some((path) => pattern.test(program.source(path)?.text ?? "")),
-    );
-  }
-
-  mayVary(spans: readonly Span[]): boolean {
-    const key = spans.map((span) => `${this.modules.of(span).name} ${this.modules.of(span).indexOf(span)}`).join();
-    return cached(this.variable, key, () => mayVary(this, spans));
   }
 
   /** The function as it is written under Dagster's decorator, whatever other decorators make of it. */
@@ -166,7 +148,7 @@ export class Sources {
       if (lifted && purpose === "factory") this.liftedFrom.add(resolver.top);
       const make = (): Piece | null =>
         lifted ? new LiftedPiece(resolver, resolver.module.names.claim(wantedName), lifted) : null;
-      pieces.set(last, lifted ? cached(pieces, lifted.target, make) : null);
+      pieces.set(last, lifted ? getOrCreate(pieces, lifted.target, make) : null);
     }
     return pieces.get(last) ?? undefined;
   }

@@ -8,7 +8,7 @@ import { walk } from "../../python/syntax/walk";
 import { type Resolver } from "../project/resolver";
 import type { Dialect } from "../triggers/types";
 import { type Kind, kindOfMethod, kindOfType, type Members, membersOf } from "./members";
-import { roleOf } from "./vocabulary";
+import { decoratorRole } from "./roles";
 
 type Callable = FunctionDef | Lambda;
 
@@ -31,10 +31,6 @@ export function findContexts(code: Iterable<Resolver>, dialects: ReadonlyMap<Cal
 const CONTEXT_NAME = /^(_?context_?|_)$/;
 const TELLTALE = /^(log|op_config|resources|partition_key|partition_time_window|asset_key|add_output_metadata)$/;
 
-function push<K, V>(map: Map<K, V[]>, key: K, value: V): void {
-  addTo(map, key, value);
-}
-
 class Flow implements Contexts {
   readonly held = new Map<Node, Set<Members>>();
   readonly escapes = new Set<Node>();
@@ -52,9 +48,9 @@ class Flow implements Contexts {
       walk(resolver.top, (node, parent) => {
         if (parent) this.parents.set(node, parent);
         if (node.kind === "FunctionDef" || node.kind === "Lambda") this.callables.push(node);
-        if (node.kind === "FunctionDef" || node.kind === "ClassDef") push(this.byName, node.name, node);
+        if (node.kind === "FunctionDef" || node.kind === "ClassDef") addTo(this.byName, node.name, node);
         if (node.kind === "ClassDef") this.classes.push(node);
-        if (node.kind === "Attribute" && node.ctx === "Load") push(this.attributes, node.attr, node);
+        if (node.kind === "Attribute" && node.ctx === "Load") addTo(this.attributes, node.attr, node);
       });
     }
   }
@@ -96,8 +92,8 @@ class Flow implements Contexts {
     const methodKind = this.parents.get(fn)?.kind === "ClassDef" ? kindOfMethod(fn.name) : undefined;
     if (methodKind) this.enter(fn, second, methodKind);
     for (const decorator of fn.decoratorList) {
-      const path = this.resolverOf(fn)?.dagsterPath(decorator.kind === "Call" ? decorator.func : decorator);
-      const role = path && roleOf(path);
+      const resolver = this.resolverOf(fn);
+      const role = resolver && decoratorRole(resolver, decorator);
       if (role === "setup") this.enter(fn, first, "setup");
       const isStep = role === "asset" || role === "check" || role === "op";
       if (role === "hook" || (isStep && CONTEXT_NAME.test(first?.name ?? ""))) this.enter(fn, first, "step");

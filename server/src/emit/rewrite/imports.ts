@@ -1,8 +1,7 @@
 /** The user's own imports, pointed at the modules' new places. */
-import type { Call } from "../../python/syntax/ast";
 import { aliasBinding } from "../../python/syntax/scopes";
 import type { ImportedName, Module, Modules } from "../project/modules";
-import { finalTarget, importTarget, isDagster, type Resolver } from "../project/resolver";
+import { finalTarget, importTarget, isDagster } from "../project/resolver";
 
 /** Something that code takes from a module's top level. Without a name, it may be anything in the module. */
 export interface Need {
@@ -50,19 +49,4 @@ export function spellImports(lines: readonly ImportLine[]): string[] {
     else members.set(module, [...(members.get(module) ?? []), as(member, local)]);
   }
   return [...statements, ...Array.from(members, ([module, names]) => `from ${module} import ${names.join(", ")}`)];
-}
-
-/** `import_module("a.b")` or `import_module(f"a.{b}")`, for a module of the project or of Dagster: neither is there. */
-export function importsByText({ func, args: [name] }: Call, resolver: Resolver): boolean {
-  const [start] = name?.kind === "JoinedStr" ? name.values : [name?.kind === "BinOp" ? name.left : name];
-  if (start?.kind !== "Constant" || start.type !== "str") return false;
-  const target = resolver.resolve(func)?.target;
-  const callee = target?.kind === "library" ? target.path.join(".") : target?.kind === "member" && target.name;
-  if (callee !== "importlib.import_module" && callee !== "__import__") return false;
-  const [first = "", ...rest] = start.value.split(".");
-  if (start !== name && rest.length === 0) return false;
-  // A relative name is in the package that the second argument gives.
-  if (first === "") return false;
-  const { modules, module } = resolver;
-  return isDagster({ kind: "library", path: [first] }) || modules.find(first, module) !== undefined;
 }

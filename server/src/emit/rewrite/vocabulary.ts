@@ -42,7 +42,7 @@ function entries(): [string, Word][] {
   return [
     ...Array.from(TRIGGER_NAMES, ([name, replacement]): [string, Word] => [name, { code: codeOf(replacement) }]),
     ...each(contexts, { code: imported("airflow.sdk", "Context"), isType: true }),
-    ...from("results", "Output:Result MaterializeResult:Result ObserveResult:Result DynamicOutput:MappedResult"),
+    ...from("results", "Output MaterializeResult:Result ObserveResult:Result DynamicOutput:MappedResult"),
     ...from("results", "AssetCheckResult:CheckResult AssetCheckSeverity:Severity ExpectationResult:Expectation"),
     ...from("results", "AssetMaterialization:Event AssetObservation:Observation Failure DataVersion"),
     ...each(METADATA_KINDS.replace(/\w+/g, "MetadataValue.$&"), { code: "", unwraps: true }),
@@ -158,42 +158,6 @@ export function lookUp(path: readonly string[]): { readonly word: Word; readonly
   }
   return undefined;
 }
-
-/** What a decorator makes of a function. A `declaration` runs only to wire others together, and is left behind. */
-export type Role = "asset" | "check" | "op" | "trigger" | "hook" | "setup" | "declaration";
-
-const ROLES: Readonly<Record<string, Role>> = {
-  asset: "asset",
-  observable_source_asset: "asset",
-  asset_check: "check",
-  op: "op",
-  multi_asset: "op",
-  multi_asset_check: "op",
-  multi_observable_source_asset: "op",
-  sensor: "trigger",
-  schedule: "trigger",
-  asset_sensor: "trigger",
-  multi_asset_sensor: "trigger",
-  run_status_sensor: "trigger",
-  run_failure_sensor: "trigger",
-  success_hook: "hook",
-  failure_hook: "hook",
-  resource: "setup",
-  io_manager: "setup",
-};
-
-/** Decorators that change nothing about how a function or class runs. */
-const INERT = /^(public|beta|preview|experimental|deprecated|superseded|usable_as_dagster_type|definitions)$/;
-
-export function roleOf(path: readonly string[]): Role | "inert" | undefined {
-  const name = path.at(-1) ?? "";
-  if (path[0] === "dagster" && Object.hasOwn(ROLES, name)) return ROLES[name];
-  if (INERT.test(name)) return "inert";
-  return lookUp(path) ? undefined : "declaration";
-}
-
-/** The arguments of a decorator that `named` needs. */
-export const NAMING_ARGUMENTS = ["name", "key", "key_prefix", "asset", "config_schema"];
 
 export function reasonFor(path: readonly string[]): string {
   const [library = ""] = path;
