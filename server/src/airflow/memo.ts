@@ -33,17 +33,28 @@ export function areUnchanged(reads: Reads): boolean {
   return true;
 }
 
+/** One such result. */
+export class Kept<Result> {
+  private known?: { readonly reads: Reads; readonly result: Result };
+
+  get(compute: () => Result): Result {
+    if (!this.known || !areUnchanged(this.known.reads)) {
+      const reads: Reads = new Map();
+      this.known = { reads, result: recording(reads, compute) };
+    }
+    noteReads(this.known.reads);
+    return this.known.result;
+  }
+}
+
+/** Such results, by key. */
 export class Memo<Key, Result> {
-  private readonly entries = new Map<Key, { readonly reads: Reads; readonly result: Result }>();
+  private readonly entries = new Map<Key, Kept<Result>>();
 
   get(key: Key, compute: () => Result): Result {
-    let entry = this.entries.get(key);
-    if (!entry || !areUnchanged(entry.reads)) {
-      const reads: Reads = new Map();
-      this.entries.set(key, (entry = { reads, result: recording(reads, compute) }));
-    }
-    noteReads(entry.reads);
-    return entry.result;
+    let kept = this.entries.get(key);
+    if (!kept) this.entries.set(key, (kept = new Kept()));
+    return kept.get(compute);
   }
 }
 

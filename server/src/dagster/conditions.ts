@@ -1,21 +1,39 @@
 /** Walking and spelling automation conditions. */
+import { sameItems } from "../collections";
 import type { Condition, LegacyRule, Scope } from "./model";
 import { spell } from "./selection/selection";
 
+const NO_CHILDREN: readonly Condition[] = [];
+
 export function childrenOf(condition: Condition): readonly Condition[] {
-  if ("operands" in condition) return condition.operands;
-  if (condition.op === "since") return [condition.trigger, condition.reset];
-  return "operand" in condition ? [condition.operand] : [];
+  switch (condition.op) {
+    case "and":
+    case "or":
+      return condition.operands;
+    case "since":
+      return [condition.trigger, condition.reset];
+    case "not":
+    case "newly_true":
+    case "any_deps":
+    case "all_deps":
+    case "any_checks":
+    case "all_checks":
+    case "asset_matches":
+      return [condition.operand];
+    default:
+      return NO_CHILDREN;
+  }
 }
 
 /** A copy with each child replaced, or the same object if none changes. */
 export function mapChildren(condition: Condition, change: (child: Condition) => Condition): Condition {
   const before = childrenOf(condition);
+  if (before.length === 0) return condition;
   const after = before.map(change);
-  const [first, second] = after;
-  if (!first || after.every((child, index) => child === before[index])) return condition;
-  if ("operands" in condition) return { ...condition, operands: after };
-  if (condition.op === "since") return { ...condition, trigger: first, reset: second ?? condition.reset };
+  const first = after[0];
+  if (!first || sameItems(before, after)) return condition;
+  if (condition.op === "and" || condition.op === "or") return { ...condition, operands: after };
+  if (condition.op === "since") return { ...condition, trigger: first, reset: after[1] ?? condition.reset };
   return "operand" in condition ? { ...condition, operand: first } : condition;
 }
 

@@ -1,6 +1,7 @@
 /** Reads a workspace's code locations, and keeps each until something under it changes. */
 import { basename, dirname, join, resolve } from "node:path";
 import { sameItems } from "../collections";
+import { Memory } from "../pass";
 import { displayPath } from "../paths";
 import type { Program } from "../python/program";
 import { UserError } from "../userError";
@@ -31,7 +32,10 @@ interface Inputs {
 }
 
 /** By name: each location, and what it was built from. */
-type Built = Map<string, { readonly inputs: readonly unknown[]; readonly location: CodeLocation }>;
+type Built = Map<
+  string,
+  { readonly inputs: readonly unknown[]; readonly location: CodeLocation; readonly memory: Memory }
+>;
 
 function holdsSomething({ assets, checks, jobs, schedules, sensors, resources, unresolved }: CodeLocation): boolean {
   return (
@@ -152,9 +156,10 @@ export class DagsterReader {
     let name = this.building.has(wanted) ? `${wanted} (${displayPath(this.root, dirname(entry))})` : wanted;
     for (let count = 2; this.building.has(name); count++) name = `${wanted} ${count}`;
     const known = this.built.get(name);
-    const location =
-      known && sameItems(known.inputs, inputs) ? known.location : buildLocation({ name, entry, ...blueprint() });
-    this.building.set(name, { inputs, location });
+    const memory = known?.memory ?? new Memory();
+    const isSame = known?.location.entry === entry && sameItems(known.inputs, inputs);
+    const location = isSame ? known.location : buildLocation({ name, entry, ...blueprint() }, memory);
+    this.building.set(name, { inputs, location, memory });
     return location;
   }
 

@@ -1,8 +1,11 @@
 import { DiagnosticSeverity, type Diagnostic as ProtocolDiagnostic } from "vscode-languageserver";
 import { URI } from "vscode-uri";
+import { getOrCreate } from "../collections";
 import { packageFile } from "../packageFile";
 import { rangeOf } from "../python/syntax/span";
+import { type Findings, inOrder } from "../rules/run";
 import type { Diagnostic } from "../rules/types";
+import type { Project } from "../workspace/project";
 import type { Context } from "./context";
 
 const SEVERITIES = {
@@ -15,9 +18,7 @@ const SEVERITIES = {
 const pageUris = new Map<string, string>();
 
 function pageUriOf(rule: string): string {
-  const uri = pageUris.get(rule) ?? URI.file(packageFile(`docs/rules/${rule}.md`)).toString();
-  pageUris.set(rule, uri);
-  return uri;
+  return getOrCreate(pageUris, rule, () => URI.file(packageFile(`docs/rules/${rule}.md`)).toString());
 }
 
 export function toProtocolDiagnostic(context: Context, diagnostic: Diagnostic): ProtocolDiagnostic {
@@ -34,18 +35,27 @@ export function toProtocolDiagnostic(context: Context, diagnostic: Diagnostic): 
   };
 }
 
+/** What the client has for one file. */
 interface Published {
+  readonly uri: string;
   readonly diagnostics: readonly Diagnostic[];
+  /** The paths of the files that they point into. */
+  readonly into: ReadonlySet<string>;
   readonly json: string;
 }
 
-function pointsInto({ span, related = [] }: Diagnostic, paths: ReadonlySet<string>): boolean {
-  return paths.has(span.unit.file.path) || related.some((other) => paths.has(other.span.unit.file.path));
+function pathsIn(diagnostics: readonly Diagnostic[]): Set<string> {
+  const paths = new Set<string>();
+  for (const { span, related = [] } of diagnostics) {
+    paths.add(span.unit.file.path);
+    for (const other of related) paths.add(other.span.unit.file.path);
+  }
+  return paths;
 }
 
 /** Keeps the client's diagnostics equal to the session's, sending only the files in which something changed. */
 export class DiagnosticsPublisher {
-  private published = new Map<string, Published>();
+  private readonly published = new Map<string, Published>();
   private readonly edited = new Set<string>();
   private anyMayHaveMoved = false;
   private pending?: NodeJS.Immediate;
@@ -59,60 +69,55 @@ export class DiagnosticsPublisher {
     this.pending ??= setImmediate(() => this.publish());
   }
 
-  private currentByFile(): Map<string, Diagnostic[]> {
-    const { session } = this.context;
-    // The edited files come first, and always get an answer.
-    const byFile = new Map<string, Diagnostic[]>([...this.edited].map((path) => [path, []]));
-    for (const project of session.projects) {
-      try {
-        for (const diagnostic of this.context.findingsOf(project).diagnostics) {
-          const { path } = diagnostic.span.unit.file;
-          const inFile = byFile.get(path);
-          if (inFile) inFile.push(diagnostic);
-          else byFile.set(path, [diagnostic]);
-        }
-      } catch (error) {
-        this.context.logError(`Could not analyse ${project.options.root}`, error);
-      }
-    }
-    return byFile;
-  }
-
-  private isUntouched(before: Published, diagnostics: readonly Diagnostic[]): boolean {
-    return (
-      !this.anyMayHaveMoved &&
-      before.diagnostics.length === diagnostics.length &&
-      diagnostics.every(
-        (diagnostic, index) => diagnostic === before.diagnostics[index] && !pointsInto(diagnostic, this.edited),
-      )
-    );
-  }
-
-  publish(): void {
-    clearImmediate(this.pending);
+  private publish(): void {
     this.pending = undefined;
-    const { connection, session, versions } = this.context;
-    const stale = this.published;
-    this.published = new Map();
-    for (const [path, diagnostics] of this.currentByFile()) {
-      const uri = session.uriOf(path);
-      const before = stale.get(uri);
-      stale.delete(uri);
-      if (before && this.isUntouched(before, diagnostics)) {
-        this.published.set(uri, before);
-        continue;
-      }
-      const converted = diagnostics.map((diagnostic) => toProtocolDiagnostic(this.context, diagnostic));
-      const json = JSON.stringify(converted);
-      if (diagnostics.length > 0) this.published.set(uri, { diagnostics, json });
-      if (json !== before?.json || this.edited.has(path)) {
-        void connection.sendDiagnostics({ uri, version: versions.get(uri), diagnostics: converted });
-      }
-    }
-    for (const uri of stale.keys())
-      void connection.sendDiagnostics({ uri, version: versions.get(uri), diagnostics: [] });
+    const current = this.currentByFile();
+    const edited = [...this.edited];
+    // The edited files come first, and always get an answer.
+    for (const path of edited) this.send(path, current.get(path) ?? []);
+    current.forEach((diagnostics, path) => {
+      const before = this.published.get(path);
+      const isUntouched =
+        before?.diagnostics === diagnostics && !this.anyMayHaveMoved && !edited.some((each) => before.into.has(each));
+      if (!isUntouched && !this.edited.has(path)) this.send(path, diagnostics);
+    });
+    if (this.published.size > current.size)
+      for (const path of this.published.keys()) if (!current.has(path)) this.send(path, []);
     this.edited.clear();
     this.anyMayHaveMoved = false;
     this.context.notifyPanel("dagshift/changed", {});
+  }
+
+  private currentByFile(): Findings["byFile"] {
+    const all = this.context.session.projects.map((project) => this.findingsIn(project));
+    if (all.length === 1 && all[0]) return all[0];
+    const joined = new Map<string, readonly Diagnostic[]>();
+    for (const byFile of all)
+      byFile.forEach((diagnostics, path) => joined.set(path, joined.get(path)?.concat(diagnostics) ?? diagnostics));
+    return joined;
+  }
+
+  private findingsIn(project: Project): Findings["byFile"] {
+    try {
+      return this.context.findingsOf(project).byFile;
+    } catch (error) {
+      this.context.logError(`Could not analyse ${project.options.root}`, error);
+      return new Map();
+    }
+  }
+
+  private send(path: string, diagnostics: readonly Diagnostic[]): void {
+    const { connection, session, versions } = this.context;
+    const before = this.published.get(path);
+    const uri = session.uriOf(path);
+    const converted = inOrder(diagnostics).map((diagnostic) => toProtocolDiagnostic(this.context, diagnostic));
+    const json = JSON.stringify(converted);
+    const into = before?.diagnostics === diagnostics ? before.into : pathsIn(diagnostics);
+    if (diagnostics.length > 0) this.published.set(path, { uri, diagnostics, into, json });
+    else this.published.delete(path);
+    // A document is known by another spelling of its URI while it is open.
+    if (before && before.uri !== uri) void connection.sendDiagnostics({ uri: before.uri, diagnostics: [] });
+    if (json !== before?.json || uri !== before.uri || this.edited.has(path))
+      void connection.sendDiagnostics({ uri, version: versions.get(uri), diagnostics: converted });
   }
 }

@@ -1,5 +1,5 @@
 /** Gathers a condition's operators into branches, each of which one DAG can stand for. */
-import { groupBy } from "../collections";
+import { concatenated, groupBy } from "../collections";
 import type { Asset, Condition, Key } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import type { Span } from "../python/syntax/span";
@@ -46,10 +46,20 @@ const RARELY_TRUE = /^(execution_failed|initial_evaluation|freshness_(failed|war
 
 type Of<Kind> = Extract<Operator, { kind: Kind }>;
 
-const union = (...lists: (readonly Key[])[]): Key[] => [...new Set(lists.flat())].sort();
 const tickName = ({ cron, timezone }: Tick): string => `${cron} ${timezone}`;
-const byName = <T>(items: Iterable<readonly [string, T]>): T[] =>
-  [...new Map(items)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
+
+/** Each key once, in order. */
+function union(lists: readonly (readonly Key[])[]): Key[] {
+  const keys = concatenated(lists);
+  return keys.length > 1 ? [...new Set(keys)].sort() : keys;
+}
+
+/** The last item of each name, in the order of the names. */
+function byName<T>(items: readonly T[], nameOf: (item: T) => string): readonly T[] {
+  if (items.length < 2) return items;
+  const named = new Map(items.map((item) => [nameOf(item), item]));
+  return [...named].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
+}
 
 export function automationOf(asset: Asset, condition: Condition): Automation {
   const leftovers: Leftover[] = [];
@@ -58,13 +68,13 @@ export function automationOf(asset: Asset, condition: Condition): Automation {
     asset.deps.map(({ key }) => key),
   );
   const legacy = legacyKindOf(condition);
-  const unknown = clauses.flat().find((operator) => operator.kind === "unknown")?.why;
+  const unknown = concatenated(clauses).find((operator) => operator.kind === "unknown")?.why;
   if (unknown) return { branches: [], leftovers, unknown, legacy };
 
-  const branches = clauses.flatMap((clause) => branchOf(clause, asset, condition.span, leftovers) ?? []);
+  const branches = clauses.map((clause) => branchOf(clause, asset, condition.span, leftovers)).filter((each) => !!each);
   return {
     branches: merged(branches, asset),
-    leftovers: byName(leftovers.map((each) => [each.name + each.role, each] as const)),
+    leftovers: byName(leftovers, ({ name, role }) => name + role),
     legacy,
   };
 }
@@ -97,14 +107,11 @@ export function combine(
   };
 }
 
-function merged(branches: readonly Branch[], asset: Asset): Branch[] {
-  const byMergeName = new Map<string, Branch>();
-  for (const branch of branches) {
-    const name = mergeName(branch, asset);
-    const like = byMergeName.get(name);
-    byMergeName.set(name, like ? merge(like, branch) : branch);
-  }
-  const distinct = byName(byMergeName);
+function merged(branches: readonly Branch[], asset: Asset): readonly Branch[] {
+  if (branches.length < 2) return branches;
+  const alike = [...groupBy(branches, (branch) => mergeName(branch, asset))];
+  const distinct = byName(alike, ([name]) => name).map(([, group]) => group.reduce(merge));
+  if (distinct.length === 1) return distinct;
   const needed = distinct.filter((branch) => !distinct.some((other) => other !== branch && covers(other, branch)));
   const ticks = groupBy(needed, (branch) => {
     const {
@@ -126,7 +133,7 @@ function firstReady(branches: readonly Branch[]): Branch[] {
   const needsPresent = whole.needsPresent.filter((key) =>
     branches.every((branch) => branch.needsPresent.includes(key)),
   );
-  return [{ ...whole, waitsFor: union(...enough), enough, needsPresent }];
+  return [{ ...whole, waitsFor: union(enough), enough, needsPresent }];
 }
 
 /** Whether `a` starts a run whenever `b` would, so that a DAG for `b` would only run the asset twice. */
@@ -157,13 +164,13 @@ function covers(a: Branch, b: Branch): boolean {
 function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftovers: Leftover[]): Branch | undefined {
   const all = <Kind extends Operator["kind"]>(kind: Kind): Of<Kind>[] =>
     clause.filter((operator): operator is Of<Kind> => operator.kind === kind);
-  const others = (keys: readonly Key[]): Key[] => keys.filter((key) => key !== asset.key);
+  const depsOf = (operators: readonly { readonly deps: readonly Key[] }[]): Key[] =>
+    union(operators.map(({ deps }) => deps)).filter((key) => key !== asset.key);
   const gate = (name: string, at: Span): void => void leftovers.push({ name, role: "gate", span: at });
 
   const waits = all("updated-since-tick");
-  const [tick, ...moreTicks] = [all("tick"), waits].flatMap((ticks) =>
-    byName<Tick>(ticks.map((each) => [tickName(each), each])),
-  );
+  const ticks = concatenated<Tick>([byName(all("tick"), tickName), byName(waits, tickName)]);
+  const tick = ticks[0];
   const updates = all("updated");
   const missing = all("missing");
   // A tick that also needs something rare is closer to never than to always.
@@ -176,8 +183,8 @@ function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftove
     return undefined;
   }
 
-  const isOwnTick = (each: Tick): boolean => tick !== undefined && tickName(each) === tickName(tick);
-  for (const each of moreTicks) if (!isOwnTick(each)) gate(`the second cron "${each.cron}"`, each.span);
+  const isOwnTick = ({ cron, timezone }: Tick): boolean => cron === tick?.cron && timezone === tick.timezone;
+  for (const each of ticks) if (!isOwnTick(each)) gate(`the second cron "${each.cron}"`, each.span);
   // Waiting for every dep since the tick implies that one of them has updated.
   if (tick && updates.length > 0 && waits.length === 0) gate("any_deps_updated()", span);
   if (updates.length > 1 && !tick) gate("two tests for updated deps joined by &", span);
@@ -189,11 +196,11 @@ function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftove
   );
   return {
     ticks: tick ? [tick] : [],
-    follows: tick ? [] : others(union(...updates.map(({ deps }) => deps))),
+    follows: tick ? [] : depsOf(updates),
     whenMissing: !tick && updates.length === 0,
     onlyIfMissing: missing.length > 0,
-    waitsFor: others(union(...waits.map(({ deps }) => deps))),
-    needsPresent: others(union(...all("deps-present").map(({ deps }) => deps))),
+    waitsFor: depsOf(waits),
+    needsPresent: depsOf(all("deps-present")),
     latestWindow: lookbacks.length > 0 ? { lookbackSeconds: Math.min(...lookbacks) || undefined } : undefined,
     ignoresJointRuns: updates.every((update) => update.ignoresJointRuns),
     notWhileDepsRun: all("deps-idle").length > 0,
@@ -217,11 +224,11 @@ function mergeName(branch: Branch, asset: Asset): string {
 function merge(a: Branch, b: Branch): Branch {
   return {
     ...a,
-    ticks: byName([...a.ticks, ...b.ticks].map((tick) => [tickName(tick), tick])),
-    follows: union(a.follows, b.follows),
+    ticks: byName([...a.ticks, ...b.ticks], tickName),
+    follows: union([a.follows, b.follows]),
     whenMissing: a.whenMissing || b.whenMissing,
     onlyIfMissing: a.onlyIfMissing && b.onlyIfMissing,
-    needsPresent: union(a.needsPresent, b.needsPresent),
+    needsPresent: union([a.needsPresent, b.needsPresent]),
     latestWindow: a.latestWindow ?? b.latestWindow,
     ignoresJointRuns: a.ignoresJointRuns && b.ignoresJointRuns,
     notWhileDepsRun: a.notWhileDepsRun || b.notWhileDepsRun,

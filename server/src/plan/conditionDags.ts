@@ -1,11 +1,12 @@
 /** The DAGs of assets with automation conditions. */
-import { groupBy } from "../collections";
+import { concatenated, groupBy } from "../collections";
 import type { Asset, Partitions } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import type { Span } from "../python/syntax/span";
 import { Unknown } from "../python/values";
 import { automationOf, combine, signatureOf, type Automation, type Branch } from "./automation";
-import { timed, untimed, type Draft, type Drafts } from "./drafts";
+import { timed, untimed, type Draft, type Entry } from "./draft";
+import type { Drafts } from "./drafts";
 import { homeOf } from "./granularity";
 import { idOfKey, safeId } from "./names";
 import { evaluatesConditions } from "./sensors";
@@ -19,35 +20,42 @@ interface Automated {
   readonly span: Span;
 }
 
+type Member = Automated & Pick<Entry, "stopped">;
+
 export function draftConditions(drafts: Drafts): void {
   const { location } = drafts;
   const evaluators = location.sensors.filter((sensor) => evaluatesConditions(sensor) && sensor.running);
   const evaluated = new Set(
     evaluators.flatMap(({ monitoredAssets: keys }) => (keys instanceof Unknown ? [...location.assets.keys()] : keys)),
   );
-  const automated = [...location.assets.values()].flatMap((asset) =>
-    asset.condition
-      ? [{ asset, span: asset.condition.span, automation: automationOf(asset, asset.condition.value) }]
-      : [],
-  );
+  const automated = [...location.assets.values()].filter(({ condition }) => condition);
+  for (const assets of groupBy(automated, (asset) => asset.computation ?? asset).values()) {
+    const stopped = assets.map(({ key }) => !evaluated.has(key));
+    drafts.reuse(draftComputation, assets, stopped);
+  }
+}
 
-  for (const members of groupBy(automated, ({ asset }) => asset.computation ?? asset).values()) {
-    for (const group of groupsOf(members)) {
-      const choice = group.map(({ asset }) => drafts.choiceFor("condition", asset.key)).find(Boolean);
-      const dags = dagsOf(drafts, group, choice);
-      for (const { asset, automation, span } of group) {
-        const stopped = !evaluated.has(asset.key);
-        drafts.entries.push({
-          subject: { kind: "condition", asset },
-          name: asset.key,
-          span,
-          dags,
-          automation,
-          choice,
-          stopped,
-        });
-      }
-    }
+/** `stopped` says for each of the assets that no running sensor evaluates its condition. */
+function draftComputation(drafts: Drafts, assets: readonly Asset[], stopped: readonly boolean[]): void {
+  const members: Member[] = [];
+  assets.forEach((asset, index) => {
+    if (!asset.condition) return;
+    const { value, span } = asset.condition;
+    members.push({ asset, span, automation: automationOf(asset, value), stopped: stopped[index] });
+  });
+  for (const group of groupsOf(members)) {
+    const choice = group.map(({ asset }) => drafts.choiceFor("condition", asset.key)).find(Boolean);
+    const dags = dagsOf(drafts, group, choice);
+    for (const { asset, automation, span, stopped } of group)
+      drafts.addEntry({
+        subject: { kind: "condition", asset },
+        name: asset.key,
+        span,
+        dags,
+        automation,
+        choice,
+        stopped,
+      });
   }
 }
 
@@ -55,7 +63,7 @@ export function draftConditions(drafts: Drafts): void {
  * The assets of a subsettable computation share a DAG only if their conditions hold at the same moments, so that none
  * waits for another's deps. Any other computation runs whole as soon as one of its assets is requested.
  */
-function groupsOf(members: readonly Automated[]): (readonly Automated[])[] {
+function groupsOf(members: readonly Member[]): (readonly Member[])[] {
   const [first] = members;
   if (!first || members.length === 1) return [members];
   if (first.asset.computation?.canSubset)
@@ -72,7 +80,7 @@ function dagsOf(drafts: Drafts, group: readonly Automated[], choice: string | un
   const { settings } = drafts.around;
   const assets = group.map((member) => member.asset);
   const home = homeOf(assets, settings);
-  const isWhole = assets.length > 1 && assets.length === drafts.assetsOf.get(computation)?.length;
+  const isWhole = assets.length > 1 && assets.length === drafts.assetsOf(computation).length;
   const names = [home?.name ?? (isWhole ? safeId(computation.name) : idOfKey(asset.key))];
   const role = asset.kind === "observable" ? "observer" : (home?.role ?? "domain");
   const add = (parts: Partial<Draft>): Draft =>
@@ -91,9 +99,9 @@ export function triggersFor(
   const byHand = untimed(partitions, drafts.around.version);
   const reason = reasonToStop(automation, asset);
   if (reason) return [{ ...byHand, schedule: { kind: "unfinished", reason, span } }];
-  const parts = automation.branches.flatMap(
-    (branch) => branchParts(drafts, assets, branch, partitions, span, choice) ?? [],
-  );
+  const parts = automation.branches
+    .map((branch) => branchParts(drafts, assets, branch, partitions, span, choice))
+    .filter((each) => !!each);
   return parts.length > 0 ? parts : [byHand];
 }
 
@@ -101,7 +109,7 @@ function reasonToStop({ unknown, branches, leftovers }: Automation, asset: Asset
   const partitions = asset.partitions?.value;
   if (unknown) return `its condition is not known: ${unknown.reason}`;
   if (partitions?.kind === "unknown") return `its partitions are not known: ${partitions.why.reason}`;
-  const ticks = branches.flatMap((branch) => branch.ticks);
+  const ticks = concatenated(branches.map((branch) => branch.ticks));
   const problem = ticks.map(({ cron, timezone }) => scheduleProblem({ crons: [cron], timezone })).find(Boolean);
   if (problem) return problem;
   const hasTrigger = ticks.length > 0 || branches.some(({ follows }) => follows.length > 0);

@@ -25,7 +25,11 @@ export function plannedDagsOf({ dag, companions }: Row): readonly PlannedDag[] {
 
 /** The first of these arguments that was passed, or else the definition's name. */
 export function argumentSpan(origin: Origin, ...names: string[]): Span {
-  return names.map((name) => origin.arguments.get(name)?.span).find(Boolean) ?? origin.name;
+  for (const name of names) {
+    const argument = origin.arguments.get(name);
+    if (argument) return argument.span;
+  }
+  return origin.name;
 }
 
 /** Dagster makes such a job up for a trigger's `target`. */

@@ -3,7 +3,7 @@ import type { Asset, Key } from "../dagster/model";
 import type { AirflowVersion } from "../settings/settings";
 import type { Automation } from "./automation";
 import type { Timing } from "./timing";
-import type { Mapper, PlannedDag } from "./types";
+import type { Mapper, PlannedDag, RowSubject } from "./types";
 
 /** An asset whose updates start a DAG. */
 export interface Upstream {
@@ -46,5 +46,5 @@ export interface RowFacts {
   /** For an asset, check or job: every DAG that runs it. */
   readonly runIn: readonly PlannedDag[];
   /** For an asset: the rows of the triggers that run it. */
-  readonly triggers: readonly { readonly kind: "schedule" | "sensor" | "condition"; readonly name: string }[];
+  readonly triggers: readonly { readonly kind: RowSubject["kind"]; readonly name: string }[];
 }

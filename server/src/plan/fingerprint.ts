@@ -1,7 +1,7 @@
 /** Hashes of what Dagster definitions say and do. Comments, layout and position make no difference. */
 import { createHash } from "node:crypto";
 import { addTo } from "../collections";
-import type { Computation, Graph, Job, Op, Parameter } from "../dagster/model";
+import type { Computation, Graph, Job, Op, Parameter, Resource } from "../dagster/model";
 import { PyDict, PySet, Sequence } from "../python/containers";
 import { PyObject } from "../python/heap";
 import type { Program } from "../python/program";
@@ -28,13 +28,16 @@ export function digest(content: string | Uint8Array, length: number): string {
 export function fingerprintsOf(dag: PlannedDag, program: Program): ReadonlyMap<string, string> {
   const known = dagPrints.get(dag);
   // An edit inside a function's body leaves the plan as it is.
-  if (known?.files.every(isAsRead) && known.traces.every((trace) => trace.holds())) return known.prints;
+  const { resources } = dag.location;
+  const isBoundAlike = known && [...known.bound].every(([key, resource]) => resources.get(key) === resource);
+  if (isBoundAlike && known.files.every(isAsRead) && known.traces.every((trace) => trace.holds())) return known.prints;
   const hasher = new Hasher(program);
-  const prints = hashDefinitions(dag, hasher);
+  const bound = new Map<string, Resource | undefined>();
+  const prints = hashDefinitions(dag, hasher, (key) => bound.set(key, resources.get(key)).get(key));
   const byFile = new Map<Text, Syntax[]>();
   for (const syntax of hasher.code) addTo(byFile, syntax.code.unit.file, syntax);
   const files = Array.from(byFile, ([file, code]) => ({ file, text: file.text, code }));
-  dagPrints.set(dag, { prints, files, traces: [...hasher.traces] });
+  dagPrints.set(dag, { prints, bound, files, traces: [...hasher.traces] });
   return prints;
 }
 
@@ -53,7 +56,12 @@ interface FileRead {
 
 const dagPrints = new WeakMap<
   PlannedDag,
-  { prints: ReadonlyMap<string, string>; files: readonly FileRead[]; traces: readonly Trace[] }
+  {
+    prints: ReadonlyMap<string, string>;
+    bound: ReadonlyMap<string, Resource | undefined>;
+    files: readonly FileRead[];
+    traces: readonly Trace[];
+  }
 >();
 
 function isAsRead(read: FileRead): boolean {
@@ -87,14 +95,18 @@ function bodyHashOf({ node }: FunctionValue): string {
   return hash;
 }
 
-function hashDefinitions(dag: PlannedDag, hasher: Hasher): Map<string, string> {
+function hashDefinitions(
+  dag: PlannedDag,
+  hasher: Hasher,
+  resourceAt: (key: string) => Resource | undefined,
+): Map<string, string> {
   const prints = new Map<string, string>();
   const add = (name: string, own: (Value | undefined)[], ...parts: unknown[]): void => {
     const bodies = own.filter((value) => value instanceof FunctionValue).map(bodyHashOf);
     prints.set(name, hasher.hash(parts) + (bodies.length > 0 ? `-${digest(bodies.join(), 4)}` : ""));
   };
   const resourcesOf = (keys: string[], own?: Computation | Job): unknown[] =>
-    keys.map((key) => own?.resources.get(key) ?? dag.location.resources.get(key));
+    keys.map((key) => own?.resources.get(key) ?? resourceAt(key));
   const work = (computation: Computation): string =>
     hasher.hash(computation, resourcesOf(resourceKeysOf(computation.body), computation));
 

@@ -2,7 +2,8 @@
 import { groupBy } from "../collections";
 import type { Asset } from "../dagster/model";
 import type { Settings } from "../settings/settings";
-import { assetsOfTasks, type Draft, type Drafts } from "./drafts";
+import { assetsOfTasks, type Draft } from "./draft";
+import type { Drafts } from "./drafts";
 import { givesKeys } from "./events";
 import { expressionOf } from "./expressions";
 import { idOfKey } from "./names";

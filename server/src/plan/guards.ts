@@ -2,7 +2,8 @@
 import type { Asset, Key, PartitionMapping, Partitions } from "../dagster/model";
 import { mappingOf, timePartitionsOf } from "../dagster/partitions";
 import type { Branch } from "./automation";
-import { assetsOfTasks, type Draft, type Drafts } from "./drafts";
+import { assetsOfTasks, type Draft } from "./draft";
+import type { Drafts } from "./drafts";
 import { mappingBetween } from "./mappers";
 import type { Guard, GuardedDep } from "./types";
 
@@ -78,5 +79,6 @@ export function selfDependencyGuards(drafts: Drafts, { tasks, keys }: Draft): Gu
   return assetsOfTasks(tasks)
     .filter((asset) => asset.partitions && asset.deps.some(({ key }) => key === asset.key))
     .map((asset) => guardedDep(drafts, [asset], asset.key))
-    .flatMap((dep) => (dep.keys ? [{ kind: "earlier-keys", dep } as const] : []));
+    .filter((dep) => dep.keys)
+    .map((dep) => ({ kind: "earlier-keys", dep }));
 }

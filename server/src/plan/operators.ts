@@ -1,4 +1,5 @@
 /** Takes a condition apart into the operators that a schedule or a guard can stand for. */
+import { concatenated } from "../collections";
 import { childrenOf } from "../dagster/conditions";
 import type { Condition, Key, LegacyRule } from "../dagster/model";
 import type { Span } from "../python/syntax/span";
@@ -43,7 +44,7 @@ export function clausesOf(condition: Condition, deps: readonly Key[]): Clauses {
     case "and":
       return conjoin(condition.operands.map(inner), span);
     case "or":
-      return condition.operands.flatMap(inner);
+      return concatenated(condition.operands.map(inner));
     case "not":
       return negate(condition.operand, deps);
     case "cron_tick_passed":
@@ -96,7 +97,7 @@ function conjoin(operands: readonly Clauses[], span: Span): Clauses {
     const why = new Unknown(`the condition has more than ${MAX_CLAUSES} ways to hold`, span);
     return [[{ kind: "unknown", why }]];
   }
-  return operands.reduce((left, right) => left.flatMap((a) => right.map((b) => [...a, ...b])), ALWAYS);
+  return operands.reduce((left, right) => concatenated(left.map((a) => right.map((b) => a.concat(b)))), ALWAYS);
 }
 
 function negate(condition: Condition, deps: readonly Key[]): Clauses {
@@ -185,12 +186,13 @@ function latch(trigger: Clauses, reset: Condition, span: Span): Clauses {
 }
 
 function flatten(condition: Condition, op: "and" | "or"): Condition[] {
-  return condition.op === op ? condition.operands.flatMap((operand) => flatten(operand, op)) : [condition];
+  return condition.op === op ? concatenated(condition.operands.map((operand) => flatten(operand, op))) : [condition];
 }
 
 /** One of these operands, or several of them joined by `|`. */
 function isOperand(condition: Condition, names: RegExp): boolean {
-  return flatten(condition, "or").every((each) => each.op === "operand" && names.test(each.name));
+  if (condition.op === "or") return condition.operands.every((each) => isOperand(each, names));
+  return condition.op === "operand" && names.test(condition.name);
 }
 
 function isNegated(condition: Condition, names: RegExp): boolean {

@@ -2,8 +2,9 @@
 import type { Asset, Attached, Check, Condition, Job, Key } from "../dagster/model";
 import { automationOf, type Automation } from "./automation";
 import { triggersFor } from "./conditionDags";
-import type { Draft, Drafts, Entry } from "./drafts";
-import type { JobDags } from "./jobDags";
+import type { Draft, Entry } from "./draft";
+import type { Drafts } from "./drafts";
+import { draftJob } from "./jobDags";
 import { idOfKey } from "./names";
 import { evaluatesConditions } from "./sensors";
 import { tasksOf } from "./tasks";
@@ -43,14 +44,14 @@ export function draftCheckCondition(drafts: Drafts, check: Check): OwnTrigger | 
   ]);
 }
 
-export function draftJobCondition(drafts: Drafts, jobDags: JobDags, job: Job): OwnTrigger | undefined {
+export function draftJobCondition(drafts: Drafts, job: Job): OwnTrigger | undefined {
   if (!job.condition) return undefined;
   const selected = new Set<Key>(job.assets);
   const roots = job.assets
     .flatMap((key) => drafts.resolve(key) ?? [])
     .filter(({ deps }) => !deps.some(({ key }) => selected.has(key)));
   return ownTrigger(drafts, standInFor(job), roots, job.condition, (parts) =>
-    jobDags.add(job, undefined, parts, `${job.name}_auto`),
+    draftJob(drafts, job, undefined, parts, `${job.name}_auto`),
   );
 }
 

@@ -1,25 +1,33 @@
-import { addTo, groupBy, inDependencyOrder } from "../collections";
-import { BodyWatch } from "../dagster/bodies/watch";
+import { addTo, concatenated, inDependencyOrder, sameItems } from "../collections";
 import type { CodeLocation, DagsterProject, Key } from "../dagster/model";
+import { Memory } from "../pass";
 import type { Settings } from "../settings/settings";
-import { draftLocation, type DraftedLocation } from "./draftLocation";
-import { Drafts, type Surroundings } from "./drafts";
-import { eventPartitions } from "./events";
+import { BodyWatch } from "./bodies";
+import type { Draft } from "./draft";
+import { draftLocation } from "./draftLocation";
+import { Drafts, type Others, type Surroundings } from "./drafts";
+import { type Events, eventsFrom, sameEvents } from "./events";
 import { assetsAwaitedBy } from "./expressions";
 import { assetNamer } from "./names";
-import { rowsOf } from "./rows";
-import type { LocationPlan, Plan, PlannedDag } from "./types";
-import { wire, type Events } from "./wiring";
+import { rowsIn, Table } from "./rows";
+import type { LocationPlan, Plan, PlannedDag, Row } from "./types";
+import { wire, type Wired } from "./wiring";
 
-interface Work extends DraftedLocation {
+interface Work {
+  readonly memory: Memory;
+  readonly table: Table;
+  readonly drafts: Drafts;
   readonly bodies: BodyWatch;
-  wired?: { readonly plan: LocationPlan; readonly foreignEvents: ReadonlyMap<Key, Events> };
+  /** The events that `plan` was wired for, of the assets that other locations may update. */
+  readonly foreignEvents: Map<Key, Events>;
+  plan?: LocationPlan;
 }
 
-/** Plans a project again and again, and redoes only the code locations that an edit has touched. */
+/** Plans a project again and again, and redoes only what an edit has touched. */
 export class Planner {
   private readonly around: Surroundings;
-  private readonly work = new WeakMap<CodeLocation, Work>();
+  /** By the name of its location. */
+  private work = new Map<string, Work>();
   private last?: { readonly project: DagsterProject; readonly plan: Plan };
 
   constructor(settings: Settings, now: number) {
@@ -28,98 +36,90 @@ export class Planner {
 
   plan(project: DagsterProject): Plan {
     const { last } = this;
-    const isUntouched = (location: CodeLocation): boolean => this.work.get(location)?.bodies.holds() ?? false;
+    const isUntouched = ({ name }: CodeLocation): boolean => this.work.get(name)?.bodies.holds() ?? false;
     if (last?.project === project && project.locations.every(isUntouched)) return last.plan;
 
     const takenIds = new Set<string>();
-    const drafted = project.locations.map((location) => {
-      const work = this.draft(project, location, takenIds);
-      for (const { id } of work.drafts.dags) takenIds.add(id.toLowerCase());
+    const others = { project, takenIds, eventsOf: (asking: Drafts, key: Key) => this.eventsOf(project, asking, key) };
+    const drafted = project.locations.map((location, index) => {
+      const work = this.draft(location, others);
+      if (index < project.locations.length - 1) for (const id of work.drafts.dagIds) takenIds.add(id);
       return work;
     });
-    const locations = drafted.map((work) => this.wire(project, work));
-    const isSame =
-      last?.plan.locations.length === locations.length &&
-      locations.every((each, index) => each === last.plan.locations[index]);
-    this.last = { project, plan: isSame ? last.plan : planOf(locations, this.around) };
-    return this.last.plan;
-  }
-
-  private draft(project: DagsterProject, location: CodeLocation, takenIds: ReadonlySet<string>): Work {
-    const known = this.work.get(location);
-    if (known?.bodies.holds() && known.drafts.holdsIn(project, takenIds)) return known;
-    const work = {
-      ...draftLocation(new Drafts(location, this.around, project, takenIds)),
-      bodies: new BodyWatch(location),
-    };
-    this.work.set(location, work);
-    return work;
-  }
-
-  private wire(project: DagsterProject, work: Work): LocationPlan {
-    const { drafts, producers, wired } = work;
-    const isCurrent = ([key, events]: readonly [Key, Events]): boolean =>
-      sameEvents(events, this.eventsOf(project, work, key));
-    if (wired && [...wired.foreignEvents].every(isCurrent)) return wired.plan;
-
-    const events = new Map<Key, Events>();
-    const eventsOf = (key: Key): Events => {
-      const found = events.get(key) ?? this.eventsOf(project, work, key);
-      events.set(key, found);
-      return found;
-    };
-    const dags = new Map(drafts.dags.map((draft) => [draft, wire({ drafts, producers, eventsOf }, draft)]));
-    const rows = rowsOf(drafts, dags);
-    const plan = {
-      location: drafts.location,
-      scene: drafts.scene,
-      dags: [...dags.values()].flatMap(({ dag, relays }) => [...relays, dag]),
-      rows,
-      rowsByKind: groupBy(rows, ({ subject }) => subject.kind),
-    };
-    const foreignEvents = new Map(
-      [...events].filter(([key]) => drafts.location.assets.get(key)?.kind !== "materializable"),
-    );
-    work.wired = { plan, foreignEvents };
+    this.last = undefined;
+    this.work = new Map(drafted.map((work) => [work.drafts.location.name, work]));
+    const locations = drafted.map((work) => this.wire(work));
+    const plan = last && sameItems(last.plan.locations, locations) ? last.plan : new WholePlan(locations, this.around);
+    this.last = { project, plan };
     return plan;
   }
 
-  private eventsOf(project: DagsterProject, work: Work, key: Key): Events {
-    const { version } = this.around;
-    const resolved = project.resolve(work.drafts.location, key);
-    const owner = (resolved && this.work.get(resolved.location)) ?? work;
-    const producers = [...new Set([owner, work])].flatMap((each) => each.producers.get(key) ?? []);
-    const partitions = resolved?.asset.partitions?.value;
-    if (producers.length === 0) {
-      // Whoever posts the events of a partitioned external asset is asked to give its keys.
-      return partitions && version >= "3.2" ? { keyed: [partitions], unkeyed: false } : { keyed: [], unkeyed: true };
+  private draft(location: CodeLocation, others: Others): Work {
+    const known = this.work.get(location.name);
+    if (known?.drafts.location === location && known.bodies.holds() && known.drafts.holdsAmong(others)) return known;
+    const memory = known?.memory ?? new Memory();
+    const drafts = new Drafts(memory, location, this.around, others);
+    draftLocation(drafts);
+    const table = known?.table ?? new Table(drafts);
+    return { memory, table, drafts, bodies: new BodyWatch(drafts), foreignEvents: new Map() };
+  }
+
+  private wire(work: Work): LocationPlan {
+    const { drafts, foreignEvents } = work;
+    if (work.plan && [...foreignEvents].every(([key, events]) => sameEvents(events, drafts.eventsOf(key))))
+      return work.plan;
+
+    work.plan = undefined;
+    foreignEvents.clear();
+    drafts.reconsider();
+    const { location } = drafts;
+    const wired = new Map<Draft, Wired>();
+    const dags: PlannedDag[] = [];
+    for (const draft of drafts.dags) {
+      const result = drafts.reuse(wire, draft, drafts.attachments.get(draft));
+      wired.set(draft, result);
+      for (const dag of [...result.relays, result.dag]) {
+        dag.location = location;
+        dags.push(dag);
+      }
     }
-    const emitted = producers.map((dag) => ({ dag, keys: eventPartitions(dag, partitions !== undefined, version) }));
-    // Where the key may come in the run's conf, or be worked out by the tasks, the run may have none to stamp.
-    const mayLackKey = !partitions && producers.some(({ schedule }) => schedule.kind === "keyed-at-runtime");
-    return {
-      keyed: [...new Set(emitted.flatMap(({ keys }) => keys ?? []))],
-      unkeyed: mayLackKey || emitted.some(({ keys }) => !keys),
-      stampedBy: partitions ? undefined : emitted.find(({ keys }) => keys)?.dag.id,
-    };
+    return (work.plan = { location, scene: drafts, dags, batches: work.table.update(drafts, wired) });
+  }
+
+  private eventsOf(project: DagsterProject, asking: Drafts, key: Key): Events {
+    const { version } = this.around;
+    const own = asking.location.assets.get(key);
+    if (own?.kind === "materializable") return eventsFrom(asking.producersOf(key), own.partitions?.value, version);
+
+    const resolved = project.resolve(asking.location, key);
+    const owner = resolved && this.work.get(resolved.location.name)?.drafts;
+    const producers = [...(owner && owner !== asking ? owner.producersOf(key) : []), ...asking.producersOf(key)];
+    const events = eventsFrom(producers, resolved?.asset.partitions?.value, version);
+    this.work.get(asking.location.name)?.foreignEvents.set(key, events);
+    return events;
   }
 }
 
-function sameEvents(a: Events, b: Events): boolean {
-  const sameKeys = a.keyed.length === b.keyed.length && a.keyed.every((each, index) => each === b.keyed[index]);
-  return sameKeys && a.unkeyed === b.unkeyed && a.stampedBy === b.stampedBy;
-}
+/** A check needs neither of the whole lists. */
+class WholePlan implements Plan {
+  readonly airflowAsset: Plan["airflowAsset"];
+  #dags?: readonly PlannedDag[];
+  #rows?: readonly Row[];
 
-function planOf(locations: readonly LocationPlan[], { airflowAsset }: Surroundings): Plan {
-  let dags: readonly PlannedDag[] | undefined;
-  return {
-    locations,
-    rows: locations.flatMap(({ rows }) => rows),
-    airflowAsset,
-    get dags() {
-      return (dags ??= producersFirst(locations.flatMap((location) => location.dags)));
-    },
-  };
+  constructor(
+    readonly locations: readonly LocationPlan[],
+    { airflowAsset }: Surroundings,
+  ) {
+    this.airflowAsset = airflowAsset;
+  }
+
+  get dags(): readonly PlannedDag[] {
+    return (this.#dags ??= producersFirst(concatenated(this.locations.map(({ dags }) => dags))));
+  }
+
+  get rows(): readonly Row[] {
+    return (this.#rows ??= concatenated(this.locations.map(({ batches }) => rowsIn(batches))));
+  }
 }
 
 function producersFirst(dags: readonly PlannedDag[]): PlannedDag[] {

@@ -1,22 +1,23 @@
 import { scheduleRequestsOf } from "../dagster/bodies/sensor";
-import type { Schedule } from "../dagster/model";
+import type { CodeLocation, Schedule } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import { Unknown } from "../python/values";
 import { DAY, floorTo } from "../zones";
-import { timed, untimed, type Draft, type Drafts, type Entry } from "./drafts";
-import type { JobDags } from "./jobDags";
+import { timed, untimed, type Draft, type Entry } from "./draft";
+import type { Drafts } from "./drafts";
+import { draftJob, draftRequests } from "./jobDags";
 import { scheduleProblem, timingOf } from "./timing";
 
 /** Whether each tick must run the schedule's own code to know what to start. */
-export function needsLauncher(schedule: Schedule, drafts: Pick<Drafts, "location">): boolean {
+export function needsLauncher(schedule: Schedule, location: CodeLocation): boolean {
   if (schedule.shouldExecute) return true;
-  const requests = scheduleRequestsOf(schedule, drafts.location);
+  const requests = scheduleRequestsOf(schedule, location);
   if (!requests) return false;
   const { any, runKey: _runKey, ...doings } = requests;
   return !any || Object.values(doings).some(Boolean);
 }
 
-export function draftSchedule(drafts: Drafts, jobDags: JobDags, schedule: Schedule): Entry {
+export function draftSchedule(drafts: Drafts, schedule: Schedule, withLauncher: boolean): Entry {
   const { job, name, origin } = schedule;
   const { settings, now } = drafts.around;
   const choice = drafts.choiceFor("schedule", name);
@@ -28,8 +29,8 @@ export function draftSchedule(drafts: Drafts, jobDags: JobDags, schedule: Schedu
     choice,
   } as const;
 
-  if (needsLauncher(schedule, drafts) && !(job instanceof Unknown)) {
-    const { tasks, started } = jobDags.requestsOf(schedule, [job]);
+  if (withLauncher && !(job instanceof Unknown)) {
+    const { tasks, started } = draftRequests(drafts, schedule, [job]);
     const parts = { role: "launcher", trigger: schedule, tasks, ...ticksOf(drafts, schedule, false) } as const;
     return { ...entry, dags: [drafts.add([name], parts), ...started] };
   }
@@ -37,7 +38,7 @@ export function draftSchedule(drafts: Drafts, jobDags: JobDags, schedule: Schedu
   const keyless = isPartitioned && schedule.form !== "partitioned";
   const parts = ticksOf(drafts, schedule, schedule.form === "partitioned" || (keyless && choice === "keyed"));
   if (choice === "catchup" && parts.timing?.partitions) parts.catchupFrom = settings.cutover ?? floorTo(now, DAY);
-  return { ...entry, keyless, dags: jobDags.add(job, schedule, parts) };
+  return { ...entry, keyless, dags: draftJob(drafts, job, schedule, parts) };
 }
 
 function ticksOf(drafts: Drafts, schedule: Schedule, selectsKeys: boolean): Partial<Draft> {

@@ -1,10 +1,12 @@
+import { addTo } from "../collections";
 import { sensorBodyOf } from "../dagster/bodies/sensor";
 import type { SensorBody } from "../dagster/bodies/types";
 import type { CodeLocation, Job, Key, Sensor } from "../dagster/model";
 import { Unknown } from "../python/values";
-import { soleTask, timed, type Draft, type Drafts, type Entry } from "./drafts";
-import type { JobDags } from "./jobDags";
-import { freeName, safeId } from "./names";
+import { dependOnBody } from "./bodies";
+import { soleTask, timed, type Attachment, type Draft, type Entry } from "./draft";
+import type { Drafts } from "./drafts";
+import { draftJob, draftRequests } from "./jobDags";
 import { pollingTimetable, scheduleProblem, timingOf } from "./timing";
 import { following } from "./wiring";
 
@@ -63,7 +65,12 @@ export function sensorEntry(drafts: Drafts, sensor: Sensor, dags: readonly Draft
   return { subject: { kind: "sensor", sensor }, name, span: origin.name, stopped: !running, choice, dags };
 }
 
-export function sensorDags(drafts: Drafts, jobDags: JobDags, sensor: Sensor, form: SensorForm): Draft[] {
+export function draftSensor(drafts: Drafts, sensor: Sensor, form: SensorForm): Entry {
+  dependOnBody(drafts, sensor);
+  return sensorEntry(drafts, sensor, sensorDags(drafts, sensor, form));
+}
+
+function sensorDags(drafts: Drafts, sensor: Sensor, form: SensorForm): Draft[] {
   const { location, around } = drafts;
   const body = sensorBodyOf(sensor, location);
   const source = body?.source;
@@ -72,21 +79,22 @@ export function sensorDags(drafts: Drafts, jobDags: JobDags, sensor: Sensor, for
 
   if (job && form === "cron" && source?.kind === "clock" && source.cron) {
     const timing = timingOf({ crons: [source.cron], timezone: source.timezone ?? "UTC" }, undefined, around);
-    return jobDags.add(job, sensor, timed(timing, around.version));
+    return draftJob(drafts, job, sensor, timed(timing, around.version));
   }
   if (job && form === "watcher" && source?.kind === "queue") {
-    return jobDags.add(job, sensor, { schedule: { kind: "queue", queue: source.queue, address: source.address } });
+    return draftJob(drafts, job, sensor, { schedule: { kind: "queue", queue: source.queue, address: source.address } });
   }
   if (job && form === "assets" && source?.kind === "assets") {
     const partitions = body?.requests.partitionKey && job.partitions;
-    return jobDags.add(
+    return draftJob(
+      drafts,
       job,
       sensor,
       following({ mode: source.mode, assets: source.assets, partitions, span }, around.version),
     );
   }
 
-  const { tasks, started } = jobDags.requestsOf(sensor, sensor.jobs);
+  const { tasks, started } = draftRequests(drafts, sensor, sensor.jobs);
   const unknown = (reason: string): Draft["tasks"] => soleTask("request_runs", { kind: "unfinished", reason, span });
   const { monitoredAssets } = sensor;
   const parts: Partial<Draft> =
@@ -107,24 +115,20 @@ export function sensorDags(drafts: Drafts, jobDags: JobDags, sensor: Sensor, for
 }
 
 /** Hangs a run status sensor on the DAGs whose runs it watches, once all of those exist. */
-export function attachToRuns(drafts: Drafts, jobDags: JobDags, sensor: Sensor): Draft[] {
+export function attachToRuns(drafts: Drafts, sensor: Sensor): Draft[] {
   const watchedJobs = sensor.monitoredRuns?.jobs && new Set(sensor.monitoredRuns.jobs);
   const requested = new Set(sensor.jobs.map(({ name }) => name));
-  const { tasks, started } = jobDags.requestsOf(sensor, sensor.jobs);
-  const startsRuns = started.length > 0 && sensor.monitoredRuns?.status === "SUCCESS";
+  const { attachment, started } = drafts.reuse(draftAttachment, sensor);
   const watched = drafts.dags.filter(({ job, role }) => {
     if (watchedJobs) return job !== undefined && watchedJobs.has(job.name);
-    return ["domain", "standalone"].includes(role) && !(startsRuns && job && requested.has(job.name));
+    return (role === "domain" || role === "standalone") && !(attachment.tasks && job && requested.has(job.name));
   });
-  for (const dag of watched) {
-    if (!startsRuns) dag.callbacks = [...dag.callbacks, sensor];
-    else {
-      const work = dag.tasks.filter((task) => task.work.kind !== "requests");
-      const inner = new Set(work.flatMap(({ after }) => after));
-      const after = work.map(({ id }) => id).filter((id) => !inner.has(id));
-      const id = freeName([safeId(sensor.name)], (name) => dag.tasks.some((task) => task.id === name));
-      dag.tasks = [...dag.tasks, ...tasks.map((task) => ({ ...task, id, after }))];
-    }
-  }
+  for (const dag of watched) addTo(drafts.attachments, dag, attachment);
   return [...new Set([...watched, ...started])];
+}
+
+function draftAttachment(drafts: Drafts, sensor: Sensor): { attachment: Attachment; started: Draft[] } {
+  const { tasks, started } = draftRequests(drafts, sensor, sensor.jobs);
+  const startsRuns = started.length > 0 && sensor.monitoredRuns?.status === "SUCCESS";
+  return { attachment: { sensor, tasks: startsRuns ? tasks : undefined }, started };
 }

@@ -2,11 +2,14 @@
 import { addTo, inDependencyOrder } from "../collections";
 import type { Asset, Check, Computation, Job, Key } from "../dagster/model";
 import { isAnonymous } from "./definitions";
-import { soleTask, type Drafts } from "./drafts";
+import { soleTask } from "./draft";
+import type { Drafts } from "./drafts";
 import { freeName, idOfKey, safeId } from "./names";
 import type { PlannedTask } from "./types";
 
 interface Unit {
+  /** Set once its task is made. */
+  id: string | undefined;
   readonly computation: Computation;
   readonly assets: Asset[];
   readonly checks: Check[];
@@ -16,7 +19,7 @@ interface Unit {
 
 export function tasksOfJob(drafts: Drafts, job: Job): PlannedTask[] {
   if (job.graph) return soleTask(safeId(job.name), { kind: "op-job", job });
-  const assets = job.assets.flatMap((key) => drafts.resolve(key) ?? []);
+  const assets = job.assets.map((key) => drafts.resolve(key)).filter((asset) => !!asset);
   const tasks = tasksOf(drafts, assets, job.checks);
   if (!job.doubt && (tasks.length > 0 || job.checks.length > 0)) return tasks;
   const name = isAnonymous(job) ? "its target" : `job ${job.name}`;
@@ -29,59 +32,57 @@ export function tasksOfJob(drafts: Drafts, job: Job): PlannedTask[] {
 
 /** Without `checks`, those of the assets. Freshness checks are left to watchdogs. */
 export function tasksOf(drafts: Drafts, assets: readonly Asset[], checks?: readonly Check[]): PlannedTask[] {
-  const wanted = (checks ?? assets.flatMap(({ key }) => drafts.checksOf.get(key) ?? [])).filter(
-    (each) => !each.freshness,
-  );
+  const wanted: Check[] = [];
+  for (const some of checks ? [checks] : assets.map(({ key }) => drafts.checksOf(key)))
+    for (const check of some) if (!check.freshness) wanted.push(check);
   const order = (split: boolean): { ordered: Unit[]; cyclic: boolean } =>
     inDependencyOrder(unitsOf(drafts, assets, wanted, split), (unit) => unit.needs);
   const whole = order(false);
   // Another asset can lie between two of one multi-asset, which Dagster then runs twice.
   const units = fuse(drafts, whole.cyclic ? order(true).ordered : whole.ordered);
 
-  const { airflowAsset } = drafts.around;
-  const ids = new Map<Unit, string>();
   const taken = new Set<string>();
   return units.map((unit) => {
-    const after = [...unit.needs].flatMap((need) => ids.get(need) ?? []);
-    const id = freeName(namesOf(unit), (name) => taken.has(name));
+    const after = [...unit.needs].map(({ id }) => id).filter((id) => id !== undefined);
+    const id = (unit.id = freeName(namesOf(unit), (name) => taken.has(name)));
     taken.add(id);
-    ids.set(unit, id);
-    const updated = [...unit.fused, unit].flatMap((each) => each.assets);
-    const outlets = new Set(updated.map(({ key }) => key));
-    const read = new Set([
-      ...updated.flatMap(({ deps }) => deps.map(({ key }) => key)),
-      ...unit.checks.map((check) => check.asset),
-    ]);
-    const { computation, checks: evaluated, fused } = unit;
-    return {
-      id,
-      work: {
-        kind: "computation",
-        computation,
-        assets: unit.assets,
-        checks: evaluated,
-        fused: fused.map((each) => each.computation),
-      },
-      after,
-      inlets: [...read].filter((key) => !outlets.has(key)).map(airflowAsset),
-      outlets: [...outlets].map(airflowAsset),
-    };
+    return taskOf(drafts, unit, id, after);
   });
+}
+
+function taskOf({ around }: Drafts, unit: Unit, id: string, after: readonly string[]): PlannedTask {
+  const { computation, assets, checks, fused } = unit;
+  const updated = fused.length > 0 ? [...fused, unit].flatMap((each) => each.assets) : assets;
+  const keys = new Set<Key>();
+  for (const { key } of updated) keys.add(key);
+  const outletCount = keys.size;
+  for (const { deps } of updated) for (const { key } of deps) keys.add(key);
+  for (const { asset } of checks) keys.add(asset);
+  const named = [...keys].map(around.airflowAsset);
+  return {
+    id,
+    work: { kind: "computation", computation, assets, checks, fused: fused.map((each) => each.computation) },
+    after,
+    inlets: named.slice(outletCount),
+    outlets: named.slice(0, outletCount),
+  };
 }
 
 function unitsOf(drafts: Drafts, assets: readonly Asset[], checks: readonly Check[], split: boolean): Unit[] {
   const units = new Map<Computation | Asset, Unit>();
   const producers = new Map<Key, Unit>();
   const unitFor = (owner: Computation | Asset, computation: Computation): Unit => {
-    const unit = units.get(owner) ?? { computation, assets: [], checks: [], needs: new Set(), fused: [] };
-    units.set(owner, unit);
+    let unit = units.get(owner);
+    if (!unit)
+      units.set(owner, (unit = { id: undefined, computation, assets: [], checks: [], needs: new Set(), fused: [] }));
     return unit;
   };
   for (const asset of assets) {
     const { computation } = asset;
     if (!computation || producers.has(asset.key)) continue;
     const unit = unitFor(split && computation.canSubset ? asset : computation, computation);
-    for (const each of computation.canSubset ? [asset] : (drafts.assetsOf.get(computation) ?? [asset])) {
+    const siblings = computation.canSubset ? [] : drafts.assetsOf(computation);
+    for (const each of siblings.length > 0 ? siblings : [asset]) {
       unit.assets.push(each);
       producers.set(each.key, unit);
     }
@@ -94,15 +95,22 @@ function unitsOf(drafts: Drafts, assets: readonly Asset[], checks: readonly Chec
     unit.checks.push(check);
     if (check.blocking) addTo(blockers, check.asset, unit);
   }
-  for (const unit of units.values()) {
-    const deps = unit.assets.flatMap((asset) => asset.deps.map(({ key }) => key));
-    const inputs = unit.assets.length === 0 ? [...unit.computation.inputs.values()] : [];
-    const read = [...deps, ...inputs, ...unit.checks.map((check) => check.asset)];
-    const external = deps.filter((key) => producers.get(key) !== unit);
-    const needs = [...read.map((key) => producers.get(key)), ...external.flatMap((key) => blockers.get(key) ?? [])];
-    for (const need of needs) if (need && need !== unit) unit.needs.add(need);
-  }
-  return [...units.values()];
+  const all = [...units.values()];
+  if (all.length > 1) for (const unit of all) findNeeds(unit, producers, blockers);
+  return all;
+}
+
+function findNeeds(unit: Unit, producers: ReadonlyMap<Key, Unit>, blockers: ReadonlyMap<Key, Unit[]>): void {
+  const { assets, checks, computation, needs } = unit;
+  const need = (other: Unit | undefined): void => {
+    if (other && other !== unit) needs.add(other);
+  };
+  for (const { deps } of assets) for (const { key } of deps) need(producers.get(key));
+  if (assets.length === 0) for (const key of computation.inputs.values()) need(producers.get(key));
+  for (const { asset } of checks) need(producers.get(asset));
+  if (blockers.size === 0) return;
+  for (const { deps } of assets)
+    for (const { key } of deps) if (producers.get(key) !== unit) blockers.get(key)?.forEach(need);
 }
 
 /** An asset set to `fused` joins the task of its consumer, where it has exactly one in this DAG. */

@@ -9,6 +9,7 @@ import type {
   Key,
   PartitionMapping,
   Partitions,
+  Resource,
   Schedule,
   Sensor,
 } from "../dagster/model";
@@ -162,6 +163,7 @@ export interface PlannedTask {
   readonly outlets: readonly AirflowAsset[];
 }
 
+/** A DAG that an edit leaves as it is stays the same object, and only its `location` moves on. */
 export interface PlannedDag {
   /** Stable, and unique in the workspace. */
   readonly id: string;
@@ -209,6 +211,7 @@ export type RowSubject =
   | { readonly kind: "check"; readonly check: Check }
   | { readonly kind: "job"; readonly job: Job };
 
+/** A row that an edit leaves as it is stays the same object, and speaks of its location's latest plan. */
 export interface Row {
   /** Unique in the workspace, and stable across edits. */
   readonly id: string;
@@ -242,6 +245,10 @@ export interface Scene {
   readonly now: number;
   /** The asset that a key means in the row's code location. The location is planned again when that changes. */
   resolve(key: Key): Asset | undefined;
+  airflowAsset(key: Key): AirflowAsset;
+  resource(key: string): Resource | undefined;
+  /** What `step` gave for these rows in an earlier plan, if all that it asked of the scene is as it was. */
+  reuse<Result>(step: (scene: Scene, rows: readonly Row[]) => Result, rows: readonly Row[]): Result;
 }
 
 /** The same object for as long as nothing that it was planned from changes. */
@@ -249,8 +256,8 @@ export interface LocationPlan {
   readonly scene: Scene;
   readonly location: CodeLocation;
   readonly dags: readonly PlannedDag[];
-  readonly rows: readonly Row[];
-  readonly rowsByKind: ReadonlyMap<RowSubject["kind"], readonly Row[]>;
+  /** The rows of each kind, in runs from one file. A run that an edit leaves as it is stays the same list. */
+  readonly batches: ReadonlyMap<RowSubject["kind"], readonly (readonly Row[])[]>;
 }
 
 export interface Plan {

@@ -2,7 +2,8 @@
 import { groupBy } from "../collections";
 import type { Asset, FreshnessRule } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
-import { soleTask, type Draft, type Drafts } from "./drafts";
+import { soleTask, type Draft } from "./draft";
+import type { Drafts } from "./drafts";
 import { idOfKey } from "./names";
 import { cronTimetable, pollingTimetable, scheduleProblem } from "./timing";
 import type { DagSchedule } from "./types";
@@ -25,26 +26,27 @@ function scheduleFor({ value: { rule }, span }: Asset["freshness"][number]): Dag
 /** Returns the watchdogs by the key of the asset that they watch. */
 export function draftWatchdogs(drafts: Drafts): Map<string, readonly Draft[]> {
   const watchdogs = new Map<string, readonly Draft[]>();
-  for (const asset of drafts.location.assets.values()) {
-    const [first] = asset.freshness;
-    if (!first) continue;
-    const watched = drafts.around.airflowAsset(asset.key);
-    const partitions = asset.partitions && timePartitionsOf(asset.partitions.value);
-    const scheduled = asset.freshness.map((each) => ({ ...each.value, schedule: scheduleFor(each) }));
-    const groups = groupBy(scheduled, ({ schedule }) => JSON.stringify(schedule.kind === "time" && schedule));
-    const dags = [...groups.values()].map((group) => {
-      const tasks = group.flatMap(({ rule, warnOnly }, index) =>
-        soleTask(
-          index === 0 ? "is_fresh" : `is_fresh_${index + 1}`,
-          { kind: "watch", watch: { asset: watched, partitions, rule, warnOnly } },
-          { inlets: [watched] },
-        ),
-      );
-      const schedule = group[0]?.schedule ?? { kind: "manual" };
-      return drafts.add([`${idOfKey(asset.key)}_freshness`], { role: "watchdog", schedule, tasks });
-    });
-    watchdogs.set(asset.key, dags);
-    drafts.entries.push({ subject: { kind: "freshness", asset }, name: asset.key, span: first.span, dags });
-  }
+  for (const asset of drafts.location.assets.values())
+    if (asset.freshness.length > 0) watchdogs.set(asset.key, drafts.reuse(draftWatchdogsOf, asset));
   return watchdogs;
+}
+
+function draftWatchdogsOf(drafts: Drafts, asset: Asset): Draft[] {
+  const watched = drafts.around.airflowAsset(asset.key);
+  const partitions = asset.partitions && timePartitionsOf(asset.partitions.value);
+  const scheduled = asset.freshness.map((each) => ({ ...each.value, schedule: scheduleFor(each) }));
+  const groups = groupBy(scheduled, ({ schedule }) => JSON.stringify(schedule.kind === "time" && schedule));
+  const dags = [...groups.values()].map((group) => {
+    const tasks = group.flatMap(({ rule, warnOnly }, index) =>
+      soleTask(
+        index === 0 ? "is_fresh" : `is_fresh_${index + 1}`,
+        { kind: "watch", watch: { asset: watched, partitions, rule, warnOnly } },
+        { inlets: [watched] },
+      ),
+    );
+    return drafts.add([`${idOfKey(asset.key)}_freshness`], { role: "watchdog", schedule: group[0]?.schedule, tasks });
+  });
+  const span = asset.freshness[0]?.span ?? asset.origin.name;
+  drafts.addEntry({ subject: { kind: "freshness", asset }, name: asset.key, span, dags });
+  return dags;
 }

@@ -6,7 +6,8 @@ import type { Key, Partitions } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import type { AirflowVersion } from "../settings/settings";
 import { shortestGap, type TimePartitions, type Timetable } from "../time";
-import { soleTask, timed, type Draft, type Drafts, type Follow } from "./drafts";
+import { soleTask, timed, type Draft, type Attachment, type Follow, type Mutable } from "./draft";
+import type { Drafts } from "./drafts";
 import { expressionOf } from "./expressions";
 import type { Upstream, VersionGap } from "./facts";
 import {
@@ -20,30 +21,16 @@ import {
 } from "./guards";
 import { jointRunGuards } from "./jointRuns";
 import { mapperFor, mappingBetween, waitsForAll } from "./mappers";
-import { signalAsset } from "./names";
+import { freeName, safeId, signalAsset } from "./names";
 import { cronTimetable, runKeysFor, timingOf, type Timing } from "./timing";
 import type { AirflowAsset, AssetExpression, DagSchedule, Guard, Mapper, PlannedDag } from "./types";
 
-/** The events that an asset's planned producers emit. */
-export interface Events {
-  /** Whose keys they carry. */
-  readonly keyed: readonly Partitions[];
-  readonly unkeyed: boolean;
-  readonly stampedBy?: string;
-}
-
 export interface Wired {
-  readonly dag: PlannedDag;
-  readonly relays: readonly PlannedDag[];
+  readonly dag: Mutable<PlannedDag>;
+  readonly relays: readonly Mutable<PlannedDag>[];
   readonly upstreams: readonly Upstream[];
   readonly gaps: readonly VersionGap[];
   readonly timing?: Timing;
-}
-
-interface WiringContext {
-  readonly drafts: Drafts;
-  readonly producers: ReadonlyMap<Key, readonly Draft[]>;
-  readonly eventsOf: (key: Key) => Events;
 }
 
 /**
@@ -56,39 +43,52 @@ export function following(follow: Follow, version: AirflowVersion): Partial<Draf
   return { follow, keys: runKeysFor(partitions, hasKeys), schedule: { kind: hasKeys ? "keyed-at-runtime" : "manual" } };
 }
 
-export function wire(context: WiringContext, draft: Draft): Wired {
-  const { follow, timing, gate: _gate, gaps = [], ...drafted } = draft;
-  const { drafts } = context;
-  const wiring = new Wiring(context, draft);
-  const parts = follow ? wiring.follow(follow) : { guards: tickGuards(drafts, draft) };
-  const { timing: fallback, gaps: _gaps, ...wired }: Partial<Draft> = parts;
+export function wire(drafts: Drafts, draft: Draft, attachments: readonly Attachment[] = []): Wired {
+  const { follow } = draft;
+  const wiring = new Wiring(drafts, draft);
+  const wired: Draft = { ...draft, ...(follow ? wiring.follow(follow) : { guards: tickGuards(drafts, draft) }) };
   const once = follow?.condition ? stillMissing(drafts, follow.condition.assets, follow.condition.branch) : [];
   const earlierKeys = selfDependencyGuards(drafts, draft);
-  const dag = { ...drafted, ...wired, guards: [...(wired.guards ?? []), ...once, ...earlierKeys] };
-  // A run that waits for an earlier key must not keep the run of that key from starting.
-  if (earlierKeys.length > 0) dag.maxActiveRuns = undefined;
-  return {
-    dag,
-    relays: wiring.relays,
-    upstreams: wiring.upstreams,
-    gaps: [...gaps, ...wiring.gaps],
-    timing: fallback ?? timing,
+  const dag = {
+    id: draft.id,
+    location: drafts.location,
+    role: draft.role,
+    schedule: wired.schedule,
+    keys: wired.keys,
+    catchupFrom: draft.catchupFrom,
+    startDate: wired.startDate,
+    endDate: wired.endDate,
+    // A run that waits for an earlier key must not keep the run of that key from starting.
+    maxActiveRuns: earlierKeys.length > 0 ? undefined : wired.maxActiveRuns,
+    guards: [...wired.guards, ...once, ...earlierKeys],
+    tasks: attachments.reduce(withLastTasks, draft.tasks),
+    job: draft.job,
+    trigger: draft.trigger,
+    callbacks: attachments.filter(({ tasks }) => !tasks).map(({ sensor }) => sensor),
   };
+  const { relays, upstreams, gaps } = wiring;
+  return { dag, relays, upstreams, gaps: [...(draft.gaps ?? []), ...gaps], timing: wired.timing };
+}
+
+function withLastTasks(own: Draft["tasks"], { sensor, tasks }: Attachment): Draft["tasks"] {
+  if (!tasks) return own;
+  const work = own.filter((task) => task.work.kind !== "requests");
+  const inner = new Set(work.flatMap(({ after }) => after));
+  const after = work.map(({ id }) => id).filter((id) => !inner.has(id));
+  const id = freeName([safeId(sensor.name)], (name) => own.some((task) => task.id === name));
+  return [...own, ...tasks.map((task) => ({ ...task, id, after }))];
 }
 
 class Wiring {
   readonly relays: PlannedDag[] = [];
   readonly upstreams: Upstream[] = [];
   readonly gaps: VersionGap[] = [];
-  private readonly drafts: Drafts;
   private relayCount = 0;
 
   constructor(
-    private readonly context: WiringContext,
+    private readonly drafts: Drafts,
     private readonly draft: Draft,
-  ) {
-    this.drafts = context.drafts;
-  }
+  ) {}
 
   follow(follow: Follow): Partial<Draft> {
     const { partitions, assets } = follow;
@@ -158,7 +158,7 @@ class Wiring {
   }
 
   private mapperOf({ condition, rollsUp = false }: Follow, partitions: Partitions, key: Key): Mapper | undefined {
-    const [upstream, ...more] = this.context.eventsOf(key).keyed;
+    const [upstream, ...more] = this.drafts.eventsOf(key).keyed;
     if (!upstream || !this.drafts.resolve(key)?.partitions || more.some(({ kind }) => kind !== upstream.kind))
       return undefined;
     const downstream = leadingPartitions(partitions);
@@ -221,7 +221,7 @@ class Wiring {
   }
 
   private notRunTogether(keys: readonly Key[]): Guard[] {
-    return jointRunGuards(this.draft, keys, this.context.producers);
+    return jointRunGuards(this.drafts, this.draft, keys);
   }
 
   private unkeyedSchedule(
@@ -231,7 +231,7 @@ class Wiring {
     route?: "relay",
   ): DagSchedule {
     for (const key of keys)
-      this.record(key, route ?? (this.context.eventsOf(key).keyed.length > 0 ? "relay" : "direct"));
+      this.record(key, route ?? (this.drafts.eventsOf(key).keyed.length > 0 ? "relay" : "direct"));
     if (keys.length === 0) return timetable ? { kind: "time", timetable } : { kind: "manual" };
     const assets =
       mode === "any"
@@ -245,9 +245,8 @@ class Wiring {
 
   /** Fires, without a key, on any event of these assets. */
   private anyUpdate(keys: readonly Key[]): AssetExpression {
-    const { eventsOf } = this.context;
-    const direct = keys.filter((key) => eventsOf(key).unkeyed).map(this.drafts.around.airflowAsset);
-    const keyed = keys.filter((key) => eventsOf(key).keyed.length > 0);
+    const direct = keys.filter((key) => this.drafts.eventsOf(key).unkeyed).map(this.drafts.around.airflowAsset);
+    const keyed = keys.filter((key) => this.drafts.eventsOf(key).keyed.length > 0);
     return expressionOf("any", keyed.length > 0 ? [...direct, this.unkeyingRelay(keyed)] : direct);
   }
 
@@ -284,12 +283,12 @@ class Wiring {
   }
 
   private addRelay(id: string, parts: Partial<PlannedDag> & Pick<PlannedDag, "schedule" | "tasks">): void {
-    const { location } = this.draft;
+    const { location } = this.drafts;
     this.relays.push({ id, location, role: "relay", keys: { kind: "none" }, guards: [], callbacks: [], ...parts });
   }
 
   private record(key: Key, route: Upstream["route"], mapper?: Mapper): void {
-    const { keyed, unkeyed, stampedBy } = this.context.eventsOf(key);
+    const { keyed, unkeyed, stampedBy } = this.drafts.eventsOf(key);
     this.upstreams.push({
       key,
       asset: this.drafts.resolve(key),

@@ -1,8 +1,8 @@
 /** Matches accept comments with the findings and rows that they cover. */
-import { groupBy } from "../collections";
+import { concatenated, indexBy, perObject } from "../collections";
 import type { Analysis } from "../plan/analysis";
 import { definitionOf } from "../plan/definitions";
-import type { LocationPlan, Row } from "../plan/types";
+import type { LocationPlan, Plan, Row, Scene } from "../plan/types";
 import { locate, type Span, type Text } from "../python/syntax/span";
 import { WHOLE_ROW } from "./accept";
 import { acceptCommentsOf, type AcceptComment } from "./acceptComments";
@@ -15,13 +15,17 @@ export interface Acceptance {
   readonly row?: Row;
 }
 
-const rowIndexes = new WeakMap<LocationPlan, Map<Text, Row[]>>();
+const spanFilesOf = (_: Scene, rows: readonly Row[]): Text[] => [...new Set(rows.map(({ span }) => span.unit.file))];
 
-function rowsByFile(plan: LocationPlan): Map<Text, Row[]> {
-  const index = rowIndexes.get(plan) ?? groupBy(plan.rows, ({ span }) => span.unit.file);
-  rowIndexes.set(plan, index);
-  return index;
-}
+/** Each batch of rows, under every file in which one of them stands. */
+const batchesByFile = perObject(({ batches, scene }: LocationPlan) =>
+  indexBy(concatenated(batches.values()), (rows) => scene.reuse(spanFilesOf, rows)),
+);
+
+/** Definitions can also stand in YAML, or in a file that is only imported. */
+const filesOfPlan = perObject(({ locations }: Plan) =>
+  concatenated(locations.map((each) => [...batchesByFile(each).keys()])),
+);
 
 export function acceptCommentsIn(analysis: Analysis): AcceptComment[] {
   const comments = new Map<string, readonly AcceptComment[]>();
@@ -30,9 +34,8 @@ export function acceptCommentsIn(analysis: Analysis): AcceptComment[] {
     if (found.length > 0) comments.set(file.path, found);
   };
   sourcesOf(analysis).forEach(collect);
-  // Definitions can also stand in YAML, or in a file that is only imported.
-  for (const plan of analysis.plan.locations) for (const file of rowsByFile(plan).keys()) collect(file);
-  return [...comments.values()].flat();
+  filesOfPlan(analysis.plan).forEach(collect);
+  return concatenated(comments.values());
 }
 
 /** Whether comments at the finding, or at each definition that it is about, accept it. Adds what they accept to `into`. */
@@ -49,10 +52,15 @@ export function isAccepted(rule: string, { span, rows = [] }: Finding, into: Acc
 
 /** A comment can also accept a delta that has no finding, or a whole row. */
 export function acceptedRows({ plan }: Analysis, comments: readonly AcceptComment[]): Acceptance[] {
+  if (comments.length === 0) return [];
   const paths = new Set(comments.map(({ span }) => span.unit.file.path));
-  const rows = plan.locations.flatMap((each) =>
-    [...rowsByFile(each)].flatMap(([{ path }, inFile]) => (paths.has(path) ? inFile : [])),
-  );
+  const rows: Row[] = [];
+  for (const location of plan.locations) {
+    batchesByFile(location).forEach((batches, file) => {
+      if (!paths.has(file.path)) return;
+      for (const row of concatenated(batches)) if (row.span.unit.file === file) rows.push(row);
+    });
+  }
   return rows.flatMap((row) =>
     covering([row.span])
       .filter(({ rule }) => rule === WHOLE_ROW || row.deltas.some((delta) => delta.rule === rule))

@@ -1,6 +1,7 @@
 import { airflowLibraries } from "../airflow/library";
 import type { AirflowProject } from "../airflow/model";
 import { AirflowReader } from "../airflow/project";
+import { sameItems } from "../collections";
 import { dagsterLibraries } from "../dagster/library";
 import type { DagsterProject } from "../dagster/model";
 import { DagsterReader } from "../dagster/project";
@@ -37,8 +38,8 @@ export class Project {
   private readonly recordedChoices = new RecordedChoices();
   private planning?: { readonly choices: string; readonly settings: Settings; readonly planner: Planner };
   private readonly openTexts = new Map<string, string>();
-  private filesOnDisk?: readonly string[];
-  private files?: readonly string[];
+  private files: readonly string[] = [];
+  private isListed = false;
   private current?: { readonly analysis: Analysis; findings?: Findings };
 
   /** `loadParser` must have finished. */
@@ -61,7 +62,7 @@ export class Project {
 
   /** An open file is analysed even if it is a test, or ignored. No `text` closes it. */
   setBuffer(path: string, text: string | undefined): void {
-    if (this.openTexts.has(path) !== (text !== undefined)) this.files = undefined;
+    if (this.openTexts.has(path) !== (text !== undefined)) this.isListed = false;
     if (text === undefined) this.openTexts.delete(path);
     else this.openTexts.set(path, text);
     this.host.setOverlay(path, text);
@@ -75,7 +76,8 @@ export class Project {
 
   /** Files were created or deleted, or what is ignored has changed. */
   listingChanged(): void {
-    this.filesOnDisk = this.files = this.current = undefined;
+    this.isListed = false;
+    this.current = undefined;
   }
 
   analysis(): Analysis {
@@ -104,10 +106,15 @@ export class Project {
     return program.settle(() => new DagsterReader(program, root, only).read(this.pythonFiles()));
   }
 
+  /** The same list for as long as it would hold the same. */
   private pythonFiles(): readonly string[] {
+    if (this.isListed) return this.files;
     const { root, settings, named, detached } = this.options;
-    this.filesOnDisk ??= detached ? [] : pythonFilesIn(root, settings, named);
-    return (this.files ??= [...new Set([...this.filesOnDisk, ...this.openTexts.keys()])].sort());
+    const found = detached ? [] : pythonFilesIn(root, settings, named, this.host);
+    const files = this.openTexts.size > 0 ? [...new Set([...found, ...this.openTexts.keys()])].sort() : found;
+    if (!sameItems(files, this.files)) this.files = files;
+    this.isListed = true;
+    return this.files;
   }
 
   private analyse(): Analysis {

@@ -1,39 +1,59 @@
+import { concatenated } from "../../collections";
 import type { Expression, FunctionDef, Node } from "../../python/syntax/ast";
 import { bodyTextOf } from "../../python/syntax/body";
-import { FunctionValue } from "../../python/values";
 import type { Asset } from "../model";
 import { timePartitionsOf } from "../partitions";
-import { opsIn } from "./ops";
+import { functionsIn, isDefinedFunction } from "./ops";
 import { ancestors, calleeName, ingredients, scanOf, type Scan } from "./scan";
 
 const WINDOW = /partitions?_time_window|time_window_for_partition_key/;
 const KEY = /^(partition_key|asset_partition_key_for_output)$/;
 const DURATION = /^(timedelta|relativedelta|duration|Timedelta|DateOffset)$/;
 const PARSER = /^(strptime|fromisoformat|parse|from_format|to_datetime|Timestamp)$/;
-const GIVEN_CONTEXT = /(?<![.\w])(\w+)\(\s*(?:\w+=)?context\s*[,)]/g;
+/** It looks back for the name, since trying every word as one is slow. */
+const GIVEN_CONTEXT = /\((?=\s*(?:\w+=)?context\s*[,)])(?<=(?<![.\w])(\w+)\()/g;
 const MAX_FUNCTIONS = 40;
 const paddingByScan = new WeakMap<Scan, readonly Node[]>();
 
-/** Where an asset's function, or a helper that it hands its context to, shifts the ends of its partition's window. */
-export function paddingOf(asset: Asset): Node[] {
-  return windowReaders(asset).flatMap((node) => (mayPad(bodyTextOf(node)) ? ownPadding(node) : []));
+/** Where these functions shift the ends of a partition's window. */
+export function paddingIn(readers: readonly FunctionDef[]): Node[] {
+  return concatenated(readers.filter((node) => glanceAt(node).mayPad).map(ownPadding));
 }
 
-/** The functions that could read an asset's window. They are found in the text, so that no body is parsed for it. */
+/** An asset's functions, and the helpers that they hand their context to. */
 export function windowReaders({ partitions, computation }: Asset): FunctionDef[] {
   if (!computation || !timePartitionsOf(partitions?.value)) return [];
+  const functions = functionsIn(computation.body);
   const readers: FunctionDef[] = [];
-  const pending = new Set<unknown>(opsIn(computation.body).map(({ fn }) => fn));
-  for (const fn of pending) {
-    if (!(fn instanceof FunctionValue) || fn.node.kind === "Lambda" || readers.length === MAX_FUNCTIONS) continue;
-    readers.push(fn.node);
-    for (const [, name = ""] of bodyTextOf(fn.node).matchAll(GIVEN_CONTEXT)) pending.add(fn.scope.lookup(name));
+  for (const fn of functions) {
+    if (readers.push(fn.node) === MAX_FUNCTIONS) break;
+    for (const name of glanceAt(fn.node).helpers) {
+      const helper = fn.scope.lookup(name);
+      if (isDefinedFunction(helper) && !functions.includes(helper)) functions.push(helper);
+    }
   }
   return readers;
 }
 
-function mayPad(text: string): boolean {
-  return WINDOW.test(text) || (text.includes("partition_key") && /delta|DateOffset/.test(text));
+/** What a body's text shows, so that none is parsed for nothing. */
+interface Glance {
+  readonly text: string;
+  readonly mayPad: boolean;
+  /** The names of the functions that it hands its context to. */
+  readonly helpers: readonly string[];
+}
+
+const glances = new WeakMap<FunctionDef, Glance>();
+
+function glanceAt(node: FunctionDef): Glance {
+  const text = bodyTextOf(node);
+  let glance = glances.get(node);
+  if (glance?.text !== text) {
+    const mayPad = WINDOW.test(text) || (text.includes("partition_key") && /delta|DateOffset/.test(text));
+    const helpers = Array.from(text.matchAll(GIVEN_CONTEXT), ([, name = ""]) => name);
+    glances.set(node, (glance = { text, mayPad, helpers }));
+  }
+  return glance;
 }
 
 function ownPadding(node: FunctionDef): readonly Node[] {

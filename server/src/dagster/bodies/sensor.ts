@@ -17,6 +17,7 @@ const READS_MATERIALIZATIONS =
 const FILTER = /^(metadata|tags|data_version|description)$/;
 
 interface Cached<T> {
+  readonly resources: CodeLocation["resources"];
   readonly reach: Reach;
   readonly facts: T;
 }
@@ -27,16 +28,16 @@ const scheduleBodies = new WeakMap<Schedule, Cached<Requests>>();
 function cached<Trigger extends Sensor | Schedule, T>(
   cache: WeakMap<Trigger, Cached<T>>,
   trigger: Trigger,
-  location: CodeLocation,
+  { resources }: CodeLocation,
   read: (reach: Reach) => T,
 ): T | undefined {
   const partial = "partial" in trigger ? trigger.partial : undefined;
   const fn = trigger.fn ?? partial?.fn;
   if (!fn) return undefined;
   let known = cache.get(trigger);
-  if (!known || !isCurrent(known.reach)) {
-    const reach = reachOf(fn, location.resources, partial?.bound);
-    cache.set(trigger, (known = { reach, facts: read(reach) }));
+  if (known?.resources !== resources || !isCurrent(known.reach)) {
+    const reach = reachOf(fn, resources, partial?.bound);
+    cache.set(trigger, (known = { resources, reach, facts: read(reach) }));
   }
   return known.facts;
 }

@@ -1,4 +1,5 @@
 /** Gives each asset the condition that Dagster evaluates for it, with the deps that each clause looks at. */
+import { type Memory, Pass } from "../../pass";
 import { Unknown } from "../../python/values";
 import type { SensorDraft } from "../api/sensors";
 import { mapChildren } from "../conditions";
@@ -9,7 +10,13 @@ import { type Selection, spell } from "../selection/selection";
 
 type Keys = ReadonlySet<Key> | Unknown;
 
-export class ConditionBinder {
+type OverDeps = Extract<Condition, { op: "any_deps" | "all_deps" }>;
+
+const defaultConditionOf = (binder: ConditionBinder, asset: Asset): Asset["condition"] => binder.defaultFor(asset);
+const narrowedDeps = (binder: ConditionBinder, [condition, deps]: readonly [OverDeps, Key[]]): OverDeps["deps"] =>
+  binder.narrow(condition, deps);
+
+export class ConditionBinder extends Pass {
   private readonly byObject = new Map<Selection, Keys>();
   /** A factory writes the same selection anew for each of its assets. */
   private readonly byText = new Map<string, Keys>();
@@ -18,23 +25,24 @@ export class ConditionBinder {
   private readonly sensors: readonly SensorDraft[];
 
   constructor(
+    memory: Memory,
     private readonly graph: AssetGraph,
     sensors: readonly SensorDraft[],
   ) {
+    super(memory);
     this.sensors = sensors.filter((sensor) => sensor.defaultCondition);
   }
 
   conditionOf(asset: Asset): Attached<Condition> | undefined {
-    const condition = asset.condition ?? this.sensors.find((sensor) => this.covers(sensor, asset))?.defaultCondition;
-    return condition && { value: this.bind(condition.value, asset), span: condition.span };
+    const condition = asset.condition ?? this.ask(defaultConditionOf, asset);
+    return condition && { value: this.bind(condition.value, depKeysOf(asset)), span: condition.span };
   }
 
   /** A check's deps are its asset, and whatever else it loads. */
   conditionOfCheck({ asset, computation, condition }: Check): Attached<Condition> | undefined {
     if (!condition) return undefined;
     const loaded = computation.outputs.size === 0 ? computation.inputs.values() : [];
-    const deps = [...new Set([asset, ...loaded])].map((key) => ({ key, span: condition.span }));
-    return { value: this.bind(condition.value, { deps }), span: condition.span };
+    return { value: this.bind(condition.value, [...new Set([asset, ...loaded])]), span: condition.span };
   }
 
   /** A job's condition is written in terms of its root assets, which are those with no dep in the job. */
@@ -43,47 +51,55 @@ export class ConditionBinder {
     const roots = keys
       .flatMap((key) => this.graph.assets.get(key) ?? [])
       .filter(({ deps }) => !deps.some(({ key }) => selected.has(key)));
-    const distinct = [...new Map(roots.map((root) => [root.deps.map(({ key }) => key).join(), root])).values()];
+    const distinct = [...new Map(roots.map((root) => [depKeysOf(root).join(), root])).values()];
     const expand = (condition: Condition): Condition => {
       if (condition.op !== "operand") return mapChildren(condition, expand);
       const { name, given } = condition;
       if (!given || !name.endsWith("_job_root_assets_match") || roots.length === 0) return condition;
-      const operands = distinct.map((root) => this.bind(given, root));
+      const operands = distinct.map((root) => this.bind(given, depKeysOf(root)));
       return { op: name.startsWith("any") ? "or" : "and", operands, composite: name, span: condition.span };
     };
     return { value: expand(value), span };
   }
 
-  private covers({ monitored }: SensorDraft, { key, computation }: Asset): boolean {
-    const keys = monitored && computation && this.keysOf(monitored);
-    return keys instanceof Set && keys.has(key);
-  }
-
-  private bind(condition: Condition, asset: Pick<Asset, "deps">): Condition {
-    if (!("deps" in condition)) return mapChildren(condition, (child) => this.bind(child, asset));
-    const allowed = condition.allow && this.keysOf(condition.allow);
-    const ignored = condition.ignore && this.keysOf(condition.ignore);
-    if (allowed instanceof Unknown) return { ...condition, deps: allowed };
-    if (ignored instanceof Unknown) return { ...condition, deps: ignored };
-    const search = [condition.allow, condition.ignore].find(
-      (each) => each && this.searchesOpaque.has(this.keysOf(each)),
-    );
-    const hidden = search && asset.deps.find(({ key }) => this.graph.assets.get(key)?.opaque ?? true);
-    if (hidden) {
-      return {
-        ...condition,
-        deps: new Unknown(`${spell(search)} may select ${hidden.key}, of which little is known`, condition.span),
-      };
+  /** What an automation sensor evaluates for an asset that has no condition. */
+  defaultFor({ key, computation }: Asset): Asset["condition"] {
+    if (!computation) return undefined;
+    for (const { monitored, defaultCondition } of this.sensors) {
+      const keys = monitored && this.keysOf(monitored);
+      if (keys instanceof Set && keys.has(key)) return defaultCondition;
     }
-    const deps = condition.throughVirtual ? this.realAncestors(asset) : asset.deps.map((dep) => dep.key);
-    return { ...condition, deps: deps.filter((key) => (allowed?.has(key) ?? true) && !ignored?.has(key)) };
+    return undefined;
   }
 
-  /** Its deps, with each virtual one replaced by its own. */
-  private realAncestors(asset: Pick<Asset, "deps">): Key[] {
+  /** What is left of these deps after a clause's `allow` and `ignore`. */
+  narrow({ allow, ignore, throughVirtual, span }: OverDeps, deps: readonly Key[]): OverDeps["deps"] {
+    const allowed = allow && this.keysOf(allow);
+    const ignored = ignore && this.keysOf(ignore);
+    if (allowed instanceof Unknown) return allowed;
+    if (ignored instanceof Unknown) return ignored;
+    const search = [allow, ignore].find((each) => each && this.searchesOpaque.has(this.keysOf(each)));
+    const hidden = search && deps.find((key) => this.graph.assets.get(key)?.opaque ?? true);
+    if (search && hidden !== undefined)
+      return new Unknown(`${spell(search)} may select ${hidden}, of which little is known`, span);
+    const real = throughVirtual ? this.realAncestors(deps) : deps;
+    return real.filter((key) => (allowed?.has(key) ?? true) && !ignored?.has(key));
+  }
+
+  private bind(whole: Condition, deps: Key[]): Condition {
+    const bind = (condition: Condition): Condition => {
+      if (condition.op !== "any_deps" && condition.op !== "all_deps") return mapChildren(condition, bind);
+      const isNarrowed = condition.allow ?? condition.ignore ?? condition.throughVirtual;
+      return { ...condition, deps: isNarrowed ? this.ask(narrowedDeps, [condition, deps]) : deps };
+    };
+    return bind(whole);
+  }
+
+  /** These deps, with each virtual one replaced by its own. */
+  private realAncestors(deps: readonly Key[]): Key[] {
     const { assets } = this.graph;
     const isVirtual = (key: Key): boolean => assets.get(key)?.origin.arguments.get("is_virtual")?.value === true;
-    const reached = new Set(asset.deps.map((dep) => dep.key));
+    const reached = new Set(deps);
     for (const key of reached) if (isVirtual(key)) assets.get(key)?.deps.forEach((dep) => reached.add(dep.key));
     return [...reached].filter((key) => !isVirtual(key));
   }
@@ -105,4 +121,8 @@ export class ConditionBinder {
     if (resolver.dependsOnOpaque && selection.op !== "keys") this.searchesOpaque.add(keys);
     return resolver.unknown ?? keys;
   }
+}
+
+function depKeysOf({ deps }: Asset): Key[] {
+  return deps.map(({ key }) => key);
 }

@@ -4,7 +4,7 @@ import { locate, type Span } from "../../python/syntax/span";
 import type { Unknown } from "../../python/values";
 import type { Gap } from "../api/args";
 import type { Draft } from "../api/objects";
-import type { Unresolved } from "../model";
+import type { Origin, Unresolved } from "../model";
 
 interface Entry {
   readonly span: Span;
@@ -47,13 +47,20 @@ export class Findings {
   /** The gaps of a definition, and the undecided conditions under which it was made. */
   draft(subject: string, { gaps, origin }: Draft): void {
     for (const gap of gaps) this.gap(subject, gap);
-    if (gaps.some(({ what }) => what === "the name")) return;
+    if (origin.doubts.length === 0 || gaps.some(({ what }) => what === "the name")) return;
     for (const why of origin.doubts) this.gap(subject, { what: "the existence", why, span: origin.name }, why.span);
   }
 
   /** Something that stops Dagster itself from loading the location. */
   refusal(subject: string, reason: string, span: Span): void {
     this.stated.push({ span, subjects: [subject], message: `Dagster refuses this: ${reason}.` });
+  }
+
+  /** Two definitions in the branches of an unknown condition are no clash. */
+  duplicate(what: string, subject: string, origin: Origin, earlier: Origin): void {
+    const [doubt] = origin.doubts;
+    if (doubt && earlier.doubts.length > 0) this.unknown(subject, "the definition", doubt, origin.name);
+    else this.refusal(subject, `the ${what} is defined twice, and only the first is analysed`, origin.name);
   }
 
   /** An asset that is in the code, and that Dagster drops without a word. */

@@ -1,5 +1,6 @@
 /** Resolves the jobs, schedules and sensors of a location against its assets. */
 import { indexBy } from "../../collections";
+import type { Pass } from "../../pass";
 import type { Span } from "../../python/syntax/span";
 import { Unknown } from "../../python/values";
 import { isPlaceholder } from "../api/args";
@@ -7,14 +8,13 @@ import { JobDefinition } from "../api/jobs";
 import type { ScheduleDefinition } from "../api/schedules";
 import type { SensorDefinition } from "../api/sensors";
 import { ANONYMOUS_JOB, type Target } from "../api/targets";
-import type { Job, Key, Origin, Partitions, Schedule, Sensor } from "../model";
+import type { Check, Job, Key, Origin, Partitions, Schedule, Sensor } from "../model";
 import { cronWithOffsets, type Offsets, samePartitions, timePartitionsOf } from "../partitions";
 import type { AssetGraph } from "../selection/graph";
 import { Resolver } from "../selection/resolve";
-import { reportDuplicate } from "./assets";
 import type { ConditionBinder } from "./conditions";
 import type { Findings } from "./findings";
-import { reportCondition, reportPartitions } from "./unknowns";
+import { gapsInCondition, gapsInPartitions } from "./unknowns";
 
 function spanOf({ arguments: given, name }: Origin, ...parameters: string[]): Span {
   return parameters.map((parameter) => given.get(parameter)?.span).find((span) => span !== undefined) ?? name;
@@ -54,23 +54,22 @@ export class TriggerBuilder {
     const isReplaced = replacement && replacement.draft.graph === given.draft.graph && !isPlaceholder(given.draft.name);
     const definition = isReplaced ? replacement : given;
     const draft = this.distinct(definition.draft);
-    const { selection, gaps, ...job } = draft;
-    const { name, origin } = job;
+    const { selection, name, origin } = draft;
     const earlier = this.jobs.get(name);
     if (earlier) {
       const isRepeat = earlier.origin === origin || earlier.origin.call === origin.call;
       if (!isRepeat && !(selection && this.selectsAlike(earlier, draft)))
-        reportDuplicate(this.findings, `job ${name}`, name, origin, earlier.origin);
+        this.findings.duplicate(`job ${name}`, name, origin, earlier.origin);
       return earlier;
     }
-    this.findings.draft(name, { gaps, origin });
-    reportPartitions(this.findings, name, job.partitions);
-    const selected = this.select(draft);
-    const condition = job.condition && this.binder.conditionOfJob(job.condition, selected.assets);
-    if (condition) reportCondition(this.findings, name, condition.value);
-    const resolved = { ...job, ...selected, condition };
-    this.jobs.set(name, resolved);
-    return resolved;
+    this.findings.draft(name, draft);
+    for (const gap of gapsInPartitions(draft.partitions)) this.findings.gap(name, gap);
+    const { assets, checks, doubt, partitions } = this.select(draft);
+    const condition = draft.condition && this.binder.conditionOfJob(draft.condition, assets);
+    for (const gap of gapsInCondition(condition?.value)) this.findings.gap(name, gap);
+    const job = this.binder.reuse(jobOf, draft, assets, checks, doubt, partitions, condition);
+    this.jobs.set(name, job);
+    return job;
   }
 
   /** Dagster lets a trigger name a job again if it selects the same. */
@@ -89,21 +88,21 @@ export class TriggerBuilder {
     const { graph, findings } = this;
     const span = spanOf(origin, "selection");
     const resolver = new Resolver(graph);
-    const known = [...resolver.keys(selection)].flatMap((key) => graph.assets.get(key) ?? []);
+    const known = [...resolver.keys(selection)].map((key) => graph.assets.get(key)).filter((asset) => !!asset);
     // With a single opaque group, what is asked for and not found can only be in it.
-    const selected = new Set(resolver.wantsOpaque && graph.opaque.length === 1 ? [...known, ...graph.opaque] : known);
-    const assets = [...selected].filter((asset) => asset.computation);
+    const isHidden = resolver.wantsOpaque && graph.opaque.length === 1;
+    const assets = (isHidden ? [...new Set([...known, ...graph.opaque])] : known).filter((asset) => asset.computation);
     const checks = [...resolver.checks(selection)];
     const doubt = this.doubtOf(resolver, name.replace(ANONYMOUS_JOB, ""), span);
     const partitioned = assets
-      .flatMap((asset) => asset.partitions?.value ?? [])
-      .filter((each) => each.kind !== "unknown");
+      .map((asset) => asset.partitions?.value)
+      .filter((each) => each && each.kind !== "unknown");
     const [first] = partitioned;
     if (partitioned.some((each) => !samePartitions(each, first)))
       findings.refusal(name, `the assets of ${name} have different partitions`, span);
-    const shares = doubt
-      ? []
-      : indexBy(assets, ({ computation }) => (computation?.canSubset === false ? [computation] : []));
+    const shares = indexBy(doubt ? [] : assets, ({ computation }) =>
+      computation?.canSubset === false && computation.outputs.size > 1 ? [computation] : [],
+    );
     for (const [{ name: whole, outputs }, share] of shares) {
       if (share.length < outputs.size)
         findings.refusal(name, `${name} selects only some assets of ${whole}, which lacks \`can_subset\``, span);
@@ -144,17 +143,17 @@ export class TriggerBuilder {
   private isFirst(kind: string, name: string, origin: Origin): boolean {
     const earlier = this.triggers.get(name);
     if (!earlier) this.triggers.set(name, origin);
-    else if (earlier !== origin) reportDuplicate(this.findings, `${kind} ${name}`, name, origin, earlier);
+    else if (earlier !== origin) this.findings.duplicate(`${kind} ${name}`, name, origin, earlier);
     return !earlier;
   }
 
   schedule(value: ScheduleDefinition): Schedule[] {
-    const { targets, targetAssets, offsets, gaps, ...written } = this.distinct(value.draft);
-    const { name, origin } = written;
+    const draft = this.distinct(value.draft);
+    const { name, origin, targets } = draft;
     if (!this.isFirst("schedule", name, origin)) return [];
     const job = this.jobFor(targets[0], name, origin);
-    const schedule = { ...written, ...(offsets && ticksOf(job, offsets, origin.name)), job, value };
-    this.findings.draft(name, { gaps, origin });
+    const schedule = this.binder.reuse(scheduleOf, value, draft, job);
+    this.findings.draft(name, draft);
     const { crons, timezone } = schedule;
     // What is unknown only because the job's selection is goes into the finding on that selection.
     const placeOf = (why: Unknown, parameter: string): Span =>
@@ -168,12 +167,10 @@ export class TriggerBuilder {
   }
 
   sensor(value: SensorDefinition): Sensor[] {
-    const { targets, targetAssets, monitored, monitoredKeys, defaultCondition, gaps, ...written } = this.distinct(
-      value.draft,
-    );
-    const { name, origin } = written;
+    const draft = this.distinct(value.draft);
+    const { name, origin, targets, monitored, monitoredKeys } = draft;
     if (!this.isFirst("sensor", name, origin)) return [];
-    this.findings.draft(name, { gaps, origin });
+    this.findings.draft(name, draft);
     const jobs = targets
       .map((target) => this.jobFor(target, name, origin))
       .filter((job): job is Job => !(job instanceof Unknown));
@@ -187,8 +184,36 @@ export class TriggerBuilder {
         spanOf(origin, "asset_key", "monitored_assets", "target"),
       );
     }
-    return [{ ...written, jobs, monitoredAssets: resolver.unknown ?? keys, value }];
+    return [this.binder.reuse(sensorOf, value, draft, jobs, resolver.unknown ?? keys)];
   }
+}
+
+function jobOf(
+  _: Pass,
+  { selection, gaps, ...written }: JobDefinition["draft"],
+  assets: readonly Key[],
+  checks: readonly Check[],
+  doubt: Job["doubt"],
+  partitions: Job["partitions"],
+  condition: Job["condition"],
+): Job {
+  return { ...written, assets, checks, doubt, partitions, condition };
+}
+
+function scheduleOf(_: Pass, value: ScheduleDefinition, draft: typeof value.draft, job: Job | Unknown): Schedule {
+  const { targets, targetAssets, offsets, gaps, ...written } = draft;
+  return { ...written, ...(offsets && ticksOf(job, offsets, draft.origin.name)), job, value };
+}
+
+function sensorOf(
+  _: Pass,
+  value: SensorDefinition,
+  draft: typeof value.draft,
+  jobs: readonly Job[],
+  monitoredAssets: Sensor["monitoredAssets"],
+): Sensor {
+  const { targets, targetAssets, monitored, monitoredKeys, defaultCondition, gaps, ...written } = draft;
+  return { ...written, jobs, monitoredAssets, value };
 }
 
 /** The cron and zone that `build_schedule_from_partitioned_job` takes from a job's partitions. */

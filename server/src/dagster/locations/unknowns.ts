@@ -1,38 +1,33 @@
-/** Reports the parts of an asset that the model holds as unknown. */
+/** The parts of a definition that the model holds as unknown. */
+import { Unknown } from "../../python/values";
+import type { Gap } from "../api/args";
 import { childrenOf } from "../conditions";
 import type { Asset, Condition, Partitions } from "../model";
-import type { Findings } from "./findings";
 
 /** One finding, where they are defined, serves every asset that shares them. */
-export function reportPartitions(findings: Findings, subject: string, partitions: Partitions | undefined): void {
+export function gapsInPartitions(partitions: Partitions | undefined, into: Gap[] = []): Gap[] {
   if (partitions?.kind === "unknown")
-    findings.unknown(subject, "the partitions", partitions.why, partitions.origin.call);
-  if (partitions?.kind === "multi")
-    for (const each of partitions.dimensions.values()) reportPartitions(findings, subject, each);
+    into.push({ what: "the partitions", why: partitions.why, span: partitions.origin.call });
+  if (partitions?.kind === "multi") for (const each of partitions.dimensions.values()) gapsInPartitions(each, into);
+  return into;
 }
 
-export function reportCondition(findings: Findings, subject: string, condition: Condition): void {
-  const why =
-    condition.op === "unknown"
-      ? condition.why
-      : "deps" in condition && "reason" in condition.deps
-        ? condition.deps
-        : undefined;
-  if (why) findings.unknown(subject, "the automation condition", why, condition.span);
-  for (const child of childrenOf(condition)) reportCondition(findings, subject, child);
+export function gapsInCondition(condition: Condition | undefined, into: Gap[] = []): Gap[] {
+  if (!condition) return into;
+  const { op, span } = condition;
+  const why = op === "unknown" ? condition.why : op === "any_deps" || op === "all_deps" ? condition.deps : undefined;
+  if (why instanceof Unknown) into.push({ what: "the automation condition", why, span });
+  for (const child of childrenOf(condition)) gapsInCondition(child, into);
+  return into;
 }
 
-export function reportUnknowns(findings: Findings, { key, partitions, condition, freshness, deps }: Asset): void {
-  reportPartitions(findings, key, partitions?.value);
-  if (condition) reportCondition(findings, key, condition.value);
-  for (const {
-    value: { rule },
-    span,
-  } of freshness) {
-    if (rule.kind === "unknown") findings.unknown(key, "the freshness", rule.why, span);
-  }
+export function gapsInAsset({ partitions, condition, freshness, deps }: Asset): Gap[] {
+  const gaps = gapsInCondition(condition?.value, gapsInPartitions(partitions?.value));
+  for (const { value, span } of freshness)
+    if (value.rule.kind === "unknown") gaps.push({ what: "the freshness", why: value.rule.why, span });
   for (const { mapping } of deps) {
     if (mapping?.value.kind === "unknown")
-      findings.unknown(key, "the partition mapping", mapping.value.why, mapping.span);
+      gaps.push({ what: "the partition mapping", why: mapping.value.why, span: mapping.span });
   }
+  return gaps;
 }

@@ -1,6 +1,6 @@
 /** The assets of a location, indexed for selections. Each index is built when first needed. */
 import { indexBy } from "../../collections";
-import type { Asset, Check, Key } from "../model";
+import type { Asset, Check, CodeLocation, Key } from "../model";
 import type { Attribute } from "./selection";
 
 export const KIND_PREFIX = "dagster/kind/";
@@ -19,18 +19,39 @@ const TERMS: Record<Attribute, (asset: Asset) => readonly string[]> = {
   is: (asset) => [asset.kind === "materializable" ? "materializable" : "external"],
 };
 
+type Contents = Pick<CodeLocation, "assets" | "checks">;
+
+function joined(own: Contents, neighbours: readonly Contents[]): Contents {
+  if (neighbours.length === 0) return own;
+  const assets = new Map<Key, Asset>();
+  for (const each of [...neighbours, own]) each.assets.forEach((asset, key) => assets.set(key, asset));
+  return { assets, checks: own.checks.concat(...neighbours.map(({ checks }) => checks)) };
+}
+
 export class AssetGraph {
-  /** The groups that stand for assets whose keys are unknown. */
-  readonly opaque: readonly Asset[];
+  private opaqueAssets: readonly Asset[] | undefined;
   private readonly indexes = new Map<Attribute, Map<string, Asset[]>>();
   private childIndex: Map<Key, Asset[]> | undefined;
   private checkIndex: Map<Key, Check[]> | undefined;
+  private whole: Contents | undefined;
 
+  /** Own assets beat those of the neighbours. */
   constructor(
-    readonly assets: ReadonlyMap<Key, Asset>,
-    readonly checks: readonly Check[],
-  ) {
-    this.opaque = [...assets.values()].filter((asset) => asset.opaque);
+    private readonly own: Contents,
+    private readonly neighbours: readonly Contents[] = [],
+  ) {}
+
+  get assets(): Contents["assets"] {
+    return (this.whole ??= joined(this.own, this.neighbours)).assets;
+  }
+
+  get checks(): Contents["checks"] {
+    return (this.whole ??= joined(this.own, this.neighbours)).checks;
+  }
+
+  /** The groups that stand for assets whose keys are unknown. */
+  get opaque(): readonly Asset[] {
+    return (this.opaqueAssets ??= [...this.assets.values()].filter((asset) => asset.opaque));
   }
 
   /** With the keys that are only depended on or checked, for which Dagster makes stubs. */

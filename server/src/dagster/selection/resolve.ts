@@ -88,8 +88,10 @@ export class Resolver {
       case "subtract":
         return setAlgebra(selection, (operand) => this.checks(operand));
       default: {
-        const keys = selection.op === "checks_for" ? selection.keys : [...this.keys(selection)];
-        return new Set(keys.flatMap((key) => graph.checksOf(key)));
+        const keys = selection.op === "checks_for" ? selection.keys : this.keys(selection);
+        const checks = new Set<Check>();
+        for (const key of keys) for (const check of graph.checksOf(key)) checks.add(check);
+        return checks;
       }
     }
   }

@@ -1,10 +1,10 @@
 /** How assets, checks and jobs differ, apart from their triggers and partitions. */
 import { nodesIn, opsIn } from "../../dagster/bodies/ops";
-import type { Asset, Attached, Computation, Resource, Retry } from "../../dagster/model";
+import type { Asset, Computation, GraphNode, Job, Op, OpInput, Resource } from "../../dagster/model";
 import { libraryName, Unknown } from "../../python/values";
 import { argumentSpan } from "../definitions";
 import { homeOf } from "../granularity";
-import { assetNamer, safeId } from "../names";
+import { safeId } from "../names";
 import type { Row } from "../types";
 import { listOf, numeral } from "../words";
 import { placesOf, type Note, type Scene } from "./note";
@@ -14,6 +14,13 @@ export function bodyOfRow({ subject }: Row): Computation["body"] | undefined {
   if (subject.kind === "check")
     return subject.check.computation.outputs.size === 0 ? subject.check.computation.body : undefined;
   return subject.kind === "asset" ? subject.asset.computation?.body : undefined;
+}
+
+/** All that can give the steps of a row a retry policy or hooks. */
+export function policyOwnersOf(row: Row): (Job | GraphNode | Op)[] {
+  const body = bodyOfRow(row);
+  const inner = body?.kind === "graph" ? [...nodesIn(body), ...opsIn(body)] : opsIn(body);
+  return row.subject.kind === "job" ? [row.subject.job, ...inner] : inner;
 }
 
 export function overlapNotes({ name, facts }: Row): Note[] {
@@ -35,10 +42,11 @@ export function subsetNotes({ subject }: Row): Note[] {
   ];
 }
 
-export function externalNotes({ subject, name, span, dag }: Row, { resolve, settings }: Scene): Note[] {
+export function externalNotes(row: Row, scene: Scene): Note[] {
+  const { subject, name, span } = row;
   if (subject.kind !== "asset" || subject.asset.kind === "materializable") return [];
   const { asset } = subject;
-  if (resolve(asset.key)?.computation && !asset.computation) {
+  if (!asset.computation && scene.resolve(asset.key)?.computation) {
     return [{ class: "MECH", text: "Another code location produces it, and both name the same Airflow asset." }];
   }
   const note = {
@@ -47,6 +55,7 @@ export function externalNotes({ subject, name, span, dag }: Row, { resolve, sett
     span: asset.provider === "python" && !asset.opaque ? span : undefined,
   } as const;
   if (asset.kind === "observable") {
+    const { dag } = row;
     const when =
       dag?.schedule.kind === "manual" && !dag.job ? ", which has no schedule, as nothing observes it in Dagster" : "";
     return [
@@ -56,8 +65,8 @@ export function externalNotes({ subject, name, span, dag }: Row, { resolve, sett
       },
     ];
   }
-  const key = asset.partitions && settings.airflowVersion >= "3.2" ? ", with the partition_key" : "";
-  const { uri } = assetNamer(settings)(asset.key);
+  const key = asset.partitions && scene.settings.airflowVersion >= "3.2" ? ", with the partition_key" : "";
+  const { uri } = scene.airflowAsset(asset.key);
   return [
     {
       ...note,
@@ -67,26 +76,24 @@ export function externalNotes({ subject, name, span, dag }: Row, { resolve, sett
 }
 
 /** The IO managers, other than the default one, that a row's values go through. */
-function ioManagersOf(row: Row): Resource[] {
-  const { subject, location } = row;
+function ioManagersOf(row: Row, scene: Scene): Resource[] {
+  const { subject } = row;
   const body = bodyOfRow(row);
   if (!body || body.kind === "opaque" || subject.kind === "check") return [];
-  const bound =
-    subject.kind === "job"
-      ? subject.job.resources
-      : subject.kind === "asset"
-        ? subject.asset.computation?.resources
-        : undefined;
-  const ports = opsIn(body).flatMap(({ inputs, outputs }) => [
-    ...inputs.filter(({ ioManagerKey }) => ioManagerKey),
-    ...outputs,
-  ]);
-  const keys = ports.filter(({ carriesValue }) => carriesValue).map(({ ioManagerKey }) => ioManagerKey);
-  const own = subject.kind === "asset" ? subject.asset.ioManagerKey : undefined;
-  const used = new Set([...(own ? [own] : []), ...keys.map((key) => key ?? own ?? "io_manager")]);
-  return [...used]
-    .flatMap((key) => bound?.get(key) ?? location.resources.get(key) ?? [])
-    .filter((each) => !isDefaultManager(each));
+  const asset = subject.kind === "asset" ? subject.asset : undefined;
+  const bound = subject.kind === "job" ? subject.job.resources : asset?.computation?.resources;
+  const own = asset?.ioManagerKey;
+  const used = own ? [own] : [];
+  const use = ({ carriesValue, ioManagerKey = own ?? "io_manager" }: OpInput): void => {
+    if (carriesValue && !used.includes(ioManagerKey)) used.push(ioManagerKey);
+  };
+  for (const { inputs, outputs } of opsIn(body)) {
+    for (const input of inputs) if (input.ioManagerKey) use(input);
+    outputs.forEach(use);
+  }
+  return used
+    .map((key) => bound?.get(key) ?? scene.resource(key))
+    .filter((each): each is Resource => !!each && !isDefaultManager(each));
 }
 
 function isDefaultManager({ value, config }: Resource): boolean {
@@ -95,8 +102,8 @@ function isDefaultManager({ value, config }: Resource): boolean {
   return isBare && /\.(fs_io_manager|FilesystemIOManager)$/.test(libraryName(made?.callee ?? value) ?? "");
 }
 
-export function ioManagerNotes(row: Row): Note[] {
-  return ioManagersOf(row).map(({ key, span }) => ({
+export function ioManagerNotes(row: Row, scene: Scene): Note[] {
+  return ioManagersOf(row, scene).map(({ key, span }) => ({
     rule: "io-manager",
     class: "JUDG",
     text: `Its tasks call the IO manager "${key}" themselves, to store and load values. None goes through XCom.`,
@@ -108,10 +115,11 @@ export function ioManagerNotes(row: Row): Note[] {
 const SHOWN_RETRIES = 4;
 
 export function retryNotes(row: Row): Note[] {
-  const body = bodyOfRow(row);
-  const owners = [...(row.subject.kind === "job" ? [row.subject.job] : []), ...nodesIn(body), ...opsIn(body)];
-  const policies = new Set<Attached<Retry | Unknown>>(owners.flatMap(({ retry }) => retry ?? []));
-  return [...policies].flatMap(({ value, span }): Note[] => {
+  const policies = policyOwnersOf(row)
+    .map(({ retry }) => retry)
+    .filter((retry) => retry !== undefined);
+  if (policies.length === 0) return [];
+  return [...new Set(policies)].flatMap(({ value, span }): Note[] => {
     if (
       value instanceof Unknown ||
       !(value.backoff ?? value.jitter) ||
@@ -153,7 +161,7 @@ export function dbtNotes({ subject, name }: Row, scene: Scene): Note[] {
   const crosses = (parent: Asset | undefined): boolean =>
     parent?.computation !== undefined && parent.provider === (isDbt ? "python" : "dbt");
   const deps = isDbt || asset.provider === "python" ? asset.deps.filter(({ key }) => crosses(scene.resolve(key))) : [];
-  const [first] = deps;
+  const first = deps[0];
   if (!first) return [];
   const keys = deps.map(({ key }) => key);
   const text = isDbt

@@ -1,4 +1,5 @@
 /** How an automation condition's DAG differs from it. */
+import { concatenated } from "../../collections";
 import type { Asset } from "../../dagster/model";
 import { timePartitionsOf } from "../../dagster/partitions";
 import { countPartitions } from "../../time";
@@ -19,9 +20,8 @@ function conditionOf({ subject, facts }: Row): { asset: Asset; automation: Autom
 /** Nothing is said of a condition that cannot be translated, but why. */
 function perBranch(row: Row, notesOf: (branch: Branch, asset: Asset) => Note[]): Note[] {
   const condition = conditionOf(row);
-  return condition && row.dag && !row.facts.unfinished
-    ? condition.automation.branches.flatMap((branch) => notesOf(branch, condition.asset))
-    : [];
+  if (!condition || !row.dag || row.facts.unfinished) return [];
+  return concatenated(condition.automation.branches.map((branch) => notesOf(branch, condition.asset)));
 }
 
 export function onCronNotes(row: Row, scene: Scene): Note[] {
@@ -62,22 +62,30 @@ export function onCronNotes(row: Row, scene: Scene): Note[] {
 }
 
 export function eagerNotes(row: Row, scene: Scene): Note[] {
+  return perBranch(row, ({ follows }) => {
+    if (follows.length < 2) return [];
+    const any = listOf(follows, "or");
+    return [
+      {
+        rule: "eager-is-any",
+        class: "JUDG",
+        text: `Any of ${any} starts a run (OR, not AND). Updates close together can make two runs where Dagster makes one.`,
+        span: row.span,
+        warning:
+          `${row.name} runs when any of ${any} updates. ` +
+          `A list in Airflow waits for ${follows.length === 2 ? "both" : `all ${follows.length}`}, so join them with | and set max_active_runs=1.`,
+        related: placesOf(follows, scene, "starts a run"),
+      },
+    ];
+  });
+}
+
+/** Which of the tests that hold back an eager asset are kept. */
+export function holdingBackNotes(row: Row): Note[] {
   return perBranch(row, (branch, asset) => {
     const { follows, needsPresent, notWhileDepsRun, notWhileRunning, latestWindow } = branch;
     if (follows.length === 0) return [];
     const notes: Note[] = [];
-    if (follows.length > 1) {
-      notes.push({
-        rule: "eager-is-any",
-        class: "JUDG",
-        text: `Any of ${listOf(follows, "or")} starts a run (OR, not AND). Updates close together can make two runs where Dagster makes one.`,
-        span: row.span,
-        warning:
-          `${row.name} runs when any of ${listOf(follows, "or")} updates. ` +
-          `A list in Airflow waits for ${follows.length === 2 ? "both" : `all ${follows.length}`}, so join them with | and set max_active_runs=1.`,
-        related: placesOf(follows, scene, "starts a run"),
-      });
-    }
     const isChecked =
       row.facts.upstreams.some(({ mapper }) => mapper) ||
       row.facts.runIn.some(({ guards }) => guards.some(({ kind }) => kind === "deps-present"));
@@ -233,6 +241,7 @@ export function reviewNotes(row: Row): Note[] {
       parts.push({ name, translation: "JUDG", fate: "no longer starts a run: start the DAG once by hand" });
     }
   }
+  if (parts.length === 0) return [];
   const warning = `In the condition of ${row.name}, ${parts
     .map(({ name, fate }) => `${name} ${fate}`)
     .slice(0, 2)

@@ -30,6 +30,7 @@ const SOURCES: readonly ((row: Row, scene: Scene) => readonly Note[])[] = [
   conditions.allPartitionsNotes,
   conditions.latestWindowNotes,
   conditions.eagerNotes,
+  conditions.holdingBackNotes,
   conditions.tickDuringRunNotes,
   conditions.reviewNotes,
   conditions.checkConditionNotes,
@@ -70,16 +71,11 @@ const SOURCES: readonly ((row: Row, scene: Scene) => readonly Note[])[] = [
 export function deltasOf(row: Row, drafts: Drafts): Delta[] {
   const { unfinished } = row.facts;
   const chosen = chosenDelta(row, drafts);
-  const notes: Note[] = [
-    ...(unfinished
-      ? [{ class: "REDESIGN", text: `Its DAG has no schedule and raises, because ${unfinished}.` } as const]
-      : []),
-    ...(chosen ? [{ class: "JUDG", text: chosen } as const] : []),
-    ...SOURCES.flatMap((notesOf) => notesOf(row, drafts.scene)),
-  ];
-  return Array.from(new Map(notes.map((note) => [note.text, note])).values(), ({ text, rule, class: translation }) => ({
-    text,
-    rule,
-    class: translation,
-  }));
+  const byText = new Map<string, Delta>();
+  const add = ({ text, rule, class: translation }: Delta): void =>
+    void byText.set(text, { text, rule, class: translation });
+  if (unfinished) add({ class: "REDESIGN", text: `Its DAG has no schedule and raises, because ${unfinished}.` });
+  if (chosen) add({ class: "JUDG", text: chosen });
+  for (const notesOf of SOURCES) notesOf(row, drafts).forEach(add);
+  return [...byText.values()];
 }

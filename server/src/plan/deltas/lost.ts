@@ -1,8 +1,9 @@
 /** Names every argument that the translation has no use for, so that none is dropped silently. */
-import { dataVersionUse } from "../../dagster/bodies/dataVersions";
 import { opsIn } from "../../dagster/bodies/ops";
 import type { Argument, Origin } from "../../dagster/model";
 import { PyDict, PySet, Sequence } from "../../python/containers";
+import type { Span } from "../../python/syntax/span";
+import { currentDataVersionUse } from "../bodies";
 import { definitionOf } from "../definitions";
 import { evaluatesConditions } from "../sensors";
 import type { Row } from "../types";
@@ -64,38 +65,40 @@ function isGiven({ value }: Argument): boolean {
     : value !== null && value !== false;
 }
 
-function originsOf(row: Row): Origin[] {
+function originsOf(row: Row): Iterable<Origin> {
   const { subject } = row;
   if (subject.kind === "condition" || subject.kind === "freshness") return [];
   // An integration's arguments configure work that the row already calls untranslated.
   const body = bodyOfRow(row);
   if (body?.kind === "opaque" || (subject.kind === "asset" && subject.asset.provider !== "python")) return [];
   if (subject.kind === "sensor" && !subject.sensor.fn && !evaluatesConditions(subject.sensor)) return [];
-  const computation = subject.kind === "asset" ? subject.asset.computation : undefined;
-  const origins = [
-    definitionOf(subject).origin,
-    ...(computation ? [computation.origin] : []),
-    ...opsIn(body).map(({ origin }) => origin),
-  ];
-  return [...new Map(origins.map((origin) => [origin.call, origin])).values()];
+  const origins = new Map<Span, Origin>();
+  const add = ({ origin }: { readonly origin: Origin }): void => void origins.set(origin.call, origin);
+  add(definitionOf(subject));
+  if (subject.kind === "asset" && subject.asset.computation) add(subject.asset.computation);
+  opsIn(body).forEach(add);
+  return origins.values();
 }
 
 export function lostNotes(row: Row): Note[] {
   const known = (translated ??= new Set(TRANSLATED.split(" ")));
+  const notes: Note[] = [];
+  for (const origin of originsOf(row)) {
+    origin.arguments.forEach((argument, name) => {
+      const isLost = name === "tags" ? TAGS_REACH_RUNS.test(origin.api) : !known.has(name);
+      if (!isLost || !isGiven(argument)) return;
+      notes.push(...(name === "tags" ? tagNotes(row, argument) : [argumentNote(row, name, argument)]));
+    });
+  }
+  return notes.length > 1 ? [...new Map(notes.map((note) => [note.text, note])).values()] : notes;
+}
+
+function argumentNote(row: Row, name: string, { span }: Argument): Note {
   const rule = "lost-in-airflow";
-  const notes = originsOf(row).flatMap((origin) =>
-    [...origin.arguments].flatMap(([name, argument]): Note[] => {
-      if (!isGiven(argument)) return [];
-      if (name === "tags") return TAGS_REACH_RUNS.test(origin.api) ? tagNotes(row, argument) : [];
-      if (known.has(name)) return [];
-      const consequence = Object.hasOwn(CONSEQUENCES, name) && CONSEQUENCES[name];
-      const text = `The ${name} of ${row.name} ${name === "pool" ? "is not carried over" : "has no place in Airflow"}${consequence ? `: ${consequence}` : ""}.`;
-      return COSMETIC.has(name)
-        ? [{ rule, class: "MECH", text }]
-        : [{ rule, class: name === "code_version" ? "NONE" : "JUDG", text, span: argument.span }];
-    }),
-  );
-  return [...new Map(notes.map((note) => [note.text, note])).values()];
+  const consequence = Object.hasOwn(CONSEQUENCES, name) && CONSEQUENCES[name];
+  const text = `The ${name} of ${row.name} ${name === "pool" ? "is not carried over" : "has no place in Airflow"}${consequence ? `: ${consequence}` : ""}.`;
+  if (COSMETIC.has(name)) return { rule, class: "MECH", text };
+  return { rule, class: name === "code_version" ? "NONE" : "JUDG", text, span };
 }
 
 function tagNotes({ name }: Row, { value, span }: Argument): Note[] {
@@ -120,7 +123,8 @@ export function doubtNotes({ subject }: Row): Note[] {
 }
 
 export function dataVersionNotes({ subject, name }: Row): Note[] {
-  const span = subject.kind === "asset" ? dataVersionUse(subject.asset) : undefined;
+  const span = subject.kind === "asset" ? currentDataVersionUse(subject.asset) : undefined;
+  if (!span) return [];
   const text = `The data version that ${name} reports has no place in Airflow, where every successful run counts as an update.`;
-  return span ? [{ rule: "lost-in-airflow", class: "NONE", text, span }] : [];
+  return [{ rule: "lost-in-airflow", class: "NONE", text, span }];
 }

@@ -15,19 +15,19 @@ const GENERATED = "No built-in Airflow mapper does that, so a trigger on it need
 export function mappingNotes(row: Row, scene: Scene): Note[] {
   if (row.subject.kind !== "asset" || !row.subject.asset.computation) return [];
   const { asset } = row.subject;
-  return asset.deps.flatMap((dep): Note[] => {
+  const notes: Note[] = [];
+  for (const dep of asset.deps) {
+    const isOnlyLineage = (): boolean => !dep.mapping && !asset.partitions && !isLoaded(asset, dep);
     const parent = scene.resolve(dep.key);
-    if (!parent?.partitions || dep.key === asset.key) return [];
+    if (!parent?.partitions || dep.key === asset.key || isOnlyLineage()) continue;
     const reading = readingOf(asset, dep, parent, scene.now);
-    if (!reading) return [];
-    const { reads, fate = fateInPlan(row, dep, scene), ...rest } = reading;
-    const isOnlyLineage = !dep.mapping && !asset.partitions && !isLoaded(asset, dep);
-    if (isOnlyLineage) return [];
+    if (!reading) continue;
+    const { reads, fate = fateInPlan(row, dep, scene), isGrave } = reading;
     const related = placesOf([dep.key], scene, "is the upstream");
-    return [
-      { rule: "partition-mapping", ...rest, text: `${reads}. ${fate}.`, span: dep.mapping?.span ?? dep.span, related },
-    ];
-  });
+    const span = dep.mapping?.span ?? dep.span;
+    notes.push({ rule: "partition-mapping", class: reading.class, isGrave, text: `${reads}. ${fate}.`, span, related });
+  }
+  return notes;
 }
 
 function isLoaded({ computation }: Asset, { key }: Dep): boolean {
@@ -38,9 +38,9 @@ function isLoaded({ computation }: Asset, { key }: Dep): boolean {
   return [...inputs].some(([name, input]) => input === key && carriesValue(name));
 }
 
-function fateInPlan({ facts }: Row, { key }: Dep, { resolve }: Scene): string {
+function fateInPlan({ facts }: Row, { key }: Dep, scene: Scene): string {
   const mappers = facts.runIn.flatMap(({ schedule }) =>
-    schedule.kind === "keyed-assets" ? (schedule.mappers.get(resolve(key)?.key ?? key) ?? []) : [],
+    schedule.kind === "keyed-assets" ? (schedule.mappers.get(scene.resolve(key)?.key ?? key) ?? []) : [],
   );
   const [mapper] = mappers;
   return mapper
@@ -103,7 +103,8 @@ function timeReading(
   mapping: PartitionMapping & { kind: "time" },
   now: number,
 ): Reading | undefined {
-  const [own, upstream] = [asset, parent].map(({ partitions }) => timePartitionsOf(partitions?.value));
+  const own = timePartitionsOf(asset.partitions?.value);
+  const upstream = timePartitionsOf(parent.partitions?.value);
   const isShifted = mapping.startOffset !== SAME_WINDOW.startOffset || mapping.endOffset !== SAME_WINDOW.endOffset;
   if (!own || !upstream || (!isShifted && hasSameKeys(own, upstream))) return undefined;
   const key = (lastWindow(own, now) ?? firstWindow(own))?.key;

@@ -26,8 +26,10 @@ const MAX_PLACES = 10;
 
 /** Links to the definitions of these assets. */
 export function placesOf(keys: readonly Key[], scene: Scene, role: string): Place[] {
-  return keys.slice(0, MAX_PLACES).flatMap((key) => {
+  const places: Place[] = [];
+  for (const key of keys.slice(0, MAX_PLACES)) {
     const asset = scene.resolve(key);
-    return asset ? [{ span: asset.origin.name, message: `${key} ${role}` }] : [];
-  });
+    if (asset) places.push({ span: asset.origin.name, message: `${key} ${role}` });
+  }
+  return places;
 }

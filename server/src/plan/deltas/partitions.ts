@@ -1,10 +1,11 @@
 /** How each kind of partitions fares. These are reported once, where the partitions are defined. */
-import { paddingOf } from "../../dagster/bodies/padding";
+import { getOrCreate, perObject } from "../../collections";
 import type { Partitions } from "../../dagster/model";
 import { timePartitionsOf } from "../../dagster/partitions";
-import { firstWindow, lastWindow } from "../../time";
+import { firstWindow, lastWindow, type TimePartitions } from "../../time";
 import { formatInZone } from "../../zones";
 import { backfillCommands } from "../backfills";
+import { currentPaddingOf } from "../bodies";
 import { argumentSpan } from "../definitions";
 import type { Row } from "../types";
 import { count, describePartitions, listOf, oneLine, quoted } from "../words";
@@ -18,19 +19,35 @@ function partitionsOf({ subject }: Row): Partitions | undefined {
   return subject.kind === "asset" && subject.asset.computation ? subject.asset.partitions?.value : undefined;
 }
 
+interface SampleKey {
+  readonly key: string;
+  /** As Airflow would spell it. */
+  readonly usual: string;
+  readonly format: string;
+}
+
+/** By the present time. Many assets share one partitions definition. */
+const sampleKeys = perObject((_: TimePartitions) => new Map<number, SampleKey | null>());
+
+function sampleKeyOf(partitions: TimePartitions, now: number): SampleKey | null {
+  const window = lastWindow(partitions, now) ?? firstWindow(partitions);
+  if (!window) return null;
+  const usual = formatInZone(AIRFLOW_KEY_FORMAT, window.start, partitions.timezone);
+  return { key: window.key, usual, format: quoted(partitions.fmt) };
+}
+
 export function keyFormatNotes(row: Row, { now, settings }: Scene): Note[] {
   const partitions = timePartitionsOf(partitionsOf(row));
   if (!partitions || partitions.fmt === AIRFLOW_KEY_FORMAT || settings.airflowVersion < "3.2") return [];
-  const window = lastWindow(partitions, now) ?? firstWindow(partitions);
-  if (!window) return [];
-  const usual = formatInZone(AIRFLOW_KEY_FORMAT, window.start, partitions.timezone);
+  const sample = getOrCreate(sampleKeys(partitions), now, () => sampleKeyOf(partitions, now));
+  if (!sample) return [];
   return [
     {
       rule: "partition-key-format",
       class: "MECH",
-      text: `Its keys keep Dagster's format, as in ${window.key}.`,
+      text: `Its keys keep Dagster's format, as in ${sample.key}.`,
       span: argumentSpan(partitions.origin, "fmt"),
-      warning: `Airflow would spell the key ${window.key} of ${row.name} as ${usual}, so it needs key_format=${quoted(partitions.fmt)}.`,
+      warning: `Airflow would spell the key ${sample.key} of ${row.name} as ${sample.usual}, so it needs key_format=${sample.format}.`,
     },
   ];
 }
@@ -91,16 +108,19 @@ export function multiNotes(row: Row): Note[] {
 }
 
 export function paddingNotes({ subject, name }: Row): Note[] {
-  const [first, ...more] = subject.kind === "asset" ? paddingOf(subject.asset) : [];
+  const paddings = subject.kind === "asset" ? currentPaddingOf(subject.asset) : [];
+  const first = paddings[0];
   if (!first) return [];
-  const shifts = listOf([first, ...more].map((each) => oneLine(each, 60)));
+  const shifts = listOf(paddings.map((each) => oneLine(each, 60)));
   const text = `${name} shifts its partition's window (${shifts}). No timetable knows of that, so it stays in the task's code.`;
   return [{ rule: "window-padding", class: "MECH", text, span: first }];
 }
 
-export function backfillNotes({ subject, dag, name }: Row, { now, settings }: Scene): Note[] {
+export function backfillNotes(row: Row, { now, settings }: Scene): Note[] {
+  const { subject, name } = row;
   const policy = subject.kind === "asset" && subject.asset.partitions ? subject.asset.computation?.backfill : undefined;
   if (subject.kind !== "asset" || !policy || policy.value.partitionsPerRun === 1) return [];
+  const { dag } = row;
   const { partitionsPerRun } = policy.value;
   const partitions = timePartitionsOf(subject.asset.partitions?.value);
   const warning = `Dagster backfills ${name} ${partitionsPerRun === "all" ? "in a single run" : `${count(partitionsPerRun, "key")} to a run`}, and Airflow makes a run for each key.`;

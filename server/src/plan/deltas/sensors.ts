@@ -1,11 +1,12 @@
 /** How sensors, schedule functions and hooks differ once they are DAGs and callbacks. */
-import { nodesIn, opsIn } from "../../dagster/bodies/ops";
+import { concatenated } from "../../collections";
 import type { QueueKind, SensorBody } from "../../dagster/bodies/types";
 import type { Hook, Sensor } from "../../dagster/model";
 import { Unknown } from "../../python/values";
 import { evaluatesConditions, formOf, type SensorForm } from "../sensors";
 import type { Row } from "../types";
 import { duration, listOf, quoted } from "../words";
+import { policyOwnersOf } from "./assets";
 import { placesOf, type Note, type Scene } from "./note";
 
 const QUEUES: Readonly<Record<QueueKind, string>> = {
@@ -148,11 +149,9 @@ export function runStatusNotes(row: Row): Note[] {
   );
 }
 
-function hooksOf({ subject }: Row): Hook[] {
-  const body =
-    subject.kind === "job" ? subject.job.graph : subject.kind === "asset" ? subject.asset.computation?.body : undefined;
-  const owners = [...(subject.kind === "job" ? [subject.job] : []), ...nodesIn(body), ...opsIn(body)];
-  return [...new Map(owners.flatMap(({ hooks }) => hooks).map((hook) => [hook.origin, hook])).values()];
+function hooksOf(row: Row): Hook[] {
+  const hooks = row.subject.kind === "check" ? [] : concatenated(policyOwnersOf(row).map(({ hooks }) => hooks));
+  return hooks.length > 1 ? [...new Map(hooks.map((hook) => [hook.origin, hook])).values()] : hooks;
 }
 
 function describeHook({ on, fn }: Hook, row: Row): string {

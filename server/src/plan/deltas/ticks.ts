@@ -1,16 +1,9 @@
 /** How a trigger's ticks, and the keys that they select, differ. */
+import { concatenated } from "../../collections";
 import { timePartitionsOf } from "../../dagster/partitions";
 import type { Span } from "../../python/syntax/span";
-import {
-  countCatchupRuns,
-  isLeapDayCron,
-  lastWindow,
-  respellForAirflow,
-  take,
-  ticksFrom,
-  timetableRuns,
-} from "../../time";
-import type { Run, TimetableDifference } from "../../time";
+import { countCatchupRuns, isLeapDayCron, lastWindow, respellForAirflow, ticksFrom, timetableRuns } from "../../time";
+import type { CronSchedule, Run, TimePartitions, TimetableDifference } from "../../time";
 import { backfillCommands } from "../backfills";
 import { argumentSpan, isAnonymous, jobOf } from "../definitions";
 import { movedTick, type Timing } from "../timing";
@@ -20,6 +13,10 @@ import type { Note, Scene } from "./note";
 
 /** More runs than this at once are a storm. */
 const STORM_RUNS = 50;
+
+function perTiming({ facts }: Row, notesOf: (timing: Timing) => Note[]): Note[] {
+  return concatenated(facts.timings.map(notesOf));
+}
 
 function cronSpan(row: Row): Span {
   return row.subject.kind === "schedule" ? argumentSpan(row.subject.schedule.origin, "cron_schedule") : row.span;
@@ -58,32 +55,48 @@ export function catchupNotes(row: Row, { now, settings }: Scene): Note[] {
   ];
 }
 
+/** How many ticks are tried for one that has a key to fill. */
+const MAX_TICKS = 64;
+
+function firstFill(
+  schedule: CronSchedule,
+  partitions: TimePartitions,
+  now: number,
+): { at: number; key: string } | undefined {
+  let tried = 0;
+  for (const at of ticksFrom("dagster", schedule, Math.max(now, partitions.start))) {
+    const key = lastWindow(partitions, at)?.key;
+    if (key !== undefined) return { at, key };
+    if (++tried === MAX_TICKS) break;
+  }
+  return undefined;
+}
+
 export function keyOffsetNotes(row: Row, { now, settings }: Scene): Note[] {
-  return row.facts.timings.slice(0, 1).flatMap(({ schedule, partitions, timetable, builtIn }): Note[] => {
-    if (!partitions) return [];
-    const ticks = take(ticksFrom("dagster", schedule, Math.max(now, partitions.start)), 64);
-    const at = ticks.find((tick) => lastWindow(partitions, tick));
-    const key = at === undefined ? undefined : lastWindow(partitions, at)?.key;
-    if (at === undefined || key === undefined || (partitions.end ?? Infinity) < at) return [];
-    const fills = `At ${moment(at, schedule.timezone)}, ${row.name} fills ${key}`;
-    let how = "so the tasks work out that key from the time of the tick";
-    if (timetable.kind === "cron-interval") how = "which is the start of the run's data interval";
-    else if (builtIn?.difference?.cause === "cadence")
-      how = "which no run_offset gives at every tick, so a generated timetable does";
-    else if (builtIn) {
-      const { runOffset } = builtIn.timetable;
-      const [usual] = timetableRuns(
-        { ...builtIn.timetable, runOffset: 0 },
-        { from: at, to: at + 1 },
-        { airflowVersion: settings.airflowVersion },
-      );
-      how =
-        runOffset === 0
-          ? "as run_offset=0 does"
-          : `which takes run_offset=${runOffset}${usual ? `: the default would fill ${usual.key}` : ""}`;
-    }
-    return [{ rule: "partition-key-offset", class: "MECH", text: `${fills}, ${how}.`, span: row.span }];
-  });
+  const timing = row.facts.timings[0];
+  if (!timing?.partitions) return [];
+  const { schedule, partitions, timetable, builtIn } = timing;
+  const fill = firstFill(schedule, partitions, now);
+  if (!fill || (partitions.end ?? Infinity) < fill.at) return [];
+  const { at, key } = fill;
+  const fills = `At ${moment(at, schedule.timezone)}, ${row.name} fills ${key}`;
+  let how = "so the tasks work out that key from the time of the tick";
+  if (timetable.kind === "cron-interval") how = "which is the start of the run's data interval";
+  else if (builtIn?.difference?.cause === "cadence")
+    how = "which no run_offset gives at every tick, so a generated timetable does";
+  else if (builtIn) {
+    const { runOffset } = builtIn.timetable;
+    const [usual] = timetableRuns(
+      { ...builtIn.timetable, runOffset: 0 },
+      { from: at, to: at + 1 },
+      { airflowVersion: settings.airflowVersion },
+    );
+    how =
+      runOffset === 0
+        ? "as run_offset=0 does"
+        : `which takes run_offset=${runOffset}${usual ? `: the default would fill ${usual.key}` : ""}`;
+  }
+  return [{ rule: "partition-key-offset", class: "MECH", text: `${fills}, ${how}.`, span: row.span }];
 }
 
 function describeDifference({ kind, expected, actual, backfill }: TimetableDifference, zone: string): string {
@@ -100,7 +113,7 @@ function describeDifference({ kind, expected, actual, backfill }: TimetableDiffe
 }
 
 export function clockChangeNotes(row: Row, { now }: Scene): Note[] {
-  return row.facts.timings.flatMap((timing): Note[] => {
+  return perTiming(row, (timing): Note[] => {
     const difference = timing.builtIn?.difference ?? movedTick(timing, now);
     if (difference?.cause !== "clock-change") return [];
     const { timezone } = timing.schedule;
@@ -115,7 +128,7 @@ export function clockChangeNotes(row: Row, { now }: Scene): Note[] {
 }
 
 export function dialectNotes(row: Row): Note[] {
-  return row.facts.timings.flatMap(({ schedule: { crons } }): Note[] => {
+  return perTiming(row, ({ schedule: { crons } }): Note[] => {
     const note = { rule: "cron-dialect", class: "MECH", span: cronSpan(row) } as const;
     const leapDay = row.subject.kind === "schedule" ? crons.find(isLeapDayCron) : undefined;
     if (leapDay) {
@@ -140,7 +153,7 @@ export function dialectNotes(row: Row): Note[] {
 }
 
 export function repeatedKeyNotes(row: Row, { now }: Scene): Note[] {
-  return row.facts.timings.flatMap(({ partitions, timetable }: Timing): Note[] => {
+  return perTiming(row, ({ partitions, timetable }): Note[] => {
     const asksAgain = row.facts.automation?.branches.some(({ ticks }) => ticks.length > 0) ?? true;
     if (!partitions || !asksAgain || timetable.kind === "cron-trigger") return [];
     const note = { rule: "repeated-key", class: "JUDG", span: row.span } as const;

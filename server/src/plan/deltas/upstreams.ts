@@ -19,6 +19,7 @@ function triggerSpan({ subject, span }: Row): Span {
 
 export function keyedUpstreamNotes(row: Row, scene: Scene): Note[] {
   const { upstreams } = row.facts;
+  if (upstreams.length === 0) return [];
   const keyed = upstreams.filter(isKeyed);
   const names = keysOf(keyed);
   const relayed = keysOf(upstreams.filter((each) => each.keyed && each.route === "relay"));
@@ -67,9 +68,9 @@ function unkeyedPartitionNotes(row: Row, scene: Scene): Note[] {
 
 export function mixedUpstreamNotes(row: Row, scene: Scene): Note[] {
   const { upstreams } = row.facts;
+  if (!upstreams.some(isKeyed) || upstreams.every(isKeyed)) return [];
   const keyed = keysOf(upstreams.filter(isKeyed));
   const unkeyed = keysOf(upstreams.filter((each) => !isKeyed(each)));
-  if (keyed.length === 0 || unkeyed.length === 0) return [];
   const route = upstreams.find(({ key }) => key === unkeyed[0])?.route;
   const fate = {
     direct: "starts a run directly",

@@ -1,5 +1,5 @@
-import { groupBy } from "../../collections";
-import type { LocationPlan } from "../../plan/types";
+import { concatenated, groupBy } from "../../collections";
+import type { LocationPlan, Row, RowSubject } from "../../plan/types";
 import { listOf } from "../../plan/words";
 import { exampleOf } from "../examples";
 import type { Finding, Rule } from "../types";
@@ -27,10 +27,12 @@ Airflow pool with one slot.`,
 };
 
 /** One finding for all the assets that the same triggers share. */
-function overlapsIn({ rows }: LocationPlan): Finding[] {
-  const shared = rows.filter(({ facts }) => facts.triggers.length > 1);
+function overlapsIn({ batches }: LocationPlan): Finding[] {
+  const rowsOf = (kind: RowSubject["kind"]): Row[] => concatenated(batches.get(kind) ?? []);
+  const shared = rowsOf("asset").filter(({ facts }) => facts.triggers.length > 1);
   if (shared.length === 0) return [];
-  const byKey = new Map(rows.map((row) => [row.choiceKey, row]));
+  const triggerRows = [...rowsOf("schedule"), ...rowsOf("sensor"), ...rowsOf("condition")];
+  const byKey = new Map(triggerRows.map((row) => [row.choiceKey, row]));
   const groups = groupBy(shared, ({ facts }) =>
     facts.triggers.map(({ kind, name }) => (kind === "condition" ? kind : `${kind}:${name}`)).join("\n"),
   );

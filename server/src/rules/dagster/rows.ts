@@ -1,7 +1,8 @@
 /** What Dagster-side rules share: going through the plan's rows, and reporting a delta where it arises. */
+import { Kept } from "../../airflow/memo";
+import { concatenated, perObject } from "../../collections";
 import type { Note } from "../../plan/deltas/note";
 import type { LocationPlan, Plan, Row, RowSubject, Scene } from "../../plan/types";
-import { locate } from "../../python/syntax/span";
 import type { Severity } from "../../settings/settings";
 import type { Finding, Rule } from "../types";
 
@@ -13,56 +14,39 @@ export const CONDITION_ROWS: Kinds = ["condition", "check", "job"];
 
 /** Checks each code location, and again only once its plan has changed. */
 export function eachLocation(check: Check<LocationPlan>): Rule["check"] {
-  const cache = new WeakMap<LocationPlan | Plan, readonly Finding[]>();
-  return ({ plan }) => {
-    const known = cache.get(plan);
-    if (known) return known;
-    const findings: Finding[] = [];
-    for (const location of plan.locations) {
-      let own = cache.get(location);
-      if (!own) cache.set(location, (own = check(location, location.scene)));
-      for (const finding of own) findings.push(finding);
-    }
-    cache.set(plan, findings);
-    return findings;
-  };
+  const inLocation = perObject((location: LocationPlan) => check(location, location.scene));
+  const inPlan = perObject(({ locations }: Plan) => concatenated(locations.map(inLocation)));
+  return ({ plan }) => inPlan(plan);
 }
 
+function eachBatch(
+  kinds: Kinds,
+  { batches }: LocationPlan,
+  check: (rows: readonly Row[]) => readonly Finding[],
+): Finding[] {
+  return concatenated(kinds.map((kind) => concatenated((batches.get(kind) ?? []).map(check))));
+}
+
+function checkAll(check: Check<Row>, rows: readonly Row[], scene: Scene): Finding[] {
+  const findings: Finding[] = [];
+  for (const row of rows) for (const finding of check(row, scene)) findings.push(finding);
+  return findings;
+}
+
+/** Checks each row, and again only once a row of its batch has changed, or an answer of the scene. */
 export function eachRow(kinds: Kinds, check: Check<Row>): Rule["check"] {
-  return eachLocation(({ rowsByKind }, scene) => {
-    const findings: Finding[] = [];
-    for (const kind of kinds) for (const row of rowsByKind.get(kind) ?? []) findings.push(...check(row, scene));
-    return findings;
-  });
+  const step = (scene: Scene, rows: readonly Row[]): Finding[] => checkAll(check, rows, scene);
+  return eachLocation((location, scene) => eachBatch(kinds, location, (rows) => scene.reuse(step, rows)));
 }
 
-/**
- * For findings inside function bodies. An edit there can leave the plan as it is, so that the same rows have findings,
- * and yet give those findings new places.
- */
+/** For what is found inside function bodies, where an edit leaves the plan as it is. `check` asks the scene nothing. */
 export function eachBody(kinds: Kinds, check: Check<Row>): Rule["check"] {
-  const latest = new WeakMap<Finding, { text: string; finding: Finding }>();
-  const scenes = new WeakMap<Row, Scene>();
-  const planned = eachRow(kinds, (row, scene) =>
-    check(row, scene).map((finding) => {
-      scenes.set(row, scene);
-      latest.set(finding, { text: finding.span.unit.file.text, finding });
-      return finding;
-    }),
-  );
-  const current = (first: Finding): Finding => {
-    const { text, finding } = latest.get(first) ?? { text: "", finding: first };
-    const [row] = first.rows ?? [];
-    const scene = row && scenes.get(row);
-    if (!row || !scene || text === finding.span.unit.file.text) return finding;
-    const [again = finding] = check(row, scene);
-    const isSamePlace =
-      again.span.unit.file === finding.span.unit.file && locate(again.span).start === locate(finding.span).start;
-    const kept = isSamePlace && locate(again.span).end === locate(finding.span).end ? finding : again;
-    latest.set(first, { text: kept.span.unit.file.text, finding: kept });
-    return kept;
-  };
-  return (analysis) => Array.from(planned(analysis), current);
+  const keptFor = perObject((_: Plan | LocationPlan | readonly Row[]) => new Kept<readonly Finding[]>());
+  const inLocation = (location: LocationPlan): readonly Finding[] =>
+    keptFor(location).get(() =>
+      eachBatch(kinds, location, (rows) => keptFor(rows).get(() => checkAll(check, rows, location.scene))),
+    );
+  return ({ plan }) => keptFor(plan).get(() => concatenated(plan.locations.map(inLocation)));
 }
 
 /** Reports each note that has a place, with its `warning` or else in the words of the table. */
