@@ -17,7 +17,7 @@ import { IssueFinder } from "./project/issues";
 import { Kept } from "./project/kept";
 import { moduleText } from "./project/moduleFile";
 import { Modules } from "./project/modules";
-import { type Piece, StatementPiece } from "./project/pieces";
+import { type Piece, StatementPiece, wholeStatements } from "./project/pieces";
 import { piecesInPlace, Remains } from "./project/remains";
 import { Sources } from "./project/sources";
 import { findContexts, NO_CONTEXTS } from "./rewrite/contexts";
@@ -30,8 +30,12 @@ export interface Host {
   readonly dags: readonly PlannedDag[];
 }
 
-export function pathOf({ id }: PlannedDag): string {
-  return `dags/${id}.py`;
+/** Names of devices on Windows, where no file can have them, whatever follows a dot. */
+const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+
+/** Relative to the output folder. No id has a plus sign. */
+export function dagFilePath({ id }: PlannedDag): string {
+  return `dags/${DEVICE.test(id) ? `dag+${id}` : id}.py`;
 }
 
 export class Conversion {
@@ -44,13 +48,11 @@ export class Conversion {
   private readonly kept: Kept;
   private readonly issues: IssueFinder;
   private readonly forced: ForcedPlaceholders;
-  private readonly dataFiles: DataFiles;
 
   constructor(analysis: Analysis, host?: Host) {
     const sources = (this.sources = new Sources(new Modules(analysis)));
     const hosted = new Set(host?.dags);
     this.assets = new AssetsFile(analysis);
-    this.dataFiles = new DataFiles(sources.modules);
     this.drafts = [
       ...(host ? [new Draft(sources, host.dags, sources.modules.at(host.path))] : []),
       ...analysis.plan.dags.filter((dag) => !hosted.has(dag)).map((dag) => new Draft(sources, [dag])),
@@ -86,6 +88,11 @@ export class Conversion {
     this.forced = new ForcedPlaceholders(sources, surroundings);
   }
 
+  /** Whether it is still what this later analysis would give. */
+  holdsFor(analysis: Analysis): boolean {
+    return this.sources.modules.holdFor(analysis);
+  }
+
   /** Not yet formatted. */
   dagFile(draft: Draft): GeneratedFile & { readonly content: string } {
     const placement = this.placementOf(draft);
@@ -98,7 +105,7 @@ export class Conversion {
       ...Array.from(placement.local, ({ module }) => module.path),
     ];
     return {
-      path: draft.dags.map(pathOf)[0] ?? "",
+      path: draft.dags.map(dagFilePath)[0] ?? "",
       content: renderDagFile(draft, placement, this.surroundings, (piece) => this.codeOf(piece)),
       sources: [...new Set(paths)].sort(),
     };
@@ -121,7 +128,7 @@ export class Conversion {
         content: moduleText(module, part, (piece) => this.codeOf(piece)),
         sources: module.path.endsWith(".py") ? [module.path] : [],
       })),
-      ...this.dataFiles.files(kept.flatMap(([, { pieces }]) => [...pieces])),
+      ...new DataFiles(this.sources.modules).files(kept.flatMap(([, { pieces }]) => [...pieces])),
     ];
   }
 
@@ -139,11 +146,11 @@ export class Conversion {
   }
 
   private codeOf(piece: Piece): string {
-    const [issue] =
-      piece instanceof StatementPiece && piece.mayRaiseAtImport(this.surroundings) ? this.issues.find(piece) : [];
-    return issue && piece instanceof StatementPiece
-      ? piece.contained(this.surroundings, issue)
-      : piece.rewritten(this.surroundings).code;
+    if (piece instanceof StatementPiece && piece.mayRaiseAtImport(this.surroundings)) {
+      const [issue] = this.issues.find(piece);
+      if (issue) return piece.contained(this.surroundings, issue);
+    }
+    return piece.rewritten(this.surroundings).code;
   }
 
   private placementOf(draft: Draft): Placement {
@@ -166,7 +173,7 @@ export class Conversion {
       ({ module }) => module === home,
     );
     // A statement that is needed after all has its comments with it.
-    const needed = new Set(pieces.filter((piece) => piece instanceof StatementPiece).map(({ top }) => top));
+    const needed = wholeStatements(pieces);
     return pieces.filter((piece) => !(piece instanceof Remains && piece.isReplaced && needed.has(piece.top)));
   }
 }

@@ -1,6 +1,6 @@
 import type { Analysis } from "../plan/analysis";
-import type { PlannedDag } from "../plan/types";
-import { Conversion, pathOf } from "./conversion";
+import type { Plan, PlannedDag } from "../plan/types";
+import { Conversion } from "./conversion";
 import type { Draft } from "./dag/draft";
 import { type FileFormatter, loadFileFormatter } from "./formatFile";
 import { externalAssetFiles } from "./output/externalAssets";
@@ -8,17 +8,15 @@ import { withHeaders } from "./output/headers";
 import { templateFiles } from "./triggers/index";
 import type { Generated, GeneratedFile } from "./types";
 
-const conversions = new WeakMap<Analysis, Conversion>();
+const conversions = new WeakMap<Plan, Conversion>();
 
+/** One quick-fix after another pays for the whole project once: what each writes is no input to the next. */
 function conversionOf(analysis: Analysis): Conversion {
-  const conversion = conversions.get(analysis) ?? new Conversion(analysis);
-  conversions.set(analysis, conversion);
+  const known = conversions.get(analysis.plan);
+  if (known?.holdsFor(analysis)) return known;
+  const conversion = new Conversion(analysis);
+  conversions.set(analysis.plan, conversion);
   return conversion;
-}
-
-/** Relative to the output folder. */
-export function dagFilePath(_analysis: Analysis, dag: PlannedDag): string {
-  return pathOf(dag);
 }
 
 /** The files of every DAG, or of these, with all that they import. */
@@ -31,7 +29,7 @@ export async function generate(
   const wanted = new Set(dags);
   const drafts = conversion.drafts.filter((draft) => draft.dags.some((dag) => wanted.has(dag)));
   const dagFiles = drafts.map((draft) => format(conversion.dagFile(draft)));
-  const dagsOfFile = new Map(dagFiles.map(({ path }, index) => [path, [...(drafts[index]?.dags ?? [])]]));
+  const dagsOfFile = new Map(dagFiles.map(({ path }, index) => [path, drafts[index]?.dags ?? []]));
   const files = [
     ...dagFiles,
     ...filesNeededBy(dagFiles, drafts, conversion, format),
@@ -51,5 +49,5 @@ export function filesNeededBy(
 ): GeneratedFile[] {
   if (drafts.length === 0) return [];
   const own = conversion.supportFiles(drafts).map(format);
-  return [...own, ...templateFiles([...dagFiles, ...own]).map(format)].sort((a, b) => (a.path < b.path ? -1 : 1));
+  return [...own, ...templateFiles([...dagFiles, ...own])].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

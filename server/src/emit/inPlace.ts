@@ -11,7 +11,8 @@ import { loadFileFormatter, refuseIfUnreadable } from "./formatFile";
 import { filesNeededBy } from "./generate";
 import { externalAssetFiles } from "./output/externalAssets";
 import { withHeaders } from "./output/headers";
-import { isImport, Modules } from "./project/modules";
+import { isImport } from "./project/module";
+import { Modules } from "./project/modules";
 import type { FileChange, GeneratedFile } from "./types";
 
 export interface InPlace {
@@ -19,8 +20,6 @@ export interface InPlace {
   readonly changes: FileChange[];
   /** What it needs in the output folder. */
   readonly files: GeneratedFile[];
-  /** Where other Dagster code imports or loads it. */
-  readonly loadedBy: Span[];
 }
 
 export async function rewriteInPlace(analysis: Analysis, path: string): Promise<InPlace> {
@@ -40,7 +39,6 @@ export async function rewriteInPlace(analysis: Analysis, path: string): Promise<
       ...filesNeededBy(hosts, drafts, conversion, format),
       ...externalAssetFiles(analysis, dags),
     ]),
-    loadedBy: loadersOf(analysis, path, dags),
   };
 }
 
@@ -62,8 +60,8 @@ function dagsOf({ plan }: Analysis, path: string): PlannedDag[] {
 
 const LOADERS = /\b(load_from_defs_folder|load_defs|load_\w+_from_package_(module|name))\(/;
 
-/** The imports of the file or, if nothing imports it by name, the loaders of the code locations that hold it. */
-function loadersOf(analysis: Analysis, path: string, dags: readonly PlannedDag[]): Span[] {
+/** Where other code imports the file or, if nothing imports it by name, the loaders of the code locations that hold it. */
+export function loadersOf(analysis: Analysis, path: string): Span[] {
   const modules = new Modules(analysis);
   const target = modules.at(path);
   const stem = basename(target.isPackage ? dirname(path) : path, ".py");
@@ -79,7 +77,7 @@ function loadersOf(analysis: Analysis, path: string, dags: readonly PlannedDag[]
       if (names.some((name) => modules.find(name, from, level) === target)) imports.push(node);
     });
   }
-  const entries = dags
+  const entries = dagsOf(analysis, path)
     .filter(({ location }) => location.loaded && location.entry !== path)
     .map(({ location }) => location.entry);
   if (imports.length > 0 || entries.length === 0) return imports;

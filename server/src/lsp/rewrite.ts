@@ -2,8 +2,10 @@
 import { basename, join } from "node:path";
 import { MessageType, ShowMessageRequest, type ShowMessageRequestParams } from "vscode-languageserver";
 import { plannedDagsOf } from "../plan/definitions";
-import { dagFilePath, generate } from "../emit/generate";
-import { rewriteInPlace } from "../emit/inPlace";
+import { dagFilePath } from "../emit/conversion";
+import { refuseIfUnreadable } from "../emit/formatFile";
+import { generate } from "../emit/generate";
+import { loadersOf, rewriteInPlace } from "../emit/inPlace";
 import type { Write } from "../emit/output/plannedWrites";
 import { writeOutput } from "../emit/output/writeOutput";
 import { loadFormatter } from "../emit/python/format";
@@ -78,7 +80,7 @@ export async function rewriteAsDag(
   const { files } = await generate(analysis, dags);
   await applyRewrite(context, project, "Rewrite as an Airflow DAG", files);
   const out = outputFolderOf(project);
-  await context.show(context.session.uriOf(join(out, dagFilePath(analysis, dags[0]))), true);
+  await context.show(context.session.uriOf(join(out, dagFilePath(dags[0]))), true);
 }
 
 async function confirm(
@@ -112,9 +114,11 @@ export async function rewriteFile(context: Context, uri: string): Promise<void> 
       throw new UserError(`Open the folder of ${basename(path)} to rewrite it.`);
     return project;
   };
-  const { loadedBy } = await rewriteInPlace(currentProject().analysis(), path);
-  if (loadedBy.length > 0 && !(await confirm(context, currentProject().analysis(), path, loadedBy))) return;
-  // Worked out afresh, since the user may have typed while the question was up.
+  const analysis = currentProject().analysis();
+  refuseIfUnreadable(analysis, path);
+  const loadedBy = loadersOf(analysis, path);
+  if (loadedBy.length > 0 && !(await confirm(context, analysis, path, loadedBy))) return;
+  // Analysed afresh, since the user may have typed while the question was up.
   const { files, changes } = await rewriteInPlace(currentProject().analysis(), path);
   await applyRewrite(context, currentProject(), "Rewrite this file in place", files, changes);
 }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, symlinkSync
 import { join } from "node:path";
 import { leftoverDags, planWrites, writeOutput } from "../../../server/src/emit/output";
 import { DATA_CHECKSUMS, checksumLine } from "../../../server/src/emit/output/plannedWrites";
+import { displayPath } from "../../../server/src/paths";
 import { stamped } from "../../../server/src/plan/provenance";
 import { UserError } from "../../../server/src/userError";
 import { writeProject } from "../../support/project";
@@ -21,7 +22,10 @@ function convert(folder: string, files) {
 
 function contentsOf(folder: string) {
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
-  return names.map((name) => [name, statSync(join(folder, name)).isFile() && readFileSync(join(folder, name), "utf8")]);
+  return names.map((name) => [
+    displayPath(folder, join(folder, name)),
+    statSync(join(folder, name)).isFile() && readFileSync(join(folder, name), "utf8"),
+  ]);
 }
 
 describe("writing the output folder", () => {

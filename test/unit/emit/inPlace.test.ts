@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { rewriteInPlace } from "../../../server/src/emit/inPlace";
+import { loadersOf, rewriteInPlace } from "../../../server/src/emit/inPlace";
 import { textOf } from "../../../server/src/python/syntax/span";
 import { analyse } from "../../support/analyse";
 import { assertHas } from "./convert";
@@ -39,7 +39,9 @@ async function rewrite(definitions: string) {
     "rounding.py": "def tidy(x):\n    return round(x)\n",
     "definitions.py": `import dagster as dg\n${definitions}\n`,
   });
-  const { changes, files, loadedBy } = await rewriteInPlace(analysis, join(analysis.root, "figures.py"));
+  const path = join(analysis.root, "figures.py");
+  const { changes, files } = await rewriteInPlace(analysis, path);
+  const loadedBy = loadersOf(analysis, path);
   const [change] = changes;
   assert.ok(change.kind === "edit" && changes.length === 1);
   return { text: change.edits[0].text, paths: files.map(({ path }) => path), loadedBy: loadedBy.map(textOf) };

@@ -6,7 +6,7 @@ import type { Span } from "../../python/syntax/span";
 import type { FunctionValue, Unknown } from "../../python/values";
 import { pending, support } from "../code/symbols";
 import type { Subject } from "../project/issues";
-import type { Module } from "../project/modules";
+import type { Module } from "../project/module";
 import type { Piece } from "../project/pieces";
 import type { FunctionSource, Sources } from "../project/sources";
 import { pyCall, pyString } from "../python/literals";

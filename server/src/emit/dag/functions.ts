@@ -2,11 +2,11 @@
 import type { Parameter } from "../../dagster/model";
 import type { FunctionDef } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
-import { referencesTo } from "../../python/syntax/scopes";
 import { locate } from "../../python/syntax/span";
 import { commentsWithin, indentationAt, lineStart } from "../code/edits";
-import { isDocstring } from "../project/modules";
+import { isDocstring } from "../project/module";
 import type { FunctionPiece } from "../project/pieces";
+import { bodyReferences } from "../project/resolver";
 import type { FunctionSource } from "../project/sources";
 import { indent, pyCall, pyString } from "../python/literals";
 import { airflowContext } from "../rewrite/members";
@@ -70,7 +70,7 @@ export function inlineFunction(
   const { text } = piece.module;
   const body = bodyOf(fn);
   const isRead = (name: string): boolean =>
-    referencesTo(name, body).some((use) => use.ctx !== "Store" && read.has(use));
+    bodyReferences(fn).some((use) => use.id === name && use.ctx !== "Store" && read.has(use));
   const context = contextName(plan);
   const prologue = [
     ...leadOf(plan),

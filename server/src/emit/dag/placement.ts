@@ -1,9 +1,11 @@
 /** Decides which of the user's code lives in a DAG's own file, and what that code must import there. */
+import { perObject } from "../../collections";
+import { textOf } from "../../python/syntax/span";
 import { walk } from "../../python/syntax/walk";
 import { effectsOf } from "../project/effects";
 import { importsFor, type Kept } from "../project/kept";
-import { isImport, type Module } from "../project/modules";
-import { type Piece, StatementPiece } from "../project/pieces";
+import { isImport, type Module } from "../project/module";
+import { type Piece, wholeStatements } from "../project/pieces";
 import type { Sources } from "../project/sources";
 import type { ImportLine, Need } from "../rewrite/imports";
 import { isStepDefinition } from "../rewrite/roles";
@@ -14,7 +16,11 @@ import { canBeInline, type FunctionPlan } from "./functions";
 /** What tells code where it is. */
 const PLACE_BOUND = /^(__file__|__name__|__package__|globals|locals|vars|eval|exec)$/;
 
+/** Spares most code a walk. */
+const MAY_STAY = /__|\b(globals?|locals|vars|eval|exec|class)\b/;
+
 function canMove({ nodes }: Piece): boolean {
+  if (!nodes.some((node) => MAY_STAY.test(textOf(node)))) return true;
   let stays = false;
   // A class stays where pickle can find it again.
   walk(nodes, (node) => {
@@ -23,21 +29,11 @@ function canMove({ nodes }: Piece): boolean {
   return !stays;
 }
 
-const rebindings = new WeakMap<Module, Set<string>>();
-
 /** The names that a function of the module assigns through `global`. An import would keep their first value. */
-function reboundIn(module: Module): ReadonlySet<string> {
-  const names =
-    rebindings.get(module) ??
-    new Set(
-      module.text
-        .match(/(?<=^[ \t]*global[ \t]).*/gm)
-        ?.join()
-        .match(/[\p{L}\w]+/gu),
-    );
-  rebindings.set(module, names);
-  return names;
-}
+const reboundIn = perObject(({ text }: Module) => {
+  const declarations = text.match(/(?<=^[ \t]*global[ \t]).*/gm) ?? [];
+  return new Set(declarations.join().match(/[\p{L}\w]+/gu));
+});
 
 function definesSteps({ resolver, top }: Piece): boolean {
   let defines = false;
@@ -68,7 +64,7 @@ export class Sharing {
 
   constructor(
     drafts: readonly Draft[],
-    readonly everything: Kept,
+    everything: Kept,
     readonly surroundings: Surroundings,
   ) {
     for (const draft of drafts) {
@@ -118,7 +114,7 @@ export class Placement {
   ) {
     this.sources = draft.sources;
     for (const piece of resident) this.local.add(piece);
-    const whole = new Set(resident.filter((piece) => piece instanceof StatementPiece).map(({ top }) => top));
+    const whole = wholeStatements(resident);
     this.inline = new Map([...inlineCandidates(draft)].filter(([piece]) => !whole.has(piece.top)));
     for (const name of resident.flatMap((piece) => this.namesUsedBy(piece))) {
       if (draft.home) this.bind(draft.home, name, importsFor(this.sources, draft.home, name));

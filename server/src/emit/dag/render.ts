@@ -2,7 +2,7 @@
 import { imported, resolveSymbols } from "../code/symbols";
 import { LiftedPiece } from "../project/lift";
 import { inSourceOrder, keepFutureImports, preambleOf } from "../project/moduleFile";
-import { FunctionPiece, type Piece, StatementPiece } from "../project/pieces";
+import { FunctionPiece, type Piece, wholeStatements } from "../project/pieces";
 import { identifierFor, Names } from "../python/identifiers";
 import { Imports } from "../python/imports";
 import type { Surroundings } from "../rewrite/surroundings";
@@ -17,7 +17,7 @@ export function renderDagFile(
   codeOf: (piece: Piece) => string,
 ): string {
   const { local } = placement;
-  const whole = new Set([...local].filter((piece) => piece instanceof StatementPiece).map(({ top }) => top));
+  const whole = wholeStatements(local);
   const isSuperseded = (piece: Piece): boolean => piece instanceof FunctionPiece && whole.has(piece.top);
   const inline = new Map([...placement.inline].filter(([piece]) => local.has(piece)));
   const isInline = ({ source }: FunctionPlan): boolean => source !== undefined && inline.has(source.piece);

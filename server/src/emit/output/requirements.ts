@@ -61,7 +61,7 @@ const WITH_AIRFLOW = [
 const PROVIDER_FAMILIES = ["apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft"];
 
 export function requirementsText(analysis: Analysis, files: readonly GeneratedFile[]): string {
-  const modules = files.flatMap(importedModules);
+  const modules = importedModules(files);
   const queues = analysis.plan.dags.flatMap(({ schedule }) => (schedule.kind === "queue" ? [schedule.queue] : []));
   const providers = [
     ...modules.flatMap((module) => providerOf(module) ?? []),
@@ -107,10 +107,33 @@ function section(comment: string, requirements: readonly string[], prefix = ""):
   return lines.length > 0 ? comment + lines.join("") : "";
 }
 
-function importedModules({ path, content }: GeneratedFile): string[] {
-  if (typeof content !== "string" || !path.endsWith(".py")) return [];
+/** In formatted code each statement starts a line. */
+const IMPORT = /^[ \t]*(?:from (\S+) )?import (\((?:#.*|[^)#])*\)|.*)/gm;
+
+/** Parsing tells an import from text in a string. It is spared for a file that seems to need no further package. */
+function importedModules(files: readonly GeneratedFile[]): string[] {
   const modules: string[] = [];
-  walk(new SourceFile(path, content).statements, (node) => {
+  const packages = new Set<string | undefined>([undefined]);
+  const packageOf = (module: string): string | undefined => providerOf(module) ?? distributionOf(module);
+  for (const { path, content } of files) {
+    if (typeof content !== "string" || !path.endsWith(".py")) continue;
+    const seeming = [...content.matchAll(IMPORT)].flatMap(([, from, names = ""]) =>
+      (names.replace(/ as \w+|#.*/g, "").match(/[\p{L}\w.*]+/gu) ?? []).map((name) =>
+        from ? `${from}.${name}` : name,
+      ),
+    );
+    if (seeming.every((module) => packages.has(packageOf(module)))) continue;
+    for (const module of importsIn(new SourceFile(path, content))) {
+      modules.push(module);
+      packages.add(packageOf(module));
+    }
+  }
+  return modules;
+}
+
+function importsIn({ statements }: SourceFile): string[] {
+  const modules: string[] = [];
+  walk(statements, (node) => {
     if (node.kind === "Import") modules.push(...node.names.map(({ name }) => name));
     if (node.kind === "ImportFrom" && node.level === 0)
       modules.push(...node.names.map(({ name }) => `${node.module}.${name}`));

@@ -6,7 +6,8 @@ import { DiskHost } from "../../python/diskHost";
 import type { FileHost } from "../../python/fileHost";
 import { walk } from "../../python/syntax/walk";
 import type { GeneratedFile } from "../types";
-import type { Module, Modules } from "./modules";
+import type { Module } from "./module";
+import type { Modules } from "./modules";
 import type { Piece } from "./pieces";
 
 /** Credentials stay behind, as the output may well be committed. So do hidden files, code and notes. */
@@ -33,7 +34,6 @@ function textsIn(piece: Piece): { readonly texts: string[]; readonly usesOwnPath
 
 export class DataFiles {
   private readonly host: FileHost;
-  private readonly byPiece = new Map<Piece, readonly string[]>();
 
   constructor(private readonly modules: Modules) {
     this.host = new DiskHost([modules.analysis.root]);
@@ -48,13 +48,7 @@ export class DataFiles {
     }));
   }
 
-  private namedBy(piece: Piece): readonly string[] {
-    const paths = this.byPiece.get(piece) ?? this.search(piece);
-    this.byPiece.set(piece, paths);
-    return paths;
-  }
-
-  private search(piece: Piece): string[] {
+  private namedBy(piece: Piece): string[] {
     const { texts, usesOwnPath } = textsIn(piece);
     const folder = dirname(piece.module.path);
     // A word such as "sql" names a folder only next to `__file__`; elsewhere it takes a file's name to be sure.

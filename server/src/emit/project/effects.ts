@@ -1,17 +1,16 @@
 /** The statements that a module runs for their side effects, such as `load_dotenv()`. They come along with any of it. */
+import { getOrCreate } from "../../collections";
 import type { Expression, Statement } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
 import { walk } from "../../python/syntax/walk";
-import { changedNames, isDefinition, isImport, type Module, rootName } from "./modules";
+import { changedNames, isDefinition, isImport, type Module, rootName } from "./module";
 import type { Resolver } from "./resolver";
 import type { Sources } from "./sources";
 
 const known = new WeakMap<Module, Statement[]>();
 
 export function effectsOf(sources: Sources, module: Module): readonly Statement[] {
-  const effects = known.get(module) ?? module.statements.filter((each) => isEffect(sources, module, each));
-  known.set(module, effects);
-  return effects;
+  return getOrCreate(known, module, () => module.statements.filter((each) => isEffect(sources, module, each)));
 }
 
 function isEffect(sources: Sources, module: Module, statement: Statement): boolean {

@@ -16,7 +16,7 @@ import type { Need } from "../rewrite/imports";
 import { isStepDefinition } from "../rewrite/roles";
 import type { Issue, Surroundings } from "../rewrite/surroundings";
 import { lookUp, reasonFor } from "../rewrite/vocabulary";
-import { isImport } from "./modules";
+import { isImport } from "./module";
 import { Piece } from "./pieces";
 import { bodyReferences, finalTarget, isDagster } from "./resolver";
 import type { Sources } from "./sources";

@@ -3,7 +3,7 @@ import type { Statement } from "../../python/syntax/ast";
 import { type ImportLine, type Need, translateImport } from "../rewrite/imports";
 import type { Surroundings } from "../rewrite/surroundings";
 import { effectsOf } from "./effects";
-import { isImport, type Module } from "./modules";
+import { isImport, type Module } from "./module";
 import type { Piece } from "./pieces";
 import { starSource } from "./resolver";
 import type { Sources } from "./sources";

@@ -10,7 +10,7 @@ import { walk } from "../../python/syntax/walk";
 import { support } from "../code/symbols";
 import { pyString } from "../python/literals";
 import type { Rewriter } from "../rewrite/rewriter";
-import { changedNames, isDefinition } from "./modules";
+import { changedNames, isDefinition } from "./module";
 import { Piece } from "./pieces";
 import type { Resolver } from "./resolver";
 

@@ -6,8 +6,8 @@ import { Imports } from "../python/imports";
 import { spellImports } from "../rewrite/imports";
 import type { KeptImport, KeptModule } from "./kept";
 import { LiftedPiece } from "./lift";
-import { isDocstring, isImport, type Module } from "./modules";
-import { FunctionPiece, type Piece, StatementPiece } from "./pieces";
+import { isDocstring, isImport, type Module } from "./module";
+import { FunctionPiece, type Piece, wholeStatements } from "./pieces";
 
 export function keepFutureImports(module: Module, imports: Imports): void {
   for (const { statement, alias } of module.imports.values()) {
@@ -30,7 +30,7 @@ export function inSourceOrder(pieces: Iterable<Piece>): Piece[] {
 
 export function moduleText(module: Module, kept: KeptModule, codeOf: (piece: Piece) => string): string {
   // A function that other code refers to keeps its name and key, so that form serves its task as well.
-  const whole = new Set([...kept.pieces].filter((piece) => piece instanceof StatementPiece).map(({ top }) => top));
+  const whole = wholeStatements(kept.pieces);
   const pieces = inSourceOrder(kept.pieces).filter(
     (piece) => !(piece instanceof FunctionPiece && whole.has(piece.top)),
   );

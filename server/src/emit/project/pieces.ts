@@ -9,7 +9,7 @@ import { visitBareFunction } from "../rewrite/definitions";
 import { type Need, translateImport } from "../rewrite/imports";
 import { Rewriter } from "../rewrite/rewriter";
 import type { Issue, Surroundings } from "../rewrite/surroundings";
-import { changedNames, isDefinition, isImport, type Module } from "./modules";
+import { changedNames, isDefinition, isImport, type Module } from "./module";
 import type { Resolver } from "./resolver";
 
 export interface Rewritten {
@@ -111,6 +111,11 @@ export class StatementPiece extends Piece {
     if (names.size === 0) return this.rewritten(surroundings).code;
     return `${before}try:\n${statement}${after}\nexcept Exception:\n    ${[...names, placeholder].join(" = ")}`;
   }
+}
+
+/** The statements that are there whole. A task's function is then taken from there, and needs no piece of its own. */
+export function wholeStatements(pieces: Iterable<Piece>): Set<Statement> {
+  return new Set([...pieces].filter((piece) => piece instanceof StatementPiece).map(({ top }) => top));
 }
 
 /** A function as its task sees it: without Dagster's decorator, and so without all that the decorator needs. */

@@ -4,7 +4,7 @@ import type { Node, Statement } from "../../python/syntax/ast";
 import { type Span, textOf } from "../../python/syntax/span";
 import { walk } from "../../python/syntax/walk";
 import { isStepDefinition } from "../rewrite/roles";
-import { isImport } from "./modules";
+import { isImport } from "./module";
 import type { Resolver } from "./resolver";
 import type { Sources } from "./sources";
 import { Spread } from "./spread";

@@ -5,7 +5,7 @@ import { commentsWithin } from "../code/edits";
 import { pyComment } from "../python/literals";
 import { isStepDefinition } from "../rewrite/roles";
 import type { Surroundings } from "../rewrite/surroundings";
-import { isDocstring, isImport, type Module } from "./modules";
+import { isDocstring, isImport, type Module } from "./module";
 import { Piece } from "./pieces";
 import type { Resolver } from "./resolver";
 import type { Sources } from "./sources";

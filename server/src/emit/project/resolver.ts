@@ -1,9 +1,11 @@
 /** What a name in the user's code refers to, judging by imports alone, so that it also works in code that never ran. */
-import { perObject } from "../../collections";
+import { getOrCreate, perObject } from "../../collections";
 import type { Expression, FunctionDef, Name, Statement } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
 import { freeReferences } from "../../python/syntax/scopes";
-import { type ImportedName, importsIn, type Module, type Modules } from "./modules";
+import { textOf } from "../../python/syntax/span";
+import { type ImportedName, importsIn, type Module } from "./module";
+import type { Modules } from "./modules";
 
 export type Target =
   | { readonly kind: "library"; readonly path: readonly string[] }
@@ -55,6 +57,13 @@ const LOOKS_LIKE_DAGSTER =
 
 /** Follows re-exports to where a thing is defined. */
 export function finalTarget(modules: Modules, start: Target): Target {
+  if (start.kind !== "member") return start;
+  return getOrCreate(finalTargets(start.module), start.name, () => follow(modules, start));
+}
+
+const finalTargets = perObject((_: Module) => new Map<string, Target>());
+
+function follow(modules: Modules, start: Target): Target {
   const seen = new Set<string>();
   let target = start;
   while (target.kind === "member" && !seen.has(`${target.module.path} ${target.name}`)) {
@@ -101,7 +110,7 @@ export class Resolver {
     readonly top: Statement,
   ) {
     this.globals = new Set(freeReferences(top));
-    this.localImports = importsIn([top], () => true);
+    this.localImports = importsIn(textOf(top).includes("import") ? [top] : [], () => true);
   }
 
   isGlobal(name: Name): boolean {
@@ -114,14 +123,15 @@ export class Resolver {
 
   /** Undefined for a local variable, and for anything but a chain of names. */
   resolve(expression: Expression): Resolution | undefined {
-    const [root, ...attributes] = chainOf(expression);
+    const chain = chainOf(expression);
+    const root = chain[0];
     if (root?.kind !== "Name") return undefined;
     const local = this.isGlobal(root) ? undefined : this.importOf(root);
     if (!local && !this.isGlobal(root)) return undefined;
     const { modules, module } = this;
     const first: Target = local ? importTarget(modules, module, local) : { kind: "member", module, name: root.id };
     let resolution: Resolution = { target: finalTarget(modules, first), length: 1 };
-    for (const attribute of attributes) {
+    for (const attribute of chain.slice(1)) {
       const { target, length } = resolution;
       if (attribute.kind !== "Attribute" || target.kind === "member") break;
       const through = target.kind === "module" ? { module: target.module, length } : resolution.through;
@@ -144,14 +154,4 @@ export class Resolver {
       ? { kind: "module", module: submodule }
       : finalTarget(this.modules, { kind: "member", module, name });
   }
-}
-
-const resolvers = new WeakMap<Module, Map<Statement, Resolver>>();
-
-export function resolverFor(modules: Modules, module: Module, top: Statement): Resolver {
-  const known = resolvers.get(module) ?? new Map<Statement, Resolver>();
-  resolvers.set(module, known);
-  const resolver = known.get(top) ?? new Resolver(modules, module, top);
-  known.set(top, resolver);
-  return resolver;
 }

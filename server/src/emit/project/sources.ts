@@ -8,10 +8,11 @@ import { decoratorRole, isStepDefinition } from "../rewrite/roles";
 import type { Issue } from "../rewrite/surroundings";
 import type { Dialect } from "../triggers/types";
 import { lift, LiftedPiece, type Purpose } from "./lift";
-import type { Module, Modules } from "./modules";
+import type { Module } from "./module";
+import type { Modules } from "./modules";
 import { FunctionPiece, type Piece, StatementPiece } from "./pieces";
 import { Reach } from "./reach";
-import { type Resolver, resolverFor } from "./resolver";
+import { Resolver } from "./resolver";
 
 /** How generated code reaches a function: by its name, as what a lifted function returns, or as a factory's product. */
 export type FunctionSource =
@@ -38,7 +39,7 @@ export class Sources {
   constructor(readonly modules: Modules) {}
 
   statement(module: Module, top: Statement): StatementPiece {
-    return getOrCreate(this.statements, top, () => new StatementPiece(resolverFor(this.modules, module, top)));
+    return getOrCreate(this.statements, top, () => new StatementPiece(new Resolver(this.modules, module, top)));
   }
 
   function(fn: FunctionDef | Lambda): FunctionPiece | undefined {
@@ -135,7 +136,7 @@ export class Sources {
   resolverAt(span: Span): Resolver | undefined {
     const module = this.modules.of(span);
     const top = module.statements[module.indexOf(span)];
-    return top && resolverFor(this.modules, module, top);
+    return top && this.statement(module, top).resolver;
   }
 
   private lift(ancestry: readonly Node[], purpose: Purpose, wantedName: string): Piece | undefined {

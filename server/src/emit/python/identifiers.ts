@@ -1,13 +1,12 @@
-const KEYWORDS =
-  "False None True and as assert async await break class continue def del elif else except finally for from " +
-  "global if import in is lambda nonlocal not or pass raise return try while with yield";
+const KEYWORD =
+  /^(False|None|True|and|as|assert|async|await|break|class|continue|def|del|elif|else|except|finally|for|from|global|if|import|in|is|lambda|nonlocal|not|or|pass|raise|return|try|while|with|yield)$/;
 
 /** The nearest valid Python name. Different texts can give the same one: `Names` keeps them apart. */
 export function identifierFor(text: string): string {
   // Python reads names in this normal form, so two spellings of one name must not look distinct.
   const name = text.normalize("NFKC").replace(/[^\p{L}\p{Nd}_]+|\P{XID_Continue}/gu, "_");
   if (!/^[\p{XID_Start}_]/u.test(name)) return `_${name}`;
-  return KEYWORDS.split(" ").includes(name) ? `${name}_` : name;
+  return KEYWORD.test(name) ? `${name}_` : name;
 }
 
 export function constantFor(text: string): string {

@@ -1,11 +1,10 @@
 /** Finds the expressions that hold one of Dagster's contexts, following each into the project's own helpers. */
 import { addTo } from "../../collections";
-import type { Call, ClassDef, Expression, FunctionDef, Lambda, Node, Parameter } from "../../python/syntax/ast";
-import { bodyOf } from "../../python/syntax/body";
+import type { Call, ClassDef, Expression, FunctionDef, Lambda, Name, Node, Parameter } from "../../python/syntax/ast";
 import { referencesTo } from "../../python/syntax/scopes";
 import { parseExpression } from "../../python/syntax/sourceFile";
 import { walk } from "../../python/syntax/walk";
-import { type Resolver } from "../project/resolver";
+import { bodyReferences, type Resolver } from "../project/resolver";
 import type { Dialect } from "../triggers/types";
 import { type Kind, kindOfMethod, kindOfType, type Members, membersOf } from "./members";
 import { decoratorRole } from "./roles";
@@ -68,7 +67,7 @@ class Flow implements Contexts {
     for (const fn of this.callables) {
       const parameter = fn.params.find(({ name }) => name === "context");
       if (!parameter || this.held.has(parameter)) continue;
-      const uses = referencesTo(parameter.name, bodyOfCallable(fn)).map((name) => this.parents.get(name));
+      const uses = usesOf(parameter.name, fn).map((name) => this.parents.get(name));
       const isUntyped = !parameter.annotation || namesIn(parameter.annotation).at(-1) === "Any";
       if (isUntyped && uses.some((use) => use?.kind === "Attribute" && TELLTALE.test(use.attr))) {
         this.enter(fn, parameter, "step");
@@ -126,7 +125,7 @@ class Flow implements Contexts {
   }
 
   private enterVariable(name: string, fn: Callable, members: Members): void {
-    for (const use of referencesTo(name, bodyOfCallable(fn))) if (use.ctx === "Load") this.add(use, members);
+    for (const use of usesOf(name, fn)) if (use.ctx === "Load") this.add(use, members);
   }
 
   /** `self.context`, in the class that sets it and in any class that inherits one. */
@@ -213,8 +212,8 @@ class Flow implements Contexts {
   }
 }
 
-function bodyOfCallable(fn: Callable): readonly Node[] {
-  return fn.kind === "Lambda" ? [fn.body] : bodyOf(fn);
+function usesOf(name: string, fn: Callable): Name[] {
+  return fn.kind === "Lambda" ? referencesTo(name, fn.body) : bodyReferences(fn).filter(({ id }) => id === name);
 }
 
 function initializerOf(cls: ClassDef): FunctionDef | undefined {

@@ -1,6 +1,7 @@
 /** The user's own imports, pointed at the modules' new places. */
 import { aliasBinding } from "../../python/syntax/scopes";
-import type { ImportedName, Module, Modules } from "../project/modules";
+import type { ImportedName, Module } from "../project/module";
+import type { Modules } from "../project/modules";
 import { finalTarget, importTarget, isDagster } from "../project/resolver";
 
 /** Something that code takes from a module's top level. Without a name, it may be anything in the module. */

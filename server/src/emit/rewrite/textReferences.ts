@@ -69,7 +69,7 @@ export function readsFromWorkingFolder(call: Call, resolver: Resolver): Issue | 
   if (!span || path?.kind !== "Constant" || path.type !== "str" || isAbsolute(path.value)) return undefined;
   const { modules, module } = resolver;
   const { program } = modules.analysis;
-  if (program.host.kind(resolve(program.projectFolder(module.path), path.value)) !== "file") return undefined;
+  if (!modules.isFile(resolve(program.projectFolder(module.path), path.value))) return undefined;
   // What a task writes is there for the next, wherever they run.
   const spelling = (dottedName(span)?.split(".").at(-1) ?? path.value).replace(/\W/g, ".");
   if (modules.mentions(new RegExp(`^(?=.*(${WRITES.source})).*${spelling}`, "m"))) return undefined;

@@ -18,7 +18,7 @@ function includedPaths(source: string): string[] {
   return names.map((name) => `include/${name}.py`);
 }
 
-/** Every template that these files import, however indirectly, and that is not among them. */
+/** Every template that these files import, however indirectly, and that is not among them. They are formatted already. */
 export function templateFiles(files: readonly GeneratedFile[]): GeneratedFile[] {
   const seen = new Set(files.map(({ path }) => path));
   const wanted = new Set(files.flatMap(({ content }) => (typeof content === "string" ? includedPaths(content) : [])));
@@ -26,7 +26,7 @@ export function templateFiles(files: readonly GeneratedFile[]): GeneratedFile[] 
   for (const path of wanted) {
     const template = packageFile(`templates/${path}`);
     if (seen.has(path) || !existsSync(template)) continue;
-    const content = readFileSync(template, "utf8");
+    const content = readFileSync(template, "utf8").replaceAll("\r\n", "\n");
     templates.push({ path, content, sources: [] });
     for (const next of [...includedPaths(content), PLUGINS[path]]) if (next) wanted.add(next);
   }
