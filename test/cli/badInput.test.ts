@@ -96,6 +96,53 @@ describe("input past a limit, under a cap on memory", () => {
   }
 });
 
+describe("Airflow code and simulations past a limit, under a cap on memory", () => {
+  const capped = { nodeFlags: ["--max-old-space-size=400"] };
+  const withSchedule = (code) => ({
+    "dags/a.py": `from airflow.sdk import *\ns = Asset("a")\n${code}\nd = DAG("d", schedule=s)\n`,
+  });
+  const unread = {
+    "an asset condition that doubles": withSchedule("for i in range(60): s = (s & s) if i % 2 else (s | s)"),
+    "a deep asset condition": withSchedule('for i in range(9000): s = (s & Asset("b")) if i % 2 else (s | Asset("c"))'),
+    "a huge run_offset": withSchedule(
+      's = CronPartitionTimetable("@daily", timezone="Europe/Paris", run_offset=-10**9)',
+    ),
+    "an .airflowignore pattern that backtracks": {
+      [`dags/${"a".repeat(60)}b.py`]: "from airflow import DAG\n",
+      "dags/.airflowignore": "(a+)+$\n",
+    },
+  };
+  for (const [name, files] of Object.entries(unread)) {
+    it(`${name} is left unread, and the rest is checked`, () => {
+      const findings = findingsIn(writeProject({ ...files, "b.py": TRAP }), capped);
+      assert.deepEqual(
+        findings.map(({ rule }) => rule),
+        ["on-cron-inversion"],
+      );
+    });
+  }
+
+  it("partitions with too many keys are listed as not simulated", () => {
+    const keys = "dg.StaticPartitionsDefinition([str(i) for i in range(5000)])";
+    const source = TRAP.replace(
+      'description="café"',
+      `partitions_def=dg.MultiPartitionsDefinition({"a": ${keys}, "b": ${keys}})`,
+    );
+    const { stdout } = dagshift(["simulate", writeProject({ "a.py": source })], capped);
+    assert.match(stdout, /Cannot be simulated. It involves more than 1,000,000 partition keys/);
+  });
+
+  it("too many ticks are refused before any is simulated", () => {
+    const source = `${TRAP}
+jobs = [dg.define_asset_job(f"j{i}", [up]) for i in range(40)]
+schedules = [dg.ScheduleDefinition(job=job, cron_schedule="* * * * *") for job in jobs]
+defs = dg.Definitions(assets=[up, down], schedules=schedules)`;
+    const { status, stderr } = dagshift(["simulate", writeProject({ "a.py": source }), "--to", "2028-01-01"], capped);
+    assert.equal(status, 2);
+    assert.match(stderr, /more than 10,000,000 runs/);
+  });
+});
+
 describe("an untrusted project", () => {
   it("is never run, and cannot have a file outside it read", () => {
     const outside = writeProject({ "secret.txt": "hunter2", "leak.py": 'NAME = "hunter2"' });

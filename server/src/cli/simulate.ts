@@ -48,6 +48,7 @@ export async function run(path: string | undefined, flags: Flags): Promise<numbe
   const rowIds = triggers.filter(({ name }) => flags.only?.includes(name) ?? true).map(({ id }) => id);
   const span = spanFor(analysis, { preset, from: flags.from, to: flags.to }, assumptions.history);
   const simulation = simulate(analysis, { ...span, ...assumptions, rowIds });
-  process.stdout.write(format === "json" ? simulationJson(simulation) : simulationText(simulation));
+  for (const piece of format === "json" ? simulationJson(simulation) : [simulationText(simulation)])
+    process.stdout.write(piece);
   return 0;
 }

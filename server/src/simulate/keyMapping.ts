@@ -1,4 +1,4 @@
-import { getOrCreate } from "../collections";
+import { getOrCreate, indexBy, perObject } from "../collections";
 import type { PartitionMapping } from "../dagster/model";
 import { childSpan, parentSpan, type Span, type WindowOffsets } from "../time";
 import { TimeKeys, UNPARTITIONED, lastKey, subsetOfKeys, type KeySpace } from "./keySpace";
@@ -44,21 +44,26 @@ function constantMapping(child: KeySpace, read: (now: number) => Subset): KeyMap
   };
 }
 
-function keyByKey(parent: KeySpace, child: KeySpace, related: (up: string, down: string) => boolean): KeyMapping {
-  const direction = (source: KeySpace, target: KeySpace, test: typeof related): KeyMapping["needed"] => {
-    const known = new Map<string | null, Subset>();
+type Terms = (key: string) => readonly string[];
+
+/** Two keys are related if they have a term in common. */
+function keyByKey(parent: KeySpace, child: KeySpace, upTerms: Terms, downTerms: Terms): KeyMapping {
+  const direction = (source: KeySpace, own: Terms, target: KeySpace, theirs: Terms): KeyMapping["needed"] => {
+    const indexOf = perObject((existing: Subset) =>
+      indexBy(target.keysOf(existing), (key) => (key === null ? [] : theirs(key))),
+    );
     return (subset, now) => {
-      const partners = (key: string): Subset =>
-        subsetOfKeys(
-          target,
-          target.keysOf(target.existing(now)).filter((other) => other !== null && test(other, key)),
-        );
-      return unionOf(source.keysOf(subset).map((key) => getOrCreate(known, key, () => partners(key ?? ""))));
+      const byTerm = indexOf(target.existing(now));
+      const terms = new Set(source.keysOf(subset).flatMap((key) => own(key ?? "")));
+      return subsetOfKeys(
+        target,
+        [...terms].flatMap((term) => byTerm.get(term) ?? []),
+      );
     };
   };
   return {
-    needed: direction(child, parent, related),
-    readers: direction(parent, child, (down, up) => related(up, down)),
+    needed: direction(child, downTerms, parent, upTerms),
+    readers: direction(parent, upTerms, child, downTerms),
   };
 }
 
@@ -80,7 +85,12 @@ export function keyMapping(parent: KeySpace, child: KeySpace, mapping: Partition
     case "specific":
       return constantMapping(child, () => subsetOfKeys(parent, mapping.keys));
     case "static":
-      return keyByKey(parent, child, (up, down) => mapping.downstreamByUpstream.get(up)?.includes(down) ?? false);
+      return keyByKey(
+        parent,
+        child,
+        (up) => mapping.downstreamByUpstream.get(up) ?? [],
+        (down) => [down],
+      );
   }
   if (child === UNPARTITIONED) return everything;
   if (parent instanceof TimeKeys && child instanceof TimeKeys && (mapping.kind !== "identity" || parent === child)) {
@@ -94,7 +104,8 @@ export function keyMapping(parent: KeySpace, child: KeySpace, mapping: Partition
   }
   // The two share a dimension that is not time. Where one has time, that dimension is not followed.
   if (parent.time || child.time) return everything;
-  return keyByKey(parent, child, (up, down) => up.split("|").some((part) => down.split("|").includes(part)));
+  const parts: Terms = (key) => key.split("|");
+  return keyByKey(parent, child, parts, parts);
 }
 
 /** Time mappings remember their answers, so dependencies of one shape share one. */

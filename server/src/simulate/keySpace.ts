@@ -151,12 +151,21 @@ function listKeys(partitions: Partitions, timeKey: string): readonly string[] {
   return rest.reduce((keys, parts) => keys.flatMap((key) => parts.map((part) => `${key}|${part}`)), first);
 }
 
+/** Two static dimensions can have more keys together than can be listed. */
+export const MAX_KEYS = 1_000_000;
+
+export function hasTooManyKeys(partitions: Partitions | undefined): boolean {
+  const sizes = partitions?.kind === "multi" ? [...partitions.dimensions.values()] : [];
+  return sizes.reduce((count, each) => count * (each.kind === "static" ? each.keys.length : 1), 1) > MAX_KEYS;
+}
+
 /** Equal definitions share one space, and with it what has been worked out. */
 export class KeySpaces {
   private readonly spaces = new Map<string, KeySpace>();
 
   of(partitions: Partitions | undefined): KeySpace {
-    if (!partitions) return UNPARTITIONED;
+    // Triggers on so many keys are not simulated, but a job that runs may hold such an asset.
+    if (!partitions || hasTooManyKeys(partitions)) return UNPARTITIONED;
     return getOrCreate(this.spaces, fingerprintOf(partitions), () => {
       const time = timePartitionsOf(partitions);
       return time ? new TimeKeys(time, (key) => listKeys(partitions, key)) : new ListedKeys(listKeys(partitions, ""));

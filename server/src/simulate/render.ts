@@ -23,19 +23,21 @@ function laneJson(lane: LaneName, runs: readonly SimulatedRun[]): string {
 }
 
 /** Each lane lists the runs that it starts. Dagster's runs that a lane lacks are under `missing`. */
-export function simulationJson({ from, to, runMinutes, triggers }: Simulation): string {
-  const entries = triggers.map((trigger) => {
-    const { name, dagId, unsupported, assumptions } = trigger;
-    const lanes = lanesOf({ dagster: [], airflow: [], ...trigger.lanes });
-    const started = lanes.map(({ lane, runs }) => laneJson(lane, startedRuns(runs)));
-    const missing = lanes
-      .filter(({ runs }) => runs.some(isMissing))
-      .map(({ lane, runs }) => laneJson(lane, runs.filter(isMissing)));
-    return `${unclosed({ name, dagId, unsupported, assumptions })},${started.join()},"missing":{${missing.join()}}}`;
-  });
-  // One trigger to a line: indenting a year of runs would treble its size.
-  const head = unclosed({ from: formatInstant(from), to: formatInstant(to), runMinutes });
-  return `${head},"triggers":[\n${entries.join(",\n")}\n]}\n`;
+function triggerJson(trigger: SimulatedTrigger): string {
+  const { name, dagId, unsupported, assumptions } = trigger;
+  const lanes = lanesOf({ dagster: [], airflow: [], ...trigger.lanes });
+  const started = lanes.map(({ lane, runs }) => laneJson(lane, startedRuns(runs)));
+  const missing = lanes
+    .filter(({ runs }) => runs.some(isMissing))
+    .map(({ lane, runs }) => laneJson(lane, runs.filter(isMissing)));
+  return `${unclosed({ name, dagId, unsupported, assumptions })},${started.join()},"missing":{${missing.join()}}}`;
+}
+
+/** In pieces, since the whole can be longer than a string may be. Indenting a year of runs would treble its size. */
+export function* simulationJson({ from, to, runMinutes, triggers }: Simulation): Generator<string> {
+  yield `${unclosed({ from: formatInstant(from), to: formatInstant(to), runMinutes })},"triggers":[\n`;
+  for (const [index, trigger] of triggers.entries()) yield (index > 0 ? ",\n" : "") + triggerJson(trigger);
+  yield "\n]}\n";
 }
 
 function laneText(lane: LaneName, runs: readonly SimulatedRun[]): string[] {

@@ -2,7 +2,8 @@ import { groupBy, perObject } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
-import { TooManyTicksError, type Run } from "../time";
+import { numeral } from "../plan/words";
+import { countTicks, type Run, type Span, TooManyTicksError } from "../time";
 import { UserError } from "../userError";
 import { DAY, MINUTE, SECOND, floorTo } from "../zones";
 import { airflowRuns } from "./airflowRuns";
@@ -55,6 +56,17 @@ function checkScenario({ from, to, runMinutes, disturbances = [], history }: Sce
       `${first.place ?? "The history"}: the project has no asset ${JSON.stringify(first.asset)}, nor any other in the file.`,
     );
   }
+}
+
+function checkRunCount(runs: number): void {
+  if (runs > MAX_RUNS)
+    throw new UserError(`That is more than ${numeral(MAX_RUNS)} runs. Choose a shorter span, or fewer triggers.`);
+}
+
+/** Each lane lists every tick of a plain schedule, as a run or as missing. Counting them takes no time. */
+function certainRuns(trigger: Trigger, span: Span): number {
+  if (trigger.kind !== "cron" || trigger.keys !== "none") return 0;
+  return countTicks("dagster", trigger.schedule, span) * (trigger.row.naive ? 3 : 2);
 }
 
 function worldOf(group: readonly Trigger[], unproduced: ReadonlySet<AssetNode>, stage: Stage): World {
@@ -160,6 +172,7 @@ export function simulate(analysis: Analysis, scenario: Scenario): Simulation {
     else if (trigger !== undefined) results.set(row.id, unsupported(row, trigger));
   }
 
+  checkRunCount([...wanted].reduce((sum, trigger) => sum + certainRuns(trigger, scenario), 0));
   let listed = 0;
   for (const group of connectedGroups([...wanted], triggers)) {
     try {
@@ -172,11 +185,7 @@ export function simulate(analysis: Analysis, scenario: Scenario): Simulation {
       for (const { row } of group.filter((trigger) => wanted.has(trigger)))
         results.set(row.id, unsupported(row, error.message));
     }
-    if (listed > MAX_RUNS) {
-      throw new UserError(
-        `That is more than ${MAX_RUNS.toLocaleString("en-US")} runs. Choose a shorter span, or fewer triggers.`,
-      );
-    }
+    checkRunCount(listed);
   }
   const { from, to } = scenario;
   return {

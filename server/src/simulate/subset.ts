@@ -62,8 +62,9 @@ export function difference(left: Subset, right: Subset): Subset {
     : combine(left, near(right, left), (inLeft, inRight) => inLeft && !inRight);
 }
 
-export function unionOf(subsets: Iterable<Subset>): Subset {
-  let all = NOTHING;
-  for (const subset of subsets) all = union(all, subset);
-  return all;
+/** By halves, since adding scattered keys one by one would take quadratic time. */
+export function unionOf(subsets: readonly Subset[], from = 0, to = subsets.length): Subset {
+  if (to - from <= 1) return subsets[from] ?? NOTHING;
+  const middle = (from + to) >> 1;
+  return union(unionOf(subsets, from, middle), unionOf(subsets, middle, to));
 }

@@ -4,6 +4,9 @@ import type { Run, RunDifference } from "./types";
 /** The most ticks or partitions that are ever listed: a little more than a year of minutes. Counting has no limit. */
 export const MAX_TICKS = 600_000;
 
+/** The most windows that an offset may count. Each run steps through them all. */
+export const MAX_OFFSET = 1_000;
+
 export class TooManyTicksError extends UserError {
   constructor() {
     super(`That is more than ${MAX_TICKS.toLocaleString("en-US")} ticks of one schedule. Choose a shorter span.`);

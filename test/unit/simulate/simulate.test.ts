@@ -302,7 +302,8 @@ def polls():
     const rowIds = analysis.plan.rows.filter(({ name }) => name === "board").map(({ id }) => id);
     const runs = [{ at: "2027-01-14T00:05:00Z", key: null }];
     assert.deepEqual(
-      JSON.parse(simulationJson(simulate(analysis, { ...TWO_DAYS, to: at("2027-01-15"), rowIds }))).triggers,
+      JSON.parse([...simulationJson(simulate(analysis, { ...TWO_DAYS, to: at("2027-01-15"), rowIds }))].join(""))
+        .triggers,
       [
         {
           name: "board",

@@ -44,7 +44,21 @@ export function usesOf(argument: Argument | undefined, release: Release): AssetU
   });
 }
 
+/** A loop can make a condition that doubles at each turn, since it shares its parts. */
+const MAX_OPERANDS = 100_000;
+const MAX_DEPTH = 100;
+
+/** Undefined for what is no condition, or one past the limits. */
 export function conditionOf(argument: Argument, release: Release): AssetCondition | undefined {
+  return readCondition(argument, release, 0, { left: MAX_OPERANDS });
+}
+
+function readCondition(
+  argument: Argument,
+  release: Release,
+  depth: number,
+  budget: { left: number },
+): AssetCondition | undefined {
   const state = assetStateOf(argument.value);
   const isList = argument.value instanceof Sequence || argument.value instanceof PySet;
   const compound = state && "operands" in state ? state : undefined;
@@ -57,12 +71,13 @@ export function conditionOf(argument: Argument, release: Release): AssetConditio
   // `a | b | c` nests to the left, as deep as it is long.
   const pending = (compound?.operands ?? itemsOf(argument)).toReversed();
   for (let item = pending.pop(); item; item = pending.pop()) {
+    if (--budget.left < 0 || depth > MAX_DEPTH) return undefined;
     const inner = assetStateOf(item.value);
     if (inner?.kind === kind) {
       pending.push(...inner.operands.toReversed());
       continue;
     }
-    const operand = conditionOf(item, release);
+    const operand = readCondition(item, release, depth + 1, budget);
     if (!operand) return undefined;
     operands.push(operand);
   }

@@ -2,7 +2,7 @@
 import { PyDict, Sequence } from "../../python/containers";
 import { locate } from "../../python/syntax/span";
 import { FunctionValue, Instance, type Value } from "../../python/values";
-import { cronProblem, type GeneratedTimetable, type TimePartitions } from "../../time";
+import { cronProblem, type GeneratedTimetable, MAX_OFFSET, type TimePartitions } from "../../time";
 import { isKnownZone } from "../../zones";
 import type { AirflowTask, Origin } from "../model";
 import { momentOf } from "../objects/dates";
@@ -23,7 +23,8 @@ export function timePartitionsOf(value: Value | undefined): TimePartitions | und
   const field = (name: string): Value | undefined => made?.arguments.get(name)?.value ?? undefined;
   const [cron, timezone, fmt, endOffset = 0] = ["cron", "timezone", "fmt", "end_offset"].map(field);
   if (typeof cron !== "string" || typeof timezone !== "string" || typeof fmt !== "string") return undefined;
-  if (typeof endOffset !== "number" || !isKnownZone(timezone) || cronProblem(cron, "dagster")) return undefined;
+  if (typeof endOffset !== "number" || Math.abs(endOffset) > MAX_OFFSET) return undefined;
+  if (!isKnownZone(timezone) || cronProblem(cron, "dagster")) return undefined;
   const instant = (moment: Value | undefined): number | undefined => momentOf(moment, timezone)?.instant;
   const excluded = field("exclusions");
   const exclusions = (excluded instanceof Sequence ? excluded.items : []).flatMap((item): (string | number)[] => {

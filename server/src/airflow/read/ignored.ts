@@ -1,7 +1,10 @@
 import { dirname, join } from "node:path";
 import ignore from "ignore";
 import { displayPath, isWithin } from "../../paths";
+import { LimitExceeded } from "../../python/errors";
 import type { Program } from "../../python/program";
+import { findFirst } from "../../python/stdlib/regexSearch";
+import { translate, type Translation } from "../../python/stdlib/regexSyntax";
 import { perText } from "../memo";
 import { atLeast, type Release } from "../versions";
 
@@ -21,15 +24,20 @@ const matcherOf = perText((text) => {
     .map((line) => line.replace(/#.*/, "").trim())
     .filter(Boolean);
   const globs = ignore({ ignorecase: false }).add(patterns);
-  return (name: string, byGlob: boolean): boolean => (byGlob ? globs.ignores(name) : matchesRegex(patterns, name));
+  // Airflow passes over a bad pattern too.
+  const regexes = new Set(patterns.flatMap((pattern) => translate(pattern, 0) ?? []));
+  return (name: string, byGlob: boolean): boolean => (byGlob ? globs.ignores(name) : matchesAny(regexes, name));
 });
 
-function matchesRegex(patterns: string[], name: string): boolean {
-  return patterns.some((pattern) => {
+/** A pattern that runs out of time is dropped, so that it costs that time only once. */
+function matchesAny(regexes: Set<Translation>, name: string): boolean {
+  for (const regex of regexes) {
     try {
-      return new RegExp(pattern).test(name);
-    } catch {
-      return false; // Airflow passes over a bad pattern too.
+      if (findFirst(regex, name, "search")) return true;
+    } catch (error) {
+      if (!(error instanceof LimitExceeded)) throw error;
+      regexes.delete(regex);
     }
-  });
+  }
+  return false;
 }

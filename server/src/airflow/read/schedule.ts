@@ -1,7 +1,7 @@
 /** What a DAG's `schedule` means on a given Airflow. */
 import { PyDict } from "../../python/containers";
 import { Instance, Unknown, type Value } from "../../python/values";
-import { cronProblem, cronScheduleOf, type RunImmediately, type Timetable } from "../../time";
+import { cronProblem, cronScheduleOf, MAX_OFFSET, type RunImmediately, type Timetable } from "../../time";
 import type { AirflowSchedule, Argument, Clock, Origin } from "../model";
 import { durationOf, zoneOf } from "../objects/dates";
 import { type Recorded, recordingOf } from "../objects/recorded";
@@ -120,7 +120,8 @@ function recordedTimetable({ origin, args }: Recorded): Timetable | undefined {
   if (api === "CronTriggerTimetable") return { kind: "cron-trigger", crons: [cron], timezone, runImmediately };
   const runOffset = given(origin, "run_offset")?.value ?? 0;
   const keyFormat = given(origin, "key_format")?.value ?? DEFAULT_KEY_FORMAT;
-  if (typeof runOffset !== "number" || typeof keyFormat !== "string") return undefined;
+  if (typeof runOffset !== "number" || Math.abs(runOffset) > MAX_OFFSET || typeof keyFormat !== "string")
+    return undefined;
   return { kind: "cron-partition", cron, timezone, runOffset, keyFormat, runImmediately };
 }
 

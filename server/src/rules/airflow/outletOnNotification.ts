@@ -1,14 +1,15 @@
 import { labelOf } from "../../airflow/conditions";
-import type { AirflowTask } from "../../airflow/model";
+import type { AirflowDag, AirflowTask } from "../../airflow/model";
 import { isOperator } from "../../airflow/tasks/code";
 import { alwaysRuns, isSensor, wordsOf, wordsOfId } from "../../airflow/tasks/gates";
+import { inDependencyOrder, perObject } from "../../collections";
 import type { Analysis } from "../../plan/analysis";
 import { listOf } from "../../plan/words";
 import { textOf } from "../../python/syntax/span";
 import type { Fix, Rule } from "../types";
 import { keywordOf } from "./fixes/nodes";
 import { fix, makesOnlyOne } from "./fixes/fix";
-import { example, isTranslatedStep, oncePerPlace, outletsSpan, tasksIn } from "./shared";
+import { example, isTranslatedStep, MAX_RELATED, oncePerPlace, outletsSpan, tasksIn } from "./shared";
 
 export const outletOnNotification: Rule = {
   name: "outlet-on-notification",
@@ -60,7 +61,7 @@ def write`,
     for (const [dag, task] of tasksIn(analysis)) {
       const role = task.outlets.length > 0 && !isTranslatedStep(task) ? roleOf(task) : undefined;
       if (!role) continue;
-      const writers = writersBefore(task);
+      const writers = writersIn(dag).get(task) ?? [];
       const [writer, other] = writers;
       if (!writer || (role === "does nothing" && isJoin(task, writers))) continue;
       const assets = listOf(task.outlets.map(({ target }) => labelOf(target)));
@@ -93,14 +94,20 @@ function roleOf(task: AirflowTask): string | undefined {
   return task.isTeardown || (CLEANS_UP.test(words) && !isOfAsset) ? "only cleans up" : undefined;
 }
 
-/** The nearest earlier tasks that do some work. */
-function writersBefore(task: AirflowTask): AirflowTask[] {
-  const seen = new Set(task.upstream);
-  const isIdle = (each: AirflowTask): boolean =>
-    roleOf(each) !== undefined || isSensor(each) || isOperator(each, /Branch|ShortCircuit/);
-  for (const each of seen) if (isIdle(each)) for (const earlier of each.upstream) seen.add(earlier);
-  return [...seen].filter((each) => !isIdle(each));
+function isIdle(task: AirflowTask): boolean {
+  return roleOf(task) !== undefined || isSensor(task) || isOperator(task, /Branch|ShortCircuit/);
 }
+
+/** For each task, the first few of the nearest earlier tasks that do some work. */
+const writersIn = perObject(({ tasks }: AirflowDag) => {
+  const writers = new Map<AirflowTask, AirflowTask[]>();
+  const idle = new Set(tasks.filter(isIdle));
+  for (const task of inDependencyOrder(tasks, ({ upstream }) => upstream).ordered) {
+    const before = [...task.upstream].flatMap((each) => (idle.has(each) ? (writers.get(each) ?? []) : each));
+    writers.set(task, [...new Set(before)].slice(0, MAX_RELATED));
+  }
+  return writers;
+});
 
 function isJoin(task: AirflowTask, writers: readonly AirflowTask[]): boolean {
   if (alwaysRuns(task)) return false;

@@ -180,7 +180,7 @@ class RunningDag {
     const shown: PartitionKey[] = [];
     if (!run.launched) for (const key of run.fills) for (const full of this.space.fullKeys(key)) shown.push(full);
     const { outcomes, end } = this.course(clock.now);
-    clock.spend(outcomes.length);
+    clock.spend(outcomes.length * Math.max(1, shown.length));
     this.onStart?.(clock.now, shown);
     for (const outcome of outcomes) {
       if (outcome.state !== "upstream-failed") outcome.step.onStart?.(outcome.start, shown);

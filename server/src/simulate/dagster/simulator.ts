@@ -55,7 +55,9 @@ export function simulateDagster(triggers: readonly Trigger[], graph: AssetGraph,
   const instance = new Instance(graph, world, clock, watched);
   const runs = new Map<Trigger, Run[]>();
   const record = (trigger: Trigger, space: KeySpace, at: number, key: PartitionKey): void => {
-    for (const full of space.fullKeys(key)) addTo(runs, trigger, { at, key: full });
+    const keys = space.fullKeys(key);
+    clock.spend(Math.max(0, keys.length - 1));
+    for (const full of keys) addTo(runs, trigger, { at, key: full });
   };
 
   const sensors = new Map<AssetNode, OnUpdate[]>();

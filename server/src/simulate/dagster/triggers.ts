@@ -1,12 +1,14 @@
 // A row's Dagster trigger, in the terms of the simulator.
-import { addTo, getOrCreate } from "../../collections";
+import { getOrCreate, indexBy } from "../../collections";
 import { childrenOf, labelOf } from "../../dagster/conditions";
 import type { Asset, Condition, Key, Partitions, Schedule, Sensor } from "../../dagster/model";
 import { timePartitionsOf } from "../../dagster/partitions";
 import type { Plan, Row } from "../../plan/types";
+import { numeral } from "../../plan/words";
 import { Unknown } from "../../python/values";
 import { isLeapDayCron, type CronSchedule } from "../../time";
 import type { AssetGraph, AssetNode } from "../graph";
+import { hasTooManyKeys, MAX_KEYS } from "../keySpace";
 import { legacyProblem, legacyWatches } from "./legacy";
 import { operandNamed } from "./operands";
 import { targetsOf } from "./view";
@@ -169,6 +171,13 @@ function conditionTrigger(row: Row, node: AssetNode, condition: Condition, graph
   return { kind: "condition", row, node, condition, watches: [...watches], updates, assumptions: [] };
 }
 
+function withinLimits(trigger: Trigger | Unsupported | undefined): Trigger | Unsupported | undefined {
+  if (typeof trigger !== "object") return trigger;
+  const own = trigger.kind === "condition" ? undefined : trigger.partitions;
+  const partitions = [own, ...trigger.watches.map(({ asset }) => asset?.partitions?.value)];
+  return partitions.some(hasTooManyKeys) ? `It involves more than ${numeral(MAX_KEYS)} partition keys.` : trigger;
+}
+
 /** Undefined for a row that starts no runs. */
 function triggerOf(row: Row, graph: AssetGraph): Trigger | Unsupported | undefined {
   const { subject } = row;
@@ -190,14 +199,11 @@ export class Triggers {
   ) {}
 
   of(row: Row): Trigger | Unsupported | undefined {
-    return getOrCreate(this.byRow, row, () => triggerOf(row, this.graph));
+    return getOrCreate(this.byRow, row, () => withinLimits(triggerOf(row, this.graph)));
   }
 
   producersOf(node: AssetNode): Trigger[] {
-    if (!this.rowsByKey) {
-      this.rowsByKey = new Map();
-      for (const row of this.plan.rows) for (const key of updatedKeys(row)) addTo(this.rowsByKey, key, row);
-    }
+    this.rowsByKey ??= indexBy(this.plan.rows, updatedKeys);
     // Two code locations can each have an asset of this key.
     return (this.rowsByKey.get(node.key) ?? [])
       .map((row) => this.of(row))
