@@ -72,6 +72,22 @@ export function keylessRows({ key, asset }: AssetNode, rows: readonly Materializ
     : [];
 }
 
+/** A key with only its letters and digits, in lower case. */
+export const looseKey = (key: Key): string =>
+  key
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\d]/gu, "");
+
+/** Rows of unknown assets are taken for another project's, but one that nearly has this asset's key is likely a slip. */
+export function misspeltRows({ key }: AssetNode, strangers: ReadonlyMap<string, Materialization>): string[] {
+  const row = strangers.size > 0 ? strangers.get(looseKey(key)) : undefined;
+  if (!row) return [];
+  return [
+    `${row.place ?? "The history"}: ${JSON.stringify(row.asset)} is not ${key}, so rows such as this are ignored.`,
+  ];
+}
+
 /** `history` is by asset key. Without one, each asset of `unproduced` gets assumed updates. */
 export function outsideUpdates(
   watched: Iterable<AssetNode>,

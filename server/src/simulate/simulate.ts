@@ -2,9 +2,7 @@ import { groupBy, perObject } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
-import { numeral } from "../plan/words";
-import { countTicks, type Run, type Span, TooManyTicksError } from "../time";
-import { UserError } from "../userError";
+import { type Run, TooManyTicksError } from "../time";
 import { DAY, MINUTE, SECOND, floorTo } from "../zones";
 import { airflowRuns } from "./airflowRuns";
 import { TooMuchToSimulateError } from "./clock";
@@ -14,14 +12,12 @@ import { AssetGraph, type AssetNode } from "./graph";
 import { connectedGroups, runUp } from "./groups";
 import { naiveLane, translationLane, type Lane } from "./lanes";
 import { markRuns } from "./marks";
-import { assumptionFor, filledBefore, keylessRows, outsideUpdates } from "./outside";
+import { assumptionFor, filledBefore, keylessRows, looseKey, misspeltRows, outsideUpdates } from "./outside";
+import { certainRuns, checkRunCount, checkScenario, knownKeys } from "./refusals";
 import type { Materialization, Scenario, SimulatedRun, SimulatedTrigger, Simulation } from "./types";
 import { workspaceLane } from "./workspaceLane";
 import { Work, type World } from "./world";
 
-const MAX_SPAN_DAYS = 400;
-/** Of all lanes and triggers together. */
-const MAX_RUNS = 10_000_000;
 /** Lanes go on this long after the span, so that a run which is late at its end is not taken for missing. */
 const RUN_OUT = DAY;
 
@@ -35,38 +31,8 @@ interface Stage {
   readonly work: Work;
   readonly history?: History;
   readonly historyStart: number;
-}
-
-function checkScenario({ from, to, runMinutes, disturbances = [], history }: Scenario, { dagster }: Analysis): void {
-  if (!(to > from)) throw new UserError("The span must end after it starts.");
-  if (to - from > MAX_SPAN_DAYS * DAY) throw new UserError(`A span can be at most ${MAX_SPAN_DAYS} days long.`);
-  if (runMinutes !== undefined && !(runMinutes >= 1))
-    throw new UserError("The assumed run time must be at least a minute.");
-  if (disturbances.length === 0 && !history) return;
-  const assets = dagster.locations.flatMap((location) => [...location.assets.values()]);
-  const known = new Set(assets.flatMap(({ key, deps }) => [key, ...deps.map((dep) => dep.key)]));
-  for (const { asset, minutes = 1 } of disturbances) {
-    if (!known.has(asset))
-      throw new UserError(`The project has no asset ${JSON.stringify(asset)}. Give its whole key, joined by "/".`);
-    if (!(minutes > 0)) throw new UserError(`The delay of ${asset} must be a number of minutes above zero.`);
-  }
-  const [first] = history ?? [];
-  if (first && !history?.some(({ asset }) => known.has(asset))) {
-    throw new UserError(
-      `${first.place ?? "The history"}: the project has no asset ${JSON.stringify(first.asset)}, nor any other in the file.`,
-    );
-  }
-}
-
-function checkRunCount(runs: number): void {
-  if (runs > MAX_RUNS)
-    throw new UserError(`That is more than ${numeral(MAX_RUNS)} runs. Choose a shorter span, or fewer triggers.`);
-}
-
-/** Each lane lists every tick of a plain schedule, as a run or as missing. Counting them takes no time. */
-function certainRuns(trigger: Trigger, span: Span): number {
-  if (trigger.kind !== "cron" || trigger.keys !== "none") return 0;
-  return countTicks("dagster", trigger.schedule, span) * (trigger.row.naive ? 3 : 2);
+  /** The first row of each asset that the project does not have, by its loose key. */
+  readonly strangers: ReadonlyMap<string, Materialization>;
 }
 
 function worldOf(group: readonly Trigger[], unproduced: ReadonlySet<AssetNode>, stage: Stage): World {
@@ -137,6 +103,7 @@ function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, 
         ...trigger.assumptions,
         ...watches.filter((node) => unproduced.has(node)).map(assumptionFor),
         ...watches.flatMap((node) => keylessRows(node, stage.history?.get(node.key))),
+        ...watches.flatMap((node) => misspeltRows(node, stage.strangers)),
         ...(schedule?.kind === "unfinished" ? [`The translation has no schedule yet: ${schedule.reason}`] : []),
       ].concat(workspace.unreadable.get(trigger) ?? []);
       return { ...identify(row), lanes: { dagster: inSpan(dagster), ...Object.fromEntries(marked) }, assumptions };
@@ -147,12 +114,17 @@ function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, 
 const triggersOf = perObject(({ plan, dagster }: Analysis) => new Triggers(plan, new AssetGraph(dagster)));
 
 function stageOf(analysis: Analysis, scenario: Scenario, graph: AssetGraph): Stage {
+  const history = scenario.history && groupBy(scenario.history, ({ asset }) => asset);
+  const strangers = [...(history ?? [])].flatMap(([key, [first]]) =>
+    first && !knownKeys(analysis.dagster).has(key) ? [[looseKey(key), first] as const] : [],
+  );
   return {
     analysis,
     scenario,
     graph,
     work: new Work(scenario),
-    history: scenario.history && groupBy(scenario.history, ({ asset }) => asset),
+    history,
+    strangers: new Map(strangers),
     historyStart: (scenario.history ?? []).reduce((first, { at }) => Math.min(first, at), Infinity),
   };
 }

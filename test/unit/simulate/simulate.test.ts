@@ -318,6 +318,15 @@ def polls():
     );
   });
 
+  it("names a history's row that nearly has an upstream's key", async () => {
+    const analysis = await project(INVERSION);
+    const text = "time,asset\n2027-01-14T07:00Z,rates\n2027-01-14T07:00Z,Orders\n2027-01-14T07:00Z,elsewhere\n";
+    const { triggers } = simulate(analysis, { ...TWO_DAYS, history: readHistory(Buffer.from(text), "h.csv") });
+    assert.deepEqual(triggers.find(({ name }) => name === "report").assumptions, [
+      'h.csv, line 3: "Orders" is not orders, so rows such as this are ignored.',
+    ]);
+  });
+
   it("takes a year, and refuses more than its limits", async () => {
     const analysis = await project(INVERSION);
     const { from } = TWO_DAYS;
