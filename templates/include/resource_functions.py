@@ -8,7 +8,7 @@ from typing import Any
 
 from include import current
 from include.resources import OpenResources, Setup
-from include.schemas import apply_schema
+from include.schemas import apply_config
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +26,14 @@ class ResourceFunction(current.Deferred):
         def settle(given: Any) -> Any:
             if not callable(config_or_config_fn):
                 return self.settle(config_or_config_fn)
-            return self.settle(config_or_config_fn(apply_schema(config_schema, given)))
+            return self.settle(config_or_config_fn(apply_config(config_schema, given)))
 
         return replace(self, settle=settle)
 
     def start_resource(
         self, resources: OpenResources, given: Any
     ) -> AbstractContextManager[Any]:
-        config = apply_schema(self.config_schema, self.settle(given))
+        config = apply_config(self.config_schema, self.settle(given))
         arguments = (
             [Setup(config, resources)]
             if inspect.signature(self.make).parameters
@@ -55,3 +55,8 @@ def resource(config_schema: Any = None, **_: Any) -> Any:
     if inspect.isfunction(config_schema):
         return ResourceFunction(config_schema)
     return lambda make: ResourceFunction(make, config_schema)
+
+
+def values_resource(**fields: Any) -> ResourceFunction:
+    """A resource that is its own config."""
+    return ResourceFunction(lambda setup: setup.resource_config, fields or None)

@@ -68,6 +68,11 @@ def _can_be_left_out(schema: Any) -> bool:
     )
 
 
+def apply_config(schema: Any, given: Any) -> Any:
+    """For the whole config of a step or resource, where None means that the run has none."""
+    return apply_schema(schema, _REQUIRED if given is None else given)
+
+
 def apply_schema(schema: Any, given: Any = _REQUIRED) -> Any:
     """The given config with the schema's defaults filled in and its environment variables read."""
     if isinstance(schema, Field):
@@ -87,10 +92,22 @@ def apply_schema(schema: Any, given: Any = _REQUIRED) -> Any:
     if given is _REQUIRED:
         return None
     if isinstance(schema, list):
-        return [apply_schema(schema[0], item) for item in given]
+        return [apply_schema(schema[0], item) for item in _of_type(list, given)]
     if schema in (str, int, bool) and names_variable(given):
         return schema(os.environ[given["env"]])
-    return float(given) if schema is float else read_environment(given)
+    value = read_environment(given)
+    if schema is float and type(value) is int:
+        return float(value)
+    return _of_type(schema, value) if schema in (str, int, float, bool) else value
+
+
+def _of_type(expected: type, value: Any) -> Any:
+    """The value is left out of the message, since it may be a secret."""
+    if not isinstance(value, expected) or (expected is int and isinstance(value, bool)):
+        raise TypeError(
+            f"Config must be {expected.__name__}, not {type(value).__name__}"
+        )
+    return value
 
 
 def _apply_fields(schema: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -141,7 +158,7 @@ def config_values() -> Any:
     schema = current.step().config_schema()
     if isinstance(schema, type) and issubclass(schema, Config):
         return read_config(schema).model_dump(by_alias=True)
-    return apply_schema(schema, given_config())
+    return apply_config(schema, given_config())
 
 
 def config_by_window(*args: Any, **kwargs: Any) -> Callable[..., Any]:

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from airflow.configuration import AIRFLOW_HOME
-from airflow.sdk import Asset, ObjectStoragePath, task
-from airflow.sdk import get_current_context as airflow_context
+from airflow.sdk import Asset, ObjectStoragePath, get_current_context, task
 
 from include import current
 from include.exceptions import AirflowSkipException
@@ -221,7 +220,7 @@ class Source(NamedTuple):
 
 def report_of(task_id: str, map_index: int | None = None) -> Any:
     """What a task said it had produced. In a mapped group, that is the instance with this task's index."""
-    ti = airflow_context()["ti"]
+    ti = get_current_context()["ti"]
     for index in (
         [map_index] if map_index is not None else dict.fromkeys([ti.map_index, -1])
     ):
@@ -239,13 +238,8 @@ def _places(source: Source, map_index: int | None = None) -> list[Place]:
     entry = report and report["outputs"].get(source.output)
     if not entry:
         return []
-    out = current.Out(
-        Asset.ref(name=entry["asset"]) if entry["asset"] else None, source.output
-    )
-    out = replace(
-        out,
-        annotation=_unknown_type,
-    )
+    asset = Asset.ref(name=entry["asset"]) if entry["asset"] else None
+    out = current.Out(asset, source.output, annotation=_unknown_type)
     return [_place(out, report["step"], mapping_key) for mapping_key in entry["keys"]]
 
 
@@ -289,12 +283,12 @@ def mapping_keys(task_id: str, output: str = "result") -> list[str]:
 
 
 def mapping_key(source: Source) -> str | None:
-    return _places(source)[airflow_context()["ti"].map_index].mapping_key
+    return _places(source)[get_current_context()["ti"].map_index].mapping_key
 
 
 def fetch_mapped(source: Source) -> Any:
     """This task instance's share of a dynamic output."""
-    return source.read(_places(source)[airflow_context()["ti"].map_index])
+    return source.read(_places(source)[get_current_context()["ti"].map_index])
 
 
 def collect(source: Source, over: Source | None = None) -> list[Any]:

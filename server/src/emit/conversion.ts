@@ -25,7 +25,7 @@ import type { Surroundings } from "./rewrite/surroundings";
 import type { GeneratedFile, Unfinished } from "./types";
 
 /** A file that is to become Airflow code where it is, and the DAGs that go into it. */
-export interface Host {
+interface Host {
   readonly path: string;
   readonly dags: readonly PlannedDag[];
 }

@@ -15,7 +15,7 @@ import { isImport } from "./project/module";
 import { Modules } from "./project/modules";
 import type { FileChange, GeneratedFile } from "./types";
 
-export interface InPlace {
+interface InPlace {
   /** To the file itself. */
   readonly changes: FileChange[];
   /** What it needs in the output folder. */

@@ -48,11 +48,11 @@ export function syntaxOf(code: Code): Syntax {
 }
 
 function readSyntax(code: Code): Syntax {
-  const shape: string[] = [];
+  const shape: unknown[][] = [];
   const parents = new Map<Node, Node | null>();
   walk(code, (node, parent) => {
     parents.set(node, parent);
-    shape.push(JSON.stringify([children(node).length, ...Object.entries(node).flatMap(plainFacts)]));
+    shape.push(factsOf(node));
   });
   const pathOf = (name: Name): string[] => {
     const path = [name.id];
@@ -73,7 +73,7 @@ function readSyntax(code: Code): Syntax {
   const readsClock = nodes.some((node) => node.kind === "Call" && CLOCK.test(calleeName(node) ?? ""));
   return {
     code,
-    shape: shape.join(""),
+    shape: shape.map((facts) => JSON.stringify(facts)).join(""),
     references: freeReferences(code).map(pathOf),
     imports,
     importedUses,
@@ -91,9 +91,14 @@ function importsOf(node: Node): Imported[] {
   });
 }
 
-/** What a field of a node holds besides other nodes and positions. */
-function plainFacts([field, value]: [string, unknown]): unknown[] {
-  if (Array.isArray(value)) return [value.map((item) => (typeof item === "string" ? item : item && 1))];
-  if ((value !== null && typeof value === "object") || field === "from" || field === "to") return [];
-  return [typeof value === "bigint" ? String(value) : value];
+/** How many children a node has, and what its fields hold besides other nodes and positions. */
+function factsOf(node: Node): unknown[] {
+  const facts: unknown[] = [children(node).length];
+  for (const field in node) {
+    const value: unknown = Reflect.get(node, field);
+    if (Array.isArray(value)) facts.push(value.map((item) => (typeof item === "string" ? item : item && 1)));
+    else if ((value === null || typeof value !== "object") && field !== "from" && field !== "to")
+      facts.push(typeof value === "bigint" ? String(value) : value);
+  }
+  return facts;
 }

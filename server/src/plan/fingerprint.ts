@@ -87,8 +87,11 @@ function bodyHashOf({ node }: FunctionValue): string {
   if (known) return known;
   const words: unknown[] = [];
   walk(node.kind === "Lambda" ? node.body : bodyOf(node), (each) => {
-    const facts = Object.entries(each).filter(([field, value]) => WORDS.test(field) && typeof value !== "object");
-    words.push(each.kind, ...facts.flat());
+    words.push(each.kind);
+    for (const field in each) {
+      const value: unknown = Reflect.get(each, field);
+      if (typeof value !== "object" && WORDS.test(field)) words.push(field, value);
+    }
   });
   const hash = digest(words.join(" "), 8);
   bodyHashes.set(syntax, hash);

@@ -33,4 +33,11 @@ def perform(run):
     }
 
 
-print(json.dumps([perform(run) for run in asked["runs"]]))
+def attempt(run):
+    try:
+        return perform(run)
+    except dg.DagsterInvalidConfigError:
+        return {"succeeded": False, "updated": []}
+
+
+print(json.dumps([attempt(run) for run in asked["runs"]]))

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { generate } from "../../../server/src/emit/generate";
+import { projectFiles } from "../../../server/src/emit/output";
 import { analyse } from "../../support/analyse";
+import { writeProject } from "../../support/project";
 import { assertHas, convert } from "./convert";
 
 const SHOP = fileURLToPath(new URL("../../fixtures/convert/shop", import.meta.url));
@@ -192,6 +195,72 @@ describe("a converted project", () => {
       def a(): ...
     `);
     assertHas(code, String.raw`doc_md='say "hi"\n\\'`, `owner="team:a"`, `tags=["core", "tier=1"]`);
+  });
+});
+
+describe("a module's imports", () => {
+  it("keep the meaning of a name that is imported twice, however they are sorted", async () => {
+    const { code } = await convert(`
+      from datetime import datetime
+      from zipfile import Path
+      from dagster import Field
+      import datetime
+      import os.path
+      import os
+      from pathlib import Path
+      from pydantic import Field
+
+      @dg.asset
+      def now():
+          return datetime.datetime.now(), Path(os.path.sep), Field(gt=1)
+    `);
+    assertHas(
+      code,
+      "import datetime\nimport os\nimport os.path\nfrom pathlib import Path",
+      "from pydantic import Field",
+    );
+    assert.doesNotMatch(code, /from datetime|zipfile|include.schemas/);
+  });
+
+  it("lose Dagster's also in code that is lifted out of a function", async () => {
+    const { code } = await convert(`
+      @dg.asset
+      def a(): ...
+
+      @dg.definitions
+      def defs():
+          from dagster import EnvVar
+
+          return dg.Definitions(assets=[a], resources={"token": EnvVar("TOKEN")})
+    `);
+    assertHas(code, 'def get_resources(): return {"token": EnvVar("TOKEN")}');
+  });
+});
+
+describe("links in a project", () => {
+  it("bring along no secret and nothing from outside, and may lead in circles", async () => {
+    const root = writeProject({
+      ".env": "TOKEN=1",
+      "sql/one.sql": "select 1",
+      "definitions.py": `
+        from pathlib import Path
+        import dagster as dg
+
+        @dg.asset
+        def queries():
+            return list((Path(__file__).parent / "sql").iterdir())
+      `,
+    });
+    symlinkSync(join(root, ".env"), join(root, "sql/settings.txt"));
+    for (const name of ["again", "once_more"]) symlinkSync(join(root, "sql"), join(root, "sql", name), "dir");
+    symlinkSync(join(writeProject({ "list.txt": "outsider" }), "list.txt"), join(root, "requirements.txt"));
+    const analysis = await analyse(root);
+    const generated = await generate(analysis);
+    assert.deepEqual(
+      generated.files.map(({ path }) => path).filter((path) => path.includes("/sql/")),
+      ["include/project/sql/one.sql"],
+    );
+    assert.ok(projectFiles(analysis, generated, "").every(({ content }) => !content.includes("outsider")));
   });
 });
 

@@ -40,7 +40,8 @@ describe("what is listed as unfinished", () => {
 
       dg.make_python_type_usable_as_dagster_type(Count, Even)
       dg.make_python_type_usable_as_dagster_type(np.ndarray, Even)
-      dg.make_python_type_usable_as_dagster_type(pd.DataFrame, dg.PythonObjectDagsterType(pd.DataFrame))
+      Frame = dg.PythonObjectDagsterType(python_type=pd.DataFrame)
+      dg.make_python_type_usable_as_dagster_type(pd.DataFrame, Frame)
 
       @dg.multi_asset(outs=OUTS)
       def shared(): ...

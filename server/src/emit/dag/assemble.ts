@@ -1,18 +1,28 @@
 /** One planned DAG as a function that creates its tasks and orders them. */
-import type { Computation, Key, Labels } from "../../dagster/model";
+import type { Computation, Key } from "../../dagster/model";
 import type { AirflowAsset, PlannedDag, PlannedTask } from "../../plan/types";
 import type { Span } from "../../python/syntax/span";
 import { imported, storage, support } from "../code/symbols";
-import { indent, type Keywords, pyCall, pyList, pyLiteral, pyString } from "../python/literals";
+import { indent, type Keywords, pyCall, pyListOrNothing, pyString } from "../python/literals";
 import { dagArguments, dagBody, triggerTask } from "../triggers/index";
 import type { DagFile } from "../triggers/types";
 import { ResourceScope, runConfigsOf } from "./bindings";
 import type { Draft } from "./draft";
 import { mayUse, requireCode } from "./inputs";
-import { nodesOfComputation, nodesOfJob, type OutputOf, type StepNode, upstreamOf, type Work } from "./nodes";
+import { labelArguments } from "./labels";
+import {
+  isGated,
+  isOptional,
+  nodesOfComputation,
+  nodesOfJob,
+  type OutputOf,
+  type StepNode,
+  upstreamOf,
+  type Work,
+} from "./nodes";
 import { Params } from "./params";
 import { standaloneAsset } from "./standalone";
-import { isGated, isOptional, stepFunction } from "./step";
+import { stepFunction } from "./step";
 import { inlineVariables, type Vertex, wire } from "./wiring";
 
 /** The steps of one computation or op job. */
@@ -56,7 +66,7 @@ class Assembler {
 
   assemble(): void {
     const { dag, draft, file } = this;
-    const keywords = { ...dagArguments(dag, file), ...this.labels(), params: this.params.ofDag };
+    const keywords = { ...dagArguments(dag, file), ...labelArguments(dag), params: this.params.ofDag };
     const [only] = this.expansions;
     const isOneTask = only && "main" in only && only.main.nodes.length === 1 && !only.main.nodes.some(isGated);
     const standalone = isOneTask && standaloneAsset(dag, keywords, file);
@@ -148,8 +158,7 @@ class Assembler {
   }
 
   private assetList(assets: readonly AirflowAsset[], aliases: readonly string[] = []): string | undefined {
-    const all = [...assets.map((asset) => this.file.asset(asset)), ...aliases];
-    return all.length > 0 ? pyList(all) : undefined;
+    return pyListOrNothing([...assets.map((asset) => this.file.asset(asset)), ...aliases]);
   }
 
   private add(id: string, call: string, after: Iterable<Vertex>, into = this.vertices): Vertex {
@@ -283,24 +292,6 @@ class Assembler {
     const outputs = [...keys].flatMap((key) => (own.has(key) ? [] : (this.producers.get(key) ?? [])));
     return outputs.filter(isOptional).map((output) => requireCode([output]));
   }
-
-  private labels(): Keywords {
-    const { job, trigger, tasks } = this.dag;
-    const assets = tasks.flatMap(({ work }) => (work.kind === "computation" ? work.assets : []));
-    const labelled: Labels[] = [job ?? [], trigger ?? []].flat();
-    const spell = ([key, value]: [string, string]): string =>
-      value ? `${key}=${value}` : key.replace(/^dagster\/kind\//, "");
-    const groups = assets.map(({ group }) => group).filter((group) => group !== "default");
-    const all = new Set([...groups, ...[...labelled, ...assets].flatMap(({ tags }) => Array.from(tags, spell))]);
-    const tags = [...all].filter((tag) => tag.length <= LONGEST_TAG && !/^\.?dagster[/-]/.test(tag)).sort();
-    const owners = [...new Set(labelled.flatMap((each) => each.owners))];
-    const description = labelled.find((each) => each.description)?.description;
-    return {
-      description: description ? pyString(description) : undefined,
-      tags: tags.length > 0 ? pyLiteral(tags) : undefined,
-      default_args: owners.length > 0 ? pyLiteral({ owner: owners.join(", ") }) : undefined,
-    };
-  }
 }
 
 /** Leaves out a task that another of them follows anyway, as a check follows its asset. */
@@ -308,6 +299,3 @@ function withoutImplied(ids: readonly string[], tasks: ReadonlyMap<string, Plann
   const implied = new Set(ids.flatMap((id) => tasks.get(id)?.after.slice(0, 1) ?? []));
   return ids.filter((id) => !implied.has(id));
 }
-
-/** Airflow refuses a DAG that has a longer one. */
-const LONGEST_TAG = 100;

@@ -4,7 +4,7 @@ import type { PlannedDag } from "../../plan/types";
 import { locate, type Span } from "../../python/syntax/span";
 import type { Value } from "../../python/values";
 import { support } from "../code/symbols";
-import { pyCall, pyDict, pyList, pyString } from "../python/literals";
+import { pyCall, pyDict, pyListOrNothing, pyString } from "../python/literals";
 import type { Draft, TaskReport } from "./draft";
 import { valueCode } from "./values";
 
@@ -39,37 +39,35 @@ export function scheduleOf({ trigger }: PlannedDag): Schedule | undefined {
   return trigger && "crons" in trigger ? trigger : undefined;
 }
 
+interface RunConfig extends Given {
+  readonly owner: Job | Schedule;
+}
+
 /** The job's config, then the schedule's, whose sections replace it. */
-export function runConfigsOf(
-  dag: PlannedDag,
-): { readonly owner: Job | Schedule; readonly span?: Span; readonly value: Value }[] {
+export function runConfigsOf(dag: PlannedDag): RunConfig[] {
+  const given = (owner: Job | Schedule, parameter: string, value: Value | undefined): RunConfig[] =>
+    value === undefined || value === null
+      ? []
+      : [{ owner, value, span: owner.origin.arguments.get(parameter)?.span, callers: owner.origin.callers }];
   const { job } = dag;
   const schedule = scheduleOf(dag);
-  const configs = [
-    job && {
-      owner: job,
-      value: job.origin.arguments.get("config")?.value ?? job.config,
-      span: job.origin.arguments.get("config")?.span,
-    },
-    schedule && { owner: schedule, value: schedule.runConfig, span: schedule.origin.arguments.get("run_config")?.span },
+  return [
+    ...(job ? given(job, "config", job.origin.arguments.get("config")?.value ?? job.config) : []),
+    ...(schedule ? given(schedule, "run_config", schedule.runConfig) : []),
   ];
-  return configs.flatMap((config) =>
-    config?.value === undefined || config.value === null ? [] : { ...config, value: config.value },
-  );
+}
+
+export function runConfigSupplier(draft: Draft, config: RunConfig, report: TaskReport): string | undefined {
+  return supplier(draft, config, `${config.owner.name}_config`, report);
 }
 
 export function runConfigArgument(draft: Draft, dag: PlannedDag, report: TaskReport): string | undefined {
   const suppliers = runConfigsOf(dag).flatMap((config) => {
-    const code = supplier(
-      draft,
-      { ...config, callers: config.owner.origin.callers },
-      `${config.owner.name}_config`,
-      report,
-    );
+    const code = runConfigSupplier(draft, config, report);
     if (!code) report.block(config.span ?? config.owner.origin.name, "the run config cannot be read from source");
     return code ?? [];
   });
-  return suppliers.length > 0 ? pyList(suppliers) : undefined;
+  return pyListOrNothing(suppliers);
 }
 
 /** The resources in reach of one task. A job's beat its location's, and an asset's own beat both. */

@@ -8,7 +8,7 @@ import type { AssetsFile } from "../assetsFile";
 import { imported, support } from "../code/symbols";
 import { pyCall } from "../python/literals";
 import type { DagFile, Dialect } from "../triggers/types";
-import { ResourceScope, runConfigsOf, supplier } from "./bindings";
+import { ResourceScope, runConfigsOf, runConfigSupplier } from "./bindings";
 import type { Draft } from "./draft";
 import { resourceValues } from "./step";
 import { valueCode } from "./values";
@@ -61,12 +61,7 @@ export class DraftDagFile implements DagFile {
   value(value: Value): string | undefined {
     const config = runConfigsOf(this.dag).find((each) => each.value === value);
     if (!config) return valueCode(value, this.draft);
-    const code = supplier(
-      this.draft,
-      { ...config, callers: config.owner.origin.callers },
-      `${config.owner.name}_config`,
-      this.draft.report(this.dag),
-    );
+    const code = runConfigSupplier(this.draft, config, this.draft.report(this.dag));
     return code && `(${code})()`;
   }
 

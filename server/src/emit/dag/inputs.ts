@@ -78,7 +78,7 @@ export function metadataOf(asset: Asset, { draft, report }: StepSetting): string
 }
 
 /** For an IO manager that chooses by the annotation of a parameter, or of "return". */
-export function annotationOf(name: string, { draft, node }: StepSetting): string | undefined {
+export function annotationSupplier(name: string, { draft, node }: StepSetting): string | undefined {
   const { fn } = node.op;
   if (fn instanceof Unknown || !draft.sources.modules.mentions(/(?<!types)\.dagster_type\b/)) return undefined;
   const definition = draft.sources.definitionOf(fn, node.op.origin);
@@ -206,7 +206,7 @@ function assetCode(input: OpInput, key: Key, setting: StepSetting): string {
       step: isOwn && step && step !== key.replaceAll("/", "__") ? pyString(step) : undefined,
       output: isOwn && output && output !== "result" ? pyString(output) : undefined,
       metadata: input.metadata === undefined ? undefined : valueCode(input.metadata, setting.draft),
-      annotation: isOwn ? annotationOf(input.name, setting) : undefined,
+      annotation: isOwn ? annotationSupplier(input.name, setting) : undefined,
       asset_metadata: isOwn && declared ? metadataOf(declared, setting) : undefined,
     },
   );

@@ -172,3 +172,18 @@ export function nodesOfComputation(
   for (const node of needed) for (const read of upstreamOf(node)) needed.add(read.node);
   return flattener.nodes.filter((node) => needed.has(node));
 }
+
+export function isOptional({ node, output }: OutputOf): boolean {
+  return node.op.outputs.some(({ name, required }) => name === output && !required);
+}
+
+/** An asset stays updated when its own blocking check fails, so a second task does the failing. */
+export function isGated({ assets, checks, mappedOver }: StepNode): boolean {
+  return assets.size > 0 && !mappedOver && [...checks.values()].some(({ blocking }) => blocking);
+}
+
+/** Dagster runs a step as long as each input has a source that produced something, which a skip need not prevent. */
+export function outlastsSkips(node: StepNode): boolean {
+  const reads = [...node.inputs.values()].map(outputsRead);
+  return reads.some((outputs) => outputs.length > 1 || outputs.some(({ collects }) => collects));
+}

@@ -1,37 +1,22 @@
 /** One step as a task: its decorators, and how each of its function's parameters is filled. */
-import type { Hook, OpInput, OpOutput, Parameter } from "../../dagster/model";
-import { PySet, Sequence } from "../../python/containers";
-import { docstringOf } from "../../python/syntax/body";
-import { textOf } from "../../python/syntax/span";
+import type { OpInput, Parameter } from "../../dagster/model";
 import { FunctionValue, Instance, libraryName, Unknown } from "../../python/values";
 import { current, imported, support } from "../code/symbols";
 import type { FunctionSource } from "../project/sources";
-import { type Keywords, pyCall, pyList, pyLiteral, pyString, pyTimedelta } from "../python/literals";
+import { type Keywords, pyCall, pyList, pyListOrNothing, pyLiteral, pyString } from "../python/literals";
 import { lacksOfResources } from "../rewrite/clients";
 import type { Issue } from "../rewrite/surroundings";
 import { partitionsName } from "../triggers/index";
 import { type Given, runConfigArgument, scheduleOf, supplier } from "./bindings";
 import type { TaskFunction } from "./functions";
-import {
-  annotationOf,
-  bodyMentions,
-  inputCode,
-  ioManager,
-  isOwnManager,
-  managerKeyOf,
-  mayUse,
-  metadataOf,
-  requireCode,
-  sourceCode,
-  type StepSetting,
-  unconnectedCode,
-} from "./inputs";
-import { type OutputOf, outputsRead, type StepNode } from "./nodes";
+import { bodyMentions, inputCode, requireCode, sourceCode, type StepSetting, unconnectedCode } from "./inputs";
+import { isGated, isOptional, outlastsSkips, outputsRead } from "./nodes";
+import { outputCodes } from "./outputs";
 import { configClassOf } from "./params";
-import { type OutputType, outputTypes } from "./stepTypes";
-import { inputTypeCode, outputTypeCode, wrappedCode } from "./typeCode";
+import { taskArguments } from "./taskArguments";
+import { inputTypeCode } from "./typeCode";
 
-export interface StepPlace {
+interface StepPlace {
   /** Absent for a step that is fused into another, and so is no task. */
   readonly task?: Keywords;
   /** A decorator above `@task`. */
@@ -41,21 +26,6 @@ export interface StepPlace {
   /** Statements that come first. */
   readonly lead: readonly string[];
   readonly params: string | undefined;
-}
-
-export function isOptional({ node, output }: OutputOf): boolean {
-  return node.op.outputs.some(({ name, required }) => name === output && !required);
-}
-
-/** An asset stays updated when its own blocking check fails, so a second task does the failing. */
-export function isGated({ assets, checks, mappedOver }: StepNode): boolean {
-  return assets.size > 0 && !mappedOver && [...checks.values()].some(({ blocking }) => blocking);
-}
-
-/** Dagster runs a step as long as each input has a source that produced something, which a skip need not prevent. */
-function outlastsSkips(node: StepNode): boolean {
-  const reads = [...node.inputs.values()].map(outputsRead);
-  return reads.some((outputs) => outputs.length > 1 || outputs.some(({ collects }) => collects));
 }
 
 export function stepFunction(setting: StepSetting, place: StepPlace): TaskFunction {
@@ -127,10 +97,7 @@ function configCode({ draft, node, report }: StepSetting, source: FunctionSource
 function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionSource | undefined): string {
   const { draft, file, dag, node, report, uses } = setting;
   const { op } = node;
-  const types = outputTypes(op);
-  const outputs = op.outputs
-    .filter((output) => isProduced(output, setting))
-    .map((output) => outCode(output, types.get(output.name) ?? {}, setting));
+  const outputs = outputCodes(setting);
   const checks = Array.from(node.checks.values(), ({ asset, name, blocking }) =>
     pyCall(support("current", "Check"), [file.asset(file.analysis.plan.airflowAsset(asset)), pyString(name)], {
       blocking: blocking ? "True" : undefined,
@@ -147,7 +114,7 @@ function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionS
     name: node.name === node.id && place.task ? undefined : pyString(node.name),
     definition: op.name === node.name.split(".").at(-1) ? undefined : pyString(op.name),
     job_name: dag.job && dag.job.name !== dag.id ? pyString(dag.job.name) : undefined,
-    checks: checks.length > 0 ? pyList(checks) : undefined,
+    checks: pyListOrNothing(checks),
     gated: place.task && isGated(node) ? "True" : undefined,
     partitions: partitionsCode(setting),
     mapped_over: node.mappedOver && sourceCode(node.mappedOver),
@@ -159,43 +126,6 @@ function stepDecorator(setting: StepSetting, place: StepPlace, source: FunctionS
     tags: tagsCode(setting),
     ...configArguments(setting, source),
   });
-}
-
-/** An output that stands for a check, or for an asset that the task leaves out, is not expected. */
-function isProduced({ name }: OpOutput, { node, assets }: StepSetting): boolean {
-  if (node.checks.has(name)) return false;
-  const isWhole = assets[0]?.computation?.body === node.op || (assets.length === 0 && node.checks.size > 0);
-  return !isWhole || node.assets.has(name);
-}
-
-function outCode({ name, required, dynamic, carriesValue }: OpOutput, type: OutputType, setting: StepSetting): string {
-  const { file, node } = setting;
-  const asset = node.assets.get(name);
-  const key = managerKeyOf({ node, output: name });
-  const isRead = (carriesValue && isOwnManager(key, setting)) || mayUse(setting, /\bmetadata_by_key\b/);
-  const declared = node.op.origin.arguments.get("out")?.span;
-  if (!asset && isRead && declared && /\bmetadata\s*=/.test(textOf(declared))) {
-    setting.report.block(declared, "the metadata that an op's output gives its IO manager is not translated");
-  }
-  const keywords = {
-    name: name === "result" ? undefined : pyString(name),
-    type: carriesValue ? outputTypeCode(type, setting) : undefined,
-    wrapped: dynamic ? undefined : wrappedCode(type, setting),
-    required: required ? undefined : "False",
-    stored: carriesValue ? undefined : "False",
-    dynamic: dynamic ? "True" : undefined,
-    partitioned:
-      asset && !asset.partitions && setting.assets.some(({ partitions }) => partitions) ? "False" : undefined,
-    io_manager: carriesValue ? ioManager(key, setting) : undefined,
-    annotation:
-      carriesValue && isOwnManager(key, setting) && node.op.outputs.length === 1
-        ? annotationOf("return", setting)
-        : undefined,
-    metadata: asset && isRead ? metadataOf(asset, setting) : undefined,
-  };
-  const outlet = asset && file.asset(file.analysis.plan.airflowAsset(asset.key));
-  const isPlain = Object.values(keywords).every((value) => value === undefined);
-  return outlet && isPlain ? outlet : pyCall(support("current", "Out"), outlet ? [outlet] : [], keywords);
 }
 
 /** The tags that Dagster would give the run, if any code may look at them. */
@@ -232,60 +162,6 @@ function configArguments({ draft, node, report }: StepSetting, source: FunctionS
     config_schema: schema && source?.how !== "product" ? code(schema, "schema") : ownClass && `lambda: ${ownClass}`,
     config: config === undefined ? undefined : code({ value: config, span: configSpan }, "config"),
   };
-}
-
-function taskArguments(setting: StepSetting): Keywords {
-  const { file, node, report } = setting;
-  const assets = [...node.assets.values()];
-  const { fn } = node.op;
-  const docstring = fn instanceof Unknown || fn.node.kind === "Lambda" ? null : docstringOf(fn.node);
-  const given = node.op.origin.arguments.get("description")?.value;
-  const description = assets.length === 1 ? assets[0]?.description : typeof given === "string" ? given : undefined;
-  const owners = [...new Set(assets.flatMap((asset) => asset.owners))];
-  const retry = node.retry?.value;
-  if (retry instanceof Unknown) report.block(retry.span, `its retry policy is unknown: ${retry.reason}`);
-  const known = retry instanceof Unknown ? undefined : retry;
-  const doubling = file.analysis.settings.airflowVersion >= "3.2" ? "2" : "True";
-  const hooks = (on: Hook["on"], keywords?: Keywords): string[] =>
-    node.hooks.filter((hook) => hook.on === on).flatMap((hook) => hookCode(hook, setting, keywords));
-  const listed = (codes: string[]): string | undefined => (codes.length > 0 ? pyList(codes) : undefined);
-  // A gated task succeeds where its step fails a check.
-  const afterChecks = isGated(node) ? hooks("failure", { on_failed_check: "True" }) : [];
-  const squeeze = (text: string | null | undefined): string => text?.replace(/\s+/g, "") ?? "";
-  return {
-    retries: known && String(known.maxRetries),
-    // Left out, it would be five minutes.
-    retry_delay: known && pyTimedelta(known.delaySeconds, file.imports),
-    retry_exponential_backoff: known?.backoff && known.delaySeconds > 0 ? doubling : undefined,
-    trigger_rule: outlastsSkips(node) ? '"none_failed_min_one_success"' : undefined,
-    on_success_callback: listed([...hooks("success"), ...afterChecks]),
-    on_failure_callback: listed(hooks("failure")),
-    owner: owners.length > 0 ? pyString(owners.join(", ")) : undefined,
-    doc_md: description && squeeze(description) !== squeeze(docstring) ? pyString(description) : undefined,
-  };
-}
-
-function hookCode(
-  { fn, origin }: Hook,
-  { draft, report, uses, resources }: StepSetting,
-  keywords?: Keywords,
-): string[] {
-  const named = origin.arguments.get("name")?.value;
-  const name = typeof named === "string" ? named : fn instanceof Unknown ? "" : fn.name;
-  const source = draft.find(fn, { origin, name }, report);
-  const required = origin.arguments.get("required_resource_keys")?.value;
-  const keys = required instanceof PySet || required instanceof Sequence ? required.items : [];
-  for (const key of keys) if (typeof key === "string" && resources.get(key)) uses.add(key);
-  if (!source) return [];
-  const code = draft.expressionFor(source);
-  // In a file that is rewritten in place, the hook may be defined after the task.
-  return [
-    pyCall(
-      support("steps", "hook"),
-      [source.how === "name" && !draft.home ? code : `lambda context: ${code}(context)`],
-      keywords,
-    ),
-  ];
 }
 
 export function resourceValues(parameters: readonly Parameter[]): Map<string, string> {

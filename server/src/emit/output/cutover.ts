@@ -51,7 +51,7 @@ function linksOf(dag: PlannedDag): string[] {
 }
 
 /** Times of day in UTC, as milliseconds since midnight. */
-export interface QuietStretch {
+interface QuietStretch {
   readonly from: number;
   readonly length: number;
 }

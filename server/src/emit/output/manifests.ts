@@ -1,8 +1,10 @@
 /** What a project's own manifests say of its dependencies. */
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { isWithin } from "../../paths";
+import type { Analysis } from "../../plan/analysis";
+import type { FileHost } from "../../python/fileHost";
 
 export interface Declared {
   /** As lines of a requirements file. */
@@ -21,12 +23,12 @@ export function packageName(requirement: string): string {
 }
 
 /** From the manifests in the folders above these files, as far up as the root. */
-export function declaredBy(root: string, sources: readonly string[]): Declared {
+export function declaredBy({ root, program }: Analysis, sources: readonly string[]): Declared {
   const folders = new Set<string>();
   for (const source of sources)
     for (let folder = dirname(source); isWithin(root, folder) && !folders.has(folder); folder = dirname(folder))
       folders.add(folder);
-  const each = [...folders].sort().map(declaredIn);
+  const each = [...folders].sort().map((folder) => declaredIn(folder, program.host));
   return {
     requirements: each.flatMap(({ requirements }) => requirements),
     elsewhere: new Set(each.flatMap(({ elsewhere }) => [...elsewhere])),
@@ -34,9 +36,10 @@ export function declaredBy(root: string, sources: readonly string[]): Declared {
   };
 }
 
-function declaredIn(folder: string): Declared {
+function declaredIn(folder: string, host: FileHost): Declared {
+  // To the host, a link that leads out of the project is no file. A lock file may be too large for it to read.
   const read = (name: string): string =>
-    existsSync(join(folder, name)) ? new TextDecoder().decode(readFileSync(join(folder, name))) : "";
+    host.kindIn(folder, name) === "file" ? new TextDecoder().decode(readFileSync(join(folder, name))) : "";
   const pyproject = parsed(read("pyproject.toml"));
   const { name, dependencies } = tableAt(pyproject, "project");
   const poetry = Object.entries(tableAt(pyproject, "tool", "poetry", "dependencies")).filter(

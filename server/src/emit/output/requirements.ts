@@ -68,7 +68,7 @@ export function requirementsText(analysis: Analysis, files: readonly GeneratedFi
     ...queues.map((kind) => QUEUES[kind].requirement),
   ];
   const { requirements, elsewhere, locked } = declaredBy(
-    analysis.root,
+    analysis,
     files.flatMap(({ sources }) => sources),
   );
   // Code also needs packages that it never imports, such as database drivers.

@@ -1,5 +1,5 @@
 /** The data files that come along: those which the kept code names, and finds from `__file__`. */
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { displayPath, isWithin } from "../../paths";
 import { DiskHost } from "../../python/diskHost";
@@ -13,6 +13,12 @@ import type { Piece } from "./pieces";
 /** Credentials stay behind, as the output may well be committed. So do hidden files, code and notes. */
 const NEVER =
   /^\.|^__pycache__$|^node_modules$|^id_[a-z0-9]+$|\.(py[cio]?|pem|key|p8|p12|pfx|env|keytab)$|secret|credential|^readme\b/i;
+
+function isWithheld(root: string, path: string): boolean {
+  return displayPath(root, path)
+    .split("/")
+    .some((part) => NEVER.test(part));
+}
 
 /** Past this, a file or folder is taken to be the project's data, not part of its code. */
 const MOST = { files: 2000, bytes: 20 * 2 ** 20 };
@@ -41,7 +47,10 @@ export class DataFiles {
 
   files(pieces: readonly Piece[]): GeneratedFile[] {
     const paths = new Set(pieces.flatMap((piece) => this.namedBy(piece)));
-    return [...paths].sort().map((path) => ({
+    const realRoot = realpathSync(this.modules.analysis.root);
+    // A link with a harmless name may lead to a secret.
+    const harmless = [...paths].filter((path) => !isWithheld(realRoot, realpathSync(path)));
+    return harmless.sort().map((path) => ({
       path: `${this.modules.outputFolder(dirname(path))}/${basename(path)}`,
       content: readFileSync(path),
       sources: [path],
@@ -91,16 +100,18 @@ export class DataFiles {
   private isCarried(path: string): boolean {
     const { root, settings } = this.modules.analysis;
     if (!isWithin(root, path) || isWithin(resolve(root, settings.output), path)) return false;
-    return !displayPath(root, path)
-      .split("/")
-      .some((part) => NEVER.test(part));
+    return !isWithheld(root, path);
   }
 
-  private inside(folder: string, deep: boolean): string[] {
+  /** `entered` has the real paths of the folders seen, since links may lead in circles. */
+  private inside(folder: string, deep: boolean, entered = new Set<string>()): string[] {
+    const real = realpathSync(folder);
+    if (entered.has(real)) return [];
+    entered.add(real);
     return (this.host.list(folder) ?? []).flatMap(({ name, kind }) => {
       const path = join(folder, name);
       if (!this.isCarried(path)) return [];
-      return kind === "file" ? [path] : deep ? this.inside(path, true) : [];
+      return kind === "file" ? [path] : deep ? this.inside(path, true, entered) : [];
     });
   }
 }

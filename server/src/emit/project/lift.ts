@@ -10,7 +10,7 @@ import { walk } from "../../python/syntax/walk";
 import { support } from "../code/symbols";
 import { pyString } from "../python/literals";
 import type { Rewriter } from "../rewrite/rewriter";
-import { changedNames, isDefinition } from "./module";
+import { changedNames, isDefinition, isImport } from "./module";
 import { Piece } from "./pieces";
 import type { Resolver } from "./resolver";
 
@@ -128,7 +128,7 @@ function assignsAfresh(statement: Statement & { kind: "Assign" }, name: string):
   return boundNames(statement).has(name) && !freeNames(statement.value).has(name);
 }
 
-export interface Lift {
+interface Lift {
   readonly levels: readonly Level[];
   readonly target: Node;
   readonly purpose: Purpose;
@@ -168,7 +168,8 @@ export class LiftedPiece extends Piece {
         lines.push(`${indentation}with ${header.items.map((item) => rewriter.edits.render(locate(item))).join(", ")}:`);
       }
       if (header) indentation += "    ";
-      lines.push(...statements.map((statement) => rewriter.edits.renderAt(statement, indentation)));
+      const kept = statements.filter((statement) => !isImport(statement) || this.importsKept(statement).length > 0);
+      lines.push(...kept.map((statement) => rewriter.edits.renderAt(statement, indentation)));
     }
     const verb = levels.some(({ header }) => header?.kind === "For") ? "yield" : "return";
     if (target.kind === "FunctionDef") {

@@ -89,7 +89,9 @@ export class Module {
     readonly name: string,
     readonly isPackage: boolean,
   ) {
-    this.imports = importsIn(statements, (node) => !isDefinition(node));
+    // The first of several under `if` or `try` is taken to succeed, but a later plain import replaces any.
+    const plain = statements.filter(isImport).flatMap((statement) => [...importsIn([statement], () => false)]);
+    this.imports = new Map([...importsIn(statements, (node) => !isDefinition(node)), ...plain]);
     this.starImports = statements
       .filter((each) => each.kind === "ImportFrom")
       .filter(({ names }) => names[0]?.name === "*");

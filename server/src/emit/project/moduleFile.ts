@@ -2,8 +2,7 @@
 import { textOf } from "../../python/syntax/span";
 import { resolveSymbols } from "../code/symbols";
 import { Names } from "../python/identifiers";
-import { Imports } from "../python/imports";
-import { spellImports } from "../rewrite/imports";
+import { Imports, spellImports } from "../python/imports";
 import type { KeptImport, KeptModule } from "./kept";
 import { LiftedPiece } from "./lift";
 import { isDocstring, isImport, type Module } from "./module";

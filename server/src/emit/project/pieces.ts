@@ -1,5 +1,5 @@
 /** The units in which the user's code is brought along. */
-import type { FunctionDef, Lambda, Node, Statement } from "../../python/syntax/ast";
+import type { Alias, FunctionDef, Import, ImportFrom, Lambda, Node, Statement } from "../../python/syntax/ast";
 import { aliasBinding, boundNames } from "../../python/syntax/scopes";
 import { locate } from "../../python/syntax/span";
 import { walk } from "../../python/syntax/walk";
@@ -12,7 +12,7 @@ import type { Issue, Surroundings } from "../rewrite/surroundings";
 import { changedNames, isDefinition, isImport, type Module } from "./module";
 import type { Resolver } from "./resolver";
 
-export interface Rewritten {
+interface Rewritten {
   readonly code: string;
   /** What it takes from its own module's top level. */
   readonly globals: readonly Need[];
@@ -54,16 +54,18 @@ export abstract class Piece {
   /** The names that it binds, at any depth. Generated code must not rely on what they mean. */
   get boundNames(): string[] {
     const names = new Set<string>();
-    const { modules } = this.resolver;
     walk(this.nodes, (node) => {
-      if (isImport(node)) {
-        const kept = node.names.filter((alias) => translateImport(modules, this.module, { statement: node, alias }));
-        for (const alias of kept) names.add(aliasBinding(alias));
-      } else if (node.kind === "Name" && node.ctx !== "Load") names.add(node.id);
+      if (isImport(node)) for (const alias of this.importsKept(node)) names.add(aliasBinding(alias));
+      else if (node.kind === "Name" && node.ctx !== "Load") names.add(node.id);
       else if (/^(Parameter|FunctionDef|ClassDef|Identifier)$/.test(node.kind) && "name" in node)
         names.add(String(node.name));
     });
     return [...names];
+  }
+
+  /** Those of an import's names that are not Dagster's. */
+  protected importsKept(statement: Import | ImportFrom): Alias[] {
+    return statement.names.filter((alias) => translateImport(this.resolver.modules, this.module, { statement, alias }));
   }
 
   protected abstract write(rewriter: Rewriter): string;

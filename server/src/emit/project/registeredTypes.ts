@@ -1,9 +1,9 @@
 /** The classes that the project has given a Dagster type of its own making, whose check replaces `isinstance`. */
 import { perObject } from "../../collections";
-import type { Call, Expression } from "../../python/syntax/ast";
+import type { Expression } from "../../python/syntax/ast";
 import { walk } from "../../python/syntax/walk";
 import { ClassValue, libraryName, type Value } from "../../python/values";
-import type { Resolver } from "./resolver";
+import { argumentOf, type Resolver } from "./resolver";
 import type { Sources } from "./sources";
 
 const REGISTER = "make_python_type_usable_as_dagster_type";
@@ -32,15 +32,12 @@ const registeredIn = perObject((sources: Sources): Set<string> => {
       const resolver = call.kind === "Call" ? sources.resolverAt(call) : undefined;
       if (call.kind !== "Call" || resolver?.dagsterPath(call.func)?.at(-1) !== REGISTER) return;
       const key = keyOf(argumentOf(call, 0, "python_type"), resolver);
-      if (!isOnlyInstanceCheck(argumentOf(call, 1, "dagster_type"), key, resolver)) keys.add(key);
+      const checked = instanceCheckedBy(argumentOf(call, 1, "dagster_type"), resolver, sources);
+      if (key === ANY_CLASS || checked !== key) keys.add(key);
     });
   }
   return keys;
 });
-
-function argumentOf({ args, keywords }: Call, index: number, name: string): Expression | undefined {
-  return args[index] ?? keywords.find(({ arg }) => arg === name)?.value;
-}
 
 function keyOf(cls: Expression | undefined, resolver: Resolver): string {
   const target = cls && resolver.resolve(cls)?.target;
@@ -49,7 +46,10 @@ function keyOf(cls: Expression | undefined, resolver: Resolver): string {
   return isClass ? `${target.module.path} ${target.name}` : ANY_CLASS;
 }
 
-function isOnlyInstanceCheck(type: Expression | undefined, key: string, resolver: Resolver): boolean {
-  if (type?.kind !== "Call" || resolver.dagsterPath(type.func)?.at(-1) !== "PythonObjectDagsterType") return false;
-  return key !== ANY_CLASS && keyOf(argumentOf(type, 0, "python_type"), resolver) === key;
+/** The class for which a type, or the constant that holds it, only asks `isinstance`. */
+function instanceCheckedBy(type: Expression | undefined, resolver: Resolver, sources: Sources): string | undefined {
+  const call = type && (resolver.constantValue(type) ?? type);
+  const own = call && sources.resolverAt(call);
+  if (call?.kind !== "Call" || own?.dagsterPath(call.func)?.at(-1) !== "PythonObjectDagsterType") return undefined;
+  return keyOf(argumentOf(call, 0, "python_type"), own);
 }

@@ -1,6 +1,6 @@
 /** What a name in the user's code refers to, judging by imports alone, so that it also works in code that never ran. */
 import { getOrCreate, perObject } from "../../collections";
-import type { Expression, FunctionDef, Name, Statement } from "../../python/syntax/ast";
+import type { Call, Expression, FunctionDef, Name, Statement } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
 import { freeReferences } from "../../python/syntax/scopes";
 import { textOf } from "../../python/syntax/span";
@@ -84,6 +84,11 @@ export function chainOf(expression: Expression): Expression[] {
   return chain[0]?.kind === "Name" ? chain : [];
 }
 
+/** By position or by keyword. */
+export function argumentOf({ args, keywords }: Call, index: number, name: string): Expression | undefined {
+  return args[index] ?? keywords.find(({ arg }) => arg === name)?.value;
+}
+
 const referencesIn = perObject((body: readonly Statement[]) => freeReferences(body));
 
 /** The names in a function's body that are its own, or come from outside it. */
@@ -144,6 +149,15 @@ export class Resolver {
   dagsterPath(expression: Expression): readonly string[] | undefined {
     const target = this.resolve(expression)?.target;
     return isDagster(target) ? target.path : undefined;
+  }
+
+  /** The expression that a constant of the project is assigned, if nothing else binds or changes it. */
+  constantValue(expression: Expression): Expression | undefined {
+    const { target, length } = this.resolve(expression) ?? {};
+    if (target?.kind !== "member" || length !== chainOf(expression).length) return undefined;
+    const [only, ...others] = target.module.binders.get(target.name) ?? [];
+    const isAssignment = only?.kind === "Assign" || only?.kind === "AnnAssign";
+    return isAssignment && others.length === 0 ? (only.value ?? undefined) : undefined;
   }
 
   private attributeOf(target: Exclude<Target, { kind: "member" }>, name: string): Target {

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { packageFile } from "../../packageFile";
 
 /** Formats as `ruff format` does with its defaults. Throws on text that is not Python. */
-export type Formatter = (source: string) => string;
+type Formatter = (source: string) => string;
 
 let loading: Promise<Formatter> | undefined;
 

@@ -1,9 +1,10 @@
+import { getOrCreate } from "../../collections";
 import { standardModules } from "../../python/loading/standardModules";
 import { Names } from "./identifiers";
 
-interface Import {
+/** `from module import member as local`, or without a member `import module as local`. */
+export interface Import {
   readonly module: string;
-  /** Absent for `import module`. */
   readonly member?: string;
   readonly local: string;
 }
@@ -23,7 +24,8 @@ export type Importer = Pick<Imports, "from">;
 /** The imports of one file. Asking for a name imports it, under another name if the file already uses that one. */
 export class Imports {
   private readonly byTarget = new Map<string, Import>();
-  private readonly kept = new Map<string, Import>();
+  /** By the name that they bind. */
+  private readonly kept = new Map<string, Import[]>();
 
   /** Reserve the user's names in `names` before asking for any import. */
   constructor(readonly names: Names = new Names()) {}
@@ -38,36 +40,66 @@ export class Imports {
     return this.add(module, undefined);
   }
 
-  /** An import that the user's code makes, under the name that it uses. Later requests for the same thing share it. */
+  /**
+   * An import that the user's code makes, under the name that it uses. Later requests for the same thing share it.
+   * It replaces an earlier import of that name, as in the source, since sorting may swap the two.
+   */
   keep(module: string, member: string | undefined, local: string = member ?? module): void {
     const entry = { module, member, local };
-    this.names.reserve(local.split(".")[0] ?? local);
-    this.kept.set(`${module} ${member} ${local}`, entry);
-    if (!this.byTarget.has(`${module} ${member}`)) this.byTarget.set(`${module} ${member}`, entry);
+    const earlier = this.kept.get(rootOf(entry)) ?? [];
+    const staying = earlier.filter((each) => isAdditive(each) && isAdditive(entry));
+    for (const each of earlier) {
+      const isShared = this.byTarget.get(targetOf(each)) === each;
+      if (isShared && !staying.includes(each)) this.byTarget.delete(targetOf(each));
+    }
+    this.names.reserve(rootOf(entry));
+    this.kept.set(rootOf(entry), [...staying, entry]);
+    getOrCreate(this.byTarget, targetOf(entry), () => entry);
   }
 
   /** Sorted and grouped as isort would. */
   render(): string {
-    const entries = [...new Set([...this.byTarget.values(), ...this.kept.values()])];
+    const entries = [...this.byTarget.values(), ...[...this.kept.values()].flat()];
     const sections = [0, 1, 2, 3].map((section) => entries.filter(({ module }) => sectionOf(module) === section));
     return sections.map(renderSection).filter(Boolean).join("\n\n");
   }
 
   private add(module: string, member: string | undefined): string {
-    const target = `${module} ${member}`;
-    const entry = this.byTarget.get(target) ?? { module, member, local: this.names.claim(member ?? module) };
-    this.byTarget.set(target, entry);
-    return entry.local;
+    const claim = (): Import => ({ module, member, local: this.names.claim(member ?? module) });
+    return getOrCreate(this.byTarget, targetOf({ module, member }), claim).local;
   }
 }
 
-function renderSection(entries: readonly Import[]): string {
-  const whole = new Set<string>();
+/** As statements, with the names of one module together. */
+export function spellImports(lines: readonly Import[]): string[] {
+  const statements = new Set<string>();
   const members = new Map<string, Set<string>>();
-  for (const { module, member, local } of entries) {
-    if (member === undefined) whole.add(`import ${spell(module, local)}`);
-    else members.set(module, (members.get(module) ?? new Set<string>()).add(spell(member, local)));
+  for (const { module, member, local } of lines) {
+    if (member === undefined) statements.add(`import ${spell(module, local)}`);
+    else getOrCreate(members, module, () => new Set()).add(spell(member, local));
   }
-  const partial = [...members].map(([module, names]) => `from ${module} import ${[...names].sort().join(", ")}`);
-  return [...[...whole].sort(), ...partial.sort()].join("\n");
+  return [
+    ...statements,
+    ...Array.from(members, ([module, names]) => `from ${module} import ${[...names].sort().join(", ")}`),
+  ];
+}
+
+function renderSection(entries: readonly Import[]): string {
+  const sorted = (isWhole: boolean): string[] =>
+    spellImports(entries.filter(({ member }) => (member === undefined) === isWhole)).sort();
+  return [...sorted(true), ...sorted(false)].join("\n");
+}
+
+function targetOf({ module, member }: Omit<Import, "local">): string {
+  return `${module} ${member}`;
+}
+
+/** The name that it binds. */
+function rootOf({ local }: Import): string {
+  return local.replace(/\..*/, "");
+}
+
+/** `import a.b` and `import a.c` both bind the package `a`, and star imports add up. */
+function isAdditive({ module, member, local }: Import): boolean {
+  return member === "*" || (member === undefined && local === module);
 }

@@ -50,6 +50,11 @@ export function pyList(items: readonly string[]): string {
   return `[${items.join(", ")}]`;
 }
 
+/** For a keyword argument that is left out where it would be empty. */
+export function pyListOrNothing(items: readonly string[]): string | undefined {
+  return items.length > 0 ? pyList(items) : undefined;
+}
+
 export function pyDict(entries: Iterable<readonly [string, string]>): string {
   return `{${Array.from(entries, ([key, value]) => `${key}: ${value}`).join(", ")}}`;
 }

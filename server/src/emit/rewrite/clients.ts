@@ -9,7 +9,7 @@ import { bodyReferences, type Resolver } from "../project/resolver";
 import { clientModuleOf, reasonFor } from "./vocabulary";
 
 /** An attribute that is not there. */
-export interface Lack {
+interface Lack {
   readonly span: Expression;
   readonly reason: string;
 }

@@ -1,12 +1,13 @@
 /** How one use of a context is respelled. */
 import type { Call, Expression, Node } from "../../python/syntax/ast";
 import { textOf } from "../../python/syntax/span";
+import { argumentOf } from "../project/resolver";
 import { isContextAttribute } from "./contextAttributes";
 import type { Contexts } from "./contexts";
 import { airflowContext, DETOURS, type Members, membersOf, OF_OWN_RUN } from "./members";
 
 /** `node` becomes `code`, or stays when that is empty, or is unfinished for `reason`. */
-export type Respelling =
+type Respelling =
   { readonly node: Expression; readonly code: string } | { readonly node: Expression; readonly reason: string };
 
 interface Link {
@@ -67,9 +68,10 @@ export function contextUse(expression: Expression, contexts: Contexts): Respelli
   return found && respell(...found);
 }
 
-function asksAboutAnotherRun({ func, args, keywords }: Call, contexts: Contexts): boolean {
+function asksAboutAnotherRun(call: Call, contexts: Contexts): boolean {
+  const { func } = call;
   if (func.kind !== "Attribute" || !OF_OWN_RUN.test(func.attr) || !linksOf(func, contexts)) return false;
-  const id = args[0] ?? keywords.find(({ arg }) => arg === "run_id")?.value;
+  const id = argumentOf(call, 0, "run_id");
   return (id && linksOf(id, contexts))?.[1].at(-1)?.name !== "run_id";
 }
 

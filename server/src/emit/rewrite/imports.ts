@@ -3,6 +3,7 @@ import { aliasBinding } from "../../python/syntax/scopes";
 import type { ImportedName, Module } from "../project/module";
 import type { Modules } from "../project/modules";
 import { finalTarget, importTarget, isDagster } from "../project/resolver";
+import type { Import } from "../python/imports";
 
 /** Something that code takes from a module's top level. Without a name, it may be anything in the module. */
 export interface Need {
@@ -14,11 +15,7 @@ export interface Need {
   readonly isUncalled?: boolean;
 }
 
-/** `from module import member as local`, or without a member `import module as local`. */
-export interface ImportLine {
-  readonly module: string;
-  readonly member?: string;
-  readonly local: string;
+export interface ImportLine extends Import {
   readonly need?: Need;
 }
 
@@ -38,16 +35,4 @@ export function translateImport(modules: Modules, from: Module, name: ImportedNa
   if (target.kind === "member") return { module: target.module.name, member: target.name, local, need: target };
   if (statement.kind === "Import") return { module: alias.name, local: alias.asname ?? alias.name };
   return { module: ".".repeat(statement.level) + (statement.module ?? ""), member: alias.name, local };
-}
-
-/** As statements, with the names of one module together. */
-export function spellImports(lines: readonly ImportLine[]): string[] {
-  const as = (name: string, local: string): string => (name === local ? name : `${name} as ${local}`);
-  const members = new Map<string, string[]>();
-  const statements: string[] = [];
-  for (const { module, member, local } of lines) {
-    if (member === undefined) statements.push(`import ${as(module, local)}`);
-    else members.set(module, [...(members.get(module) ?? []), as(member, local)]);
-  }
-  return [...statements, ...Array.from(members, ([module, names]) => `from ${module} import ${names.join(", ")}`)];
 }

@@ -3,17 +3,15 @@ import { isAbsolute, resolve } from "node:path";
 import type { Call, Expression } from "../../python/syntax/ast";
 import { textOf } from "../../python/syntax/span";
 import { dottedName } from "../../python/syntax/walk";
-import { isDagster, type Resolver } from "../project/resolver";
+import { argumentOf, isDagster, type Resolver } from "../project/resolver";
 import type { Issue } from "./surroundings";
 
 /** What a string starts with. A constant of the project stands for its value. */
 function startOf(text: Expression | undefined, resolver: Resolver): Expression | undefined {
   if (text?.kind === "JoinedStr") return text.values[0];
   if (text?.kind === "BinOp") return startOf(text.left, resolver);
-  const target = text && resolver.resolve(text)?.target;
-  const [only, ...others] = (target?.kind === "member" && target.module.binders.get(target.name)) || [];
-  const value = only?.kind === "Assign" || only?.kind === "AnnAssign" ? only.value : null;
-  return value?.kind === "Constant" && others.length === 0 ? value : text;
+  const value = text && resolver.constantValue(text);
+  return value?.kind === "Constant" ? value : text;
 }
 
 function isPiecedTogether({ kind }: Expression): boolean {
@@ -29,12 +27,10 @@ function calleeName({ func }: Call, resolver: Resolver): string | undefined {
 export function importsByText(call: Call, resolver: Resolver): boolean {
   const callee = calleeName(call, resolver);
   if (callee !== "importlib.import_module" && callee !== "__import__") return false;
-  const [name, base] = ["name", "package"].map(
-    (parameter, index) => call.args[index] ?? call.keywords.find(({ arg }) => arg === parameter)?.value,
-  );
+  const name = argumentOf(call, 0, "name");
   const start = startOf(name, resolver);
   const isRelative = start?.kind === "Constant" && start.type === "str" && start.value.startsWith(".");
-  return namesMovedModule(isRelative ? base : name, resolver);
+  return namesMovedModule(isRelative ? argumentOf(call, 1, "package") : name, resolver);
 }
 
 function namesMovedModule(name: Expression | undefined, resolver: Resolver): boolean {
@@ -49,13 +45,13 @@ function namesMovedModule(name: Expression | undefined, resolver: Resolver): boo
 
 /** The path in `open(path)`, `pandas.read_csv(path)` or `Path(path).read_text()`. */
 function pathReadBy(call: Call, resolver: Resolver): Expression | undefined {
-  const { func, args, keywords } = call;
+  const { func, args } = call;
   if (func.kind === "Attribute" && func.value.kind === "Call" && /^read_(text|bytes)$/.test(func.attr)) {
     const isPath = func.value.args.length === 1 && calleeName(func.value, resolver) === "pathlib.Path";
     return isPath ? func.value.args[0] : undefined;
   }
   const callee = calleeName(call, resolver) ?? "";
-  const mode = args[1] ?? keywords.find(({ arg }) => arg === "mode")?.value;
+  const mode = argumentOf(call, 1, "mode");
   const isRead = callee === "open" ? !mode || /^["']r/.test(textOf(mode)) : /\.(read|scan)_\w+$/.test(callee);
   return isRead ? args[0] : undefined;
 }

@@ -72,6 +72,7 @@ function entries(): [string, Word][] {
       "ConfigurableResource:Resource ConfigurableResourceFactory:Resource InitResourceContext:Setup ResourceDependency:Dependency",
     ),
     ...from("resource_functions", "resource io_manager:resource", { keeps: ["config_schema"] }),
+    ...from("resource_functions", "make_values_resource:values_resource"),
     ["ResourceDefinition.hardcoded_resource", { code: "", unwraps: true }],
     ["ResourceDefinition.none_resource", { code: "type(None)", keeps: [] }],
     ["IOManagerDefinition.hardcoded_io_manager", { code: "", unwraps: true }],

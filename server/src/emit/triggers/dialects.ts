@@ -1,4 +1,5 @@
 /** How Dagster's names are respelled in the functions of sensors, schedules and observations. */
+import { once } from "../../python/library";
 import type { Dialect, Replacement } from "./types";
 
 type Table = Readonly<Record<string, string>>;
@@ -11,13 +12,8 @@ function entries(module: string, table: Table): [string, Replacement][] {
   });
 }
 
-function lazily<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
-}
-
 function dialect(...tables: [module: string, table: Table][]): () => Dialect {
-  return lazily(() => ({ context: new Map(tables.flatMap(([module, table]) => entries(module, table))) }));
+  return once(() => ({ context: new Map(tables.flatMap(([module, table]) => entries(module, table))) }));
 }
 
 /** What `dagster` exports that is translated by this folder's templates. */
@@ -26,7 +22,6 @@ export const TRIGGER_NAMES: ReadonlyMap<string, Replacement> = new Map([
   ...entries("partitions", {
     AddDynamicPartitionsRequest: "add_request",
     DeleteDynamicPartitionsRequest: "delete_request",
-    DynamicPartitionsDefinition: "DynamicPartitions",
     MultiPartitionKey: "MultiPartitionKey",
     TimeWindow: "TimeWindow",
   }),

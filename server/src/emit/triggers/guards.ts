@@ -4,7 +4,16 @@ import { timePartitionsOf } from "../../dagster/partitions";
 import { givesKeys } from "../../plan/events";
 import { assetsAwaitedBy } from "../../plan/expressions";
 import type { Guard, GuardedDep, PlannedDag } from "../../plan/types";
-import { pyCall, pyDatetime, pyList, pyLiteral, pyString, pyTimedelta, type Keywords } from "../python/literals";
+import {
+  pyCall,
+  pyDatetime,
+  pyList,
+  pyListOrNothing,
+  pyLiteral,
+  pyString,
+  pyTimedelta,
+  type Keywords,
+} from "../python/literals";
 import { mappingExpression, partitionsName, timePartitionsName } from "./partitions";
 import type { DagFile } from "./types";
 
@@ -79,7 +88,7 @@ function guardArguments(guard: Guard, dag: PlannedDag, file: DagFile): [string, 
     case "not-run-together": {
       // A partitioned schedule makes a run for each event; only a plain one merges them.
       const merged = givesKeys(dag.schedule) ? [] : assetsAwaitedBy(dag.schedule).map((asset) => file.asset(asset));
-      return [pyLiteral(guard.dagIds), { assets: merged.length > 0 ? pyList(merged) : undefined }];
+      return [pyLiteral(guard.dagIds), { assets: pyListOrNothing(merged) }];
     }
   }
 }

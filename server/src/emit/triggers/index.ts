@@ -1,6 +1,5 @@
 export { dagArguments, dagBody } from "./dag";
 export { TRIGGER_NAMES } from "./dialects";
-export { mappingExpression, partitionsExpression, partitionsName } from "./partitions";
-export { scheduleExpression } from "./schedule";
+export { mappingExpression, partitionsName } from "./partitions";
 export { triggerTask } from "./tasks";
 export { templateFiles } from "./templates";

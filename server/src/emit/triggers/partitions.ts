@@ -4,7 +4,7 @@ import type { TimePartitions } from "../../time/types";
 import { toWall, wallKind } from "../../zones";
 import { constantFor } from "../python/identifiers";
 import type { Importer } from "../python/imports";
-import { pyCall, pyDatetime, pyDict, pyList, pyLiteral, pyString, pyWallClock } from "../python/literals";
+import { pyCall, pyDatetime, pyDict, pyListOrNothing, pyLiteral, pyString, pyWallClock } from "../python/literals";
 import type { ScheduleFile } from "./types";
 
 const PARTITIONS = "include.partitions";
@@ -81,7 +81,7 @@ function timeExpression(partitions: TimePartitions, imports: Importer): string {
     start: moment(start),
     end: end === undefined ? undefined : moment(end),
     end_offset: endOffset === 0 ? undefined : String(endOffset),
-    exclusions: excluded.length > 0 ? pyList(excluded) : undefined,
+    exclusions: pyListOrNothing(excluded),
   });
 }
 

@@ -4,7 +4,7 @@ import { assetsAwaitedBy } from "../../plan/expressions";
 import type { AirflowAsset, PlannedDag, PlannedTask } from "../../plan/types";
 import { bodyTextOf } from "../../python/syntax/body";
 import { Unknown, type FunctionValue } from "../../python/values";
-import { pyCall, pyDict, pyList, pyLiteral, pyString, type Keywords } from "../python/literals";
+import { pyCall, pyDict, pyListOrNothing, pyLiteral, pyString, type Keywords } from "../python/literals";
 import { assetSensorDialect, runStatusDialect, scheduleDialect, sensorDialect } from "./dialects";
 import { orderedGuards } from "./guards";
 import type { DagFile } from "./types";
@@ -43,7 +43,7 @@ function sensorRuns(sensor: Sensor, task: PlannedTask, common: Keywords, dag: Pl
   return pyCall(file.imports.from(REQUESTS, "sensor_runs"), [sensorFunction(sensor, fn, inlets, dag, file)], {
     name: pyString(stateName(sensor, dag)),
     ...common,
-    inlets: inlets.length > 0 ? pyList(inlets) : undefined,
+    inlets: pyListOrNothing(inlets),
     asset_for: reportsEvents ? file.imports.from("include.assets", "asset_for") : undefined,
   });
 }
@@ -125,9 +125,6 @@ export function callbackArguments(dag: PlannedDag, file: DagFile): Keywords {
       pyCall(file.imports.from(RUN_STATUS, "as_callback"), [onRun(sensor, sensor.fn, dag, file)], { guards }),
     );
   }
-  const listOf = (status: string): string | undefined => {
-    const callbacks = byStatus.get(status) ?? [];
-    return callbacks.length > 0 ? pyList(callbacks) : undefined;
-  };
+  const listOf = (status: string): string | undefined => pyListOrNothing(byStatus.get(status) ?? []);
   return { on_success_callback: listOf("SUCCESS"), on_failure_callback: listOf("FAILURE") };
 }

@@ -6,7 +6,7 @@ import type { Span } from "../../python/syntax/span";
 import type { FunctionValue, Value } from "../../python/values";
 import type { Importer } from "../python/imports";
 
-/** `name` in `module`, then any attributes: `{ module: "include.polling", name: "poll", suffix: ".cursor" }`. */
+/** `name` in `module`, then any attributes: `{ module: "include.run_requests", name: "tick", suffix: ".cursor" }`. */
 export interface Replacement {
   readonly module: string;
   readonly name: string;
