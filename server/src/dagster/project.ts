@@ -101,7 +101,7 @@ export class DagsterReader {
     const { program, inputs } = this;
     if (inputs?.files === files) {
       const isPlainEdit = (path: string): boolean =>
-        path.endsWith(".py") &&
+        files.includes(path) &&
         program.host.kind(path) === "file" &&
         this.importsDagster(path) === inputs.sources.has(path);
       if ([...program.changedSince(this.seen.revision)].every(isPlainEdit)) return inputs;
@@ -111,7 +111,7 @@ export class DagsterReader {
   }
 
   private readAll({ sources, declared }: Inputs): CodeLocation[] {
-    const discovery = new Discovery(this.program, declared, [...sources]);
+    const discovery = new Discovery(this.program, declared, sources);
     const locations = discovery.found.flatMap((found) => this.locationsOf(found));
     const unloaded = [...straysByProject(this.program, discovery, locations)].flatMap(([folder, strays]) => {
       const neighbours = locations.filter((location) => location.loaded && this.projectOf(location) === folder);

@@ -162,8 +162,9 @@ function covers(a: Branch, b: Branch): boolean {
 }
 
 function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftovers: Leftover[]): Branch | undefined {
+  const kinds = clause.map(({ kind }) => kind);
   const all = <Kind extends Operator["kind"]>(kind: Kind): Of<Kind>[] =>
-    clause.filter((operator): operator is Of<Kind> => operator.kind === kind);
+    kinds.includes(kind) ? clause.filter((operator): operator is Of<Kind> => operator.kind === kind) : [];
   const depsOf = (operators: readonly { readonly deps: readonly Key[] }[]): Key[] =>
     union(operators.map(({ deps }) => deps)).filter((key) => key !== asset.key);
   const gate = (name: string, at: Span): void => void leftovers.push({ name, role: "gate", span: at });

@@ -43,7 +43,9 @@ export function currentDataVersionUse(asset: Asset): Span | undefined {
 function doingsOf({ location }: Pick<Drafts, "location">, trigger: Trigger): string {
   const facts = "form" in trigger ? currentRequestsOf(trigger, location) : currentBodyOf(trigger, location);
   if (!facts) return "";
-  return JSON.stringify(facts, (_name, value: unknown) => (value instanceof Object && "unit" in value ? true : value));
+  const { source, requests, cursor } = "requests" in facts ? facts : { source: null, requests: facts, cursor: null };
+  const given = Object.values(requests).map((each: unknown) => (typeof each === "object" ? true : each));
+  return JSON.stringify([source, given, !!cursor]);
 }
 
 /** Makes the step that is running depend on what the trigger's function does. */

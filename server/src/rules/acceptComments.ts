@@ -11,6 +11,8 @@ export interface AcceptComment {
   readonly to: number;
 }
 
+/** A file without this has no such comment. */
+export const ACCEPT_MARK = "accept[";
 const ACCEPT = /#\s*dagshift:\s*accept\[([^\]]*)\](.*)/;
 const TOKEN = /("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\r\n])*?\2|#.*|\\\r?\n|\r\n?|[\n()[\]{}]/g;
 const BLANK_LINES = /(?:[ \t]*(?:#.*)?(?:\r\n?|\n))*/y;
@@ -21,7 +23,7 @@ export function acceptCommentsOf(file: Text): readonly AcceptComment[] {
   const { text } = file;
   const known = found.get(file);
   if (known?.text === text) return known.comments;
-  const comments = text.includes("accept[") ? commentsIn(file).flatMap((comment) => read(file, comment)) : [];
+  const comments = text.includes(ACCEPT_MARK) ? commentsIn(file).flatMap((comment) => read(file, comment)) : [];
   found.set(file, { text, comments });
   return comments;
 }

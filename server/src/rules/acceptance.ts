@@ -1,12 +1,13 @@
 /** Matches accept comments with the findings and rows that they cover. */
-import { concatenated, indexBy, perObject } from "../collections";
+import { concatenated } from "../collections";
 import type { Analysis } from "../plan/analysis";
 import { definitionOf } from "../plan/definitions";
-import type { LocationPlan, Plan, Row, Scene } from "../plan/types";
+import { filesWithRows, rowsInFile } from "../plan/rowsByFile";
+import type { Row } from "../plan/types";
 import { locate, type Span, type Text } from "../python/syntax/span";
 import { WHOLE_ROW } from "./accept";
-import { acceptCommentsOf, type AcceptComment } from "./acceptComments";
-import { sourcesOf } from "./sources";
+import { ACCEPT_MARK, acceptCommentsOf, type AcceptComment } from "./acceptComments";
+import { sourcesWith } from "./sources";
 import type { Finding } from "./types";
 
 /** A finding on Airflow code is about no row. */
@@ -15,26 +16,15 @@ export interface Acceptance {
   readonly row?: Row;
 }
 
-const spanFilesOf = (_: Scene, rows: readonly Row[]): Text[] => [...new Set(rows.map(({ span }) => span.unit.file))];
-
-/** Each batch of rows, under every file in which one of them stands. */
-const batchesByFile = perObject(({ batches, scene }: LocationPlan) =>
-  indexBy(concatenated(batches.values()), (rows) => scene.reuse(spanFilesOf, rows)),
-);
-
-/** Definitions can also stand in YAML, or in a file that is only imported. */
-const filesOfPlan = perObject(({ locations }: Plan) =>
-  concatenated(locations.map((each) => [...batchesByFile(each).keys()])),
-);
-
 export function acceptCommentsIn(analysis: Analysis): AcceptComment[] {
   const comments = new Map<string, readonly AcceptComment[]>();
   const collect = (file: Text): void => {
     const found = acceptCommentsOf(file);
     if (found.length > 0) comments.set(file.path, found);
   };
-  sourcesOf(analysis).forEach(collect);
-  filesOfPlan(analysis.plan).forEach(collect);
+  sourcesWith(analysis, ACCEPT_MARK).forEach(collect);
+  // Definitions can also stand in YAML, or in a file that is only imported.
+  filesWithRows(analysis.plan).forEach(collect);
   return concatenated(comments.values());
 }
 
@@ -53,14 +43,8 @@ export function isAccepted(rule: string, { span, rows = [] }: Finding, into: Acc
 /** A comment can also accept a delta that has no finding, or a whole row. */
 export function acceptedRows({ plan }: Analysis, comments: readonly AcceptComment[]): Acceptance[] {
   if (comments.length === 0) return [];
-  const paths = new Set(comments.map(({ span }) => span.unit.file.path));
-  const rows: Row[] = [];
-  for (const location of plan.locations) {
-    batchesByFile(location).forEach((batches, file) => {
-      if (!paths.has(file.path)) return;
-      for (const row of concatenated(batches)) if (row.span.unit.file === file) rows.push(row);
-    });
-  }
+  const files = new Set(filesWithRows(plan).filter((file) => acceptCommentsOf(file).length > 0));
+  const rows = concatenated([...files].map((file) => rowsInFile(plan, file)));
   return rows.flatMap((row) =>
     covering([row.span])
       .filter(({ rule }) => rule === WHOLE_ROW || row.deltas.some((delta) => delta.rule === rule))

@@ -3,24 +3,15 @@ import type { SourceFile } from "../../python/syntax/sourceFile";
 import { dottedName, walk } from "../../python/syntax/walk";
 import { bodyTextOf } from "../../python/syntax/body";
 
-const PREFIX = "DAGSTER_CLOUD_";
+export const CLOUD_PREFIX = "DAGSTER_CLOUD_";
 const READER = /(^|\.)(getenv|environ|environ\.(get|pop|setdefault)|EnvVar|EnvVar\.int)$/;
 
-const found = new WeakMap<SourceFile, { text: string; reads: readonly StringConstant[] }>();
-
 /** The names of Dagster+'s own variables, where a file reads them. */
-export function cloudVariableReads(file: SourceFile): readonly StringConstant[] {
-  const { text } = file;
-  let known = found.get(file);
-  if (known?.text !== text) found.set(file, (known = { text, reads: text.includes(PREFIX) ? readsIn(file) : [] }));
-  return known.reads;
-}
-
-function readsIn(file: SourceFile): StringConstant[] {
+export function cloudVariableReads(file: SourceFile): StringConstant[] {
   const aliases = new Map<string, string>();
   const constants = new Map<string, StringConstant>();
   const uses: { readonly name: Name | StringConstant; readonly reader: string }[] = [];
-  const mentions = (text: string): boolean => [PREFIX, ...constants.keys()].some((name) => text.includes(name));
+  const mentions = (text: string): boolean => [CLOUD_PREFIX, ...constants.keys()].some((name) => text.includes(name));
   walk(file.statements, (node, parent) => {
     if (node.kind === "FunctionDef" && !mentions(bodyTextOf(node))) {
       walk([...node.decoratorList, ...node.params], collect);
@@ -36,7 +27,7 @@ function readsIn(file: SourceFile): StringConstant[] {
 
   function collect(node: Node, parent: Node | null | undefined): undefined {
     if (node.kind === "ImportFrom") for (const { name, asname } of node.names) aliases.set(asname ?? name, name);
-    const isVariable = node.kind === "Constant" && node.type === "str" && node.value.startsWith(PREFIX);
+    const isVariable = node.kind === "Constant" && node.type === "str" && node.value.startsWith(CLOUD_PREFIX);
     if (!parent || !(isVariable || (node.kind === "Name" && constants.has(node.id)))) return;
     const [target] = parent.kind === "Assign" ? parent.targets : parent.kind === "AnnAssign" ? [parent.target] : [];
     if (isVariable && target?.kind === "Name") constants.set(target.id, node);

@@ -33,7 +33,7 @@ function readsCursor({ sites, functions }: Reach, call: Node): boolean {
 
 /** The loops that change a variable which was set before them. */
 function loopsGathering(scan: Scan, name: string): Node[] {
-  const loopOf = (node: Node): Node | undefined => [...ancestors(scan, node)].find(({ kind }) => kind === "For");
+  const loopOf = (node: Node): Node | undefined => ancestors(scan, node).find(({ kind }) => kind === "For");
   const [first, ...later] = scan.assigned.get(name) ?? [];
   if (!first || loopOf(first)) return [];
   const isIt = (node: Node): boolean => node.kind === "Name" && node.id === name;

@@ -149,7 +149,7 @@ class NeedReader {
   /** A flag that a loop sets, or a container that it fills. */
   private ofGathered({ scan }: Reached, name: string, holds: boolean): Need | undefined {
     const [first, ...later] = scan.assigned.get(name) ?? [];
-    const isInLoop = (node: Node): boolean => [...ancestors(scan, node)].some(({ kind }) => kind === "For");
+    const isInLoop = (node: Node): boolean => ancestors(scan, node).some(({ kind }) => kind === "For");
     if (first?.kind === "Constant" && typeof first.value === "boolean" && later.length > 0) {
       const isFlag = later.every((each) => each.kind === "Constant" && each.value !== first.value && isInLoop(each));
       return isFlag ? anyIf(first.value !== holds) : UNCLEAR;

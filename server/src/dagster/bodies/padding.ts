@@ -93,7 +93,7 @@ function isParsedKey(scan: Scan, expression: Expression): boolean {
 
 /** There it is stepping through the window. */
 function isInLoop(scan: Scan, node: Node): boolean {
-  return [...ancestors(scan, node)].some(({ kind }) => /^(While|For|ListComp|GeneratorExp)$/.test(kind));
+  return ancestors(scan, node).some(({ kind }) => /^(While|For|ListComp|GeneratorExp)$/.test(kind));
 }
 
 function reads(scan: Scan, expression: Expression, attribute: RegExp): boolean {

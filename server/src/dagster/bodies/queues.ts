@@ -1,6 +1,6 @@
 import type { Node } from "../../python/syntax/ast";
 import { valueIn, type Reach, type Site } from "./reach";
-import { argumentOf, calleeName, ingredients } from "./scan";
+import { argumentOf, ingredients } from "./scan";
 import type { QueueKind, SensorSource } from "./types";
 
 interface QueueClient {
@@ -49,10 +49,11 @@ function readsPayload(node: Node): boolean {
 
 export function queueOf({ sites, functions }: Reach): SensorSource | undefined {
   const outside = sites.filter(({ followed }) => !followed);
-  const calls = (pattern: RegExp): Site[] => outside.filter(({ call }) => pattern.test(calleeName(call) ?? ""));
+  const calls = (pattern: RegExp): Site[] => outside.filter(({ name }) => pattern.test(name));
   const client = CLIENTS.find(
     ({ library, receives }) =>
-      calls(receives).length > 0 && (!library || outside.some((site) => library.test(site.library ?? ""))),
+      outside.some(({ name }) => receives.test(name)) &&
+      (!library || outside.some((site) => library.test(site.library ?? ""))),
   );
   if (!client) return undefined;
   const [naming, keyword, position] = client.address;

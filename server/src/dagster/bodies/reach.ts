@@ -10,18 +10,22 @@ import {
   Unknown,
 } from "../../python/values";
 import { libraryName, type Value } from "../../python/values";
-import type { Resource } from "../model";
-import { argumentOf, scanOf, type Scan } from "./scan";
+import { argumentOf, calleeName, scanOf, type Scan } from "./scan";
 
 /** Past this many helpers, further calls count as reaching outside. */
 const MAX_FUNCTIONS = 40;
 const MAX_ALIAS_DEPTH = 6;
+
+/** The value of one of the location's resources. */
+type Resources = (key: string) => Value | undefined;
 
 export interface Reached {
   readonly fn: FunctionValue;
   readonly scan: Scan;
   /** What its parameters are known to hold. */
   readonly bound: ReadonlyMap<string, Value>;
+  /** Those of its parameters that have been evaluated. */
+  readonly annotations: Map<string, Value | undefined>;
   /** The call that first led here. */
   readonly caller?: { readonly from: Reached; readonly call: Call };
 }
@@ -29,6 +33,8 @@ export interface Reached {
 export interface Site {
   readonly within: Reached;
   readonly call: Call;
+  /** The last part of what it calls, if that has a name. */
+  readonly name: string;
   /** It calls a function that was followed, or makes an object of the project's own. */
   readonly followed: boolean;
   readonly target?: FunctionValue;
@@ -45,17 +51,13 @@ export interface Reach {
 }
 
 /** `given` holds the arguments that `functools.partial` has bound. */
-export function reachOf(
-  fn: FunctionValue,
-  resources: ReadonlyMap<string, Resource>,
-  given?: ReadonlyMap<string, Value>,
-): Reach {
+export function reachOf(fn: FunctionValue, resources: Resources, given?: ReadonlyMap<string, Value>): Reach {
   const bound = new Map(given);
   for (const { name } of fn.node.params) {
-    const resource = resources.get(name);
-    if (resource?.value instanceof Instance) bound.set(name, resource.value);
+    const resource = resources(name);
+    if (resource instanceof Instance) bound.set(name, resource);
   }
-  const functions: Reached[] = [{ fn, scan: scanOf(fn.node), bound }];
+  const functions: Reached[] = [{ fn, scan: scanOf(fn.node), bound, annotations: new Map(), caller: undefined }];
   const seen = new Set([fn]);
   const sites: Site[] = [];
   for (const within of functions) {
@@ -66,13 +68,15 @@ export function reachOf(
         seen.add(target);
         const self = callee instanceof BoundMethod ? callee.self : undefined;
         const passed = bindArguments(target, self, call, (argument) => valueIn(within, argument, resources));
-        functions.push({ fn: target, scan: scanOf(target.node), bound: passed, caller: { from: within, call } });
+        const caller = { from: within, call };
+        functions.push({ fn: target, scan: scanOf(target.node), bound: passed, annotations: new Map(), caller });
       }
       const followed =
         target instanceof FunctionValue ? seen.has(target) : target instanceof ClassValue && !!target.definition;
       sites.push({
         within,
         call,
+        name: calleeName(call) ?? "",
         followed,
         target: target instanceof FunctionValue ? target : undefined,
         isMethod: callee instanceof BoundMethod,
@@ -120,29 +124,24 @@ function bindArguments(
 }
 
 /** The value of a constant, a name or a chain of attributes. A class stands for its instances. */
-export function valueIn(
-  within: Reached,
-  expression: Expression,
-  resources?: ReadonlyMap<string, Resource>,
-  depth = 0,
-): Value | undefined {
+export function valueIn(within: Reached, expression: Expression, resources?: Resources, depth = 0): Value | undefined {
   if (depth > MAX_ALIAS_DEPTH) return undefined;
   const inner = (each: Expression): Value | undefined => valueIn(within, each, resources, depth + 1);
   switch (expression.kind) {
     case "Constant":
       return expression.type === "str" || expression.type === "int" ? expression.value : undefined;
     case "Name": {
-      const [only, ...others] = within.scan.assigned.get(expression.id) ?? [];
-      if (only) return others.length === 0 ? inner(only) : undefined;
+      const assigned = within.scan.assigned.get(expression.id);
+      if (assigned) return assigned.length === 1 && assigned[0] ? inner(assigned[0]) : undefined;
       if (!within.fn.node.params.some(({ name }) => name === expression.id)) {
         return within.fn.scope.lookup(expression.id);
       }
-      const annotation = within.bound.get(expression.id) ?? within.fn.annotation(expression.id);
+      const annotation = within.bound.get(expression.id) ?? annotationOf(within, expression.id);
       return annotation instanceof GenericAlias ? annotation.args[0] : annotation;
     }
     case "Attribute": {
       const { value, attr } = expression;
-      if (value.kind === "Attribute" && value.attr === "resources") return resources?.get(attr)?.value;
+      if (value.kind === "Attribute" && value.attr === "resources") return resources?.(attr);
       return attributeOf(inner(value), attr);
     }
     case "Call": {
@@ -152,6 +151,11 @@ export function valueIn(
     default:
       return undefined;
   }
+}
+
+function annotationOf({ fn, annotations }: Reached, name: string): Value | undefined {
+  if (!annotations.has(name)) annotations.set(name, fn.annotation(name));
+  return annotations.get(name);
 }
 
 function attributeOf(owner: Value | undefined, name: string): Value | undefined {
@@ -170,7 +174,7 @@ function libraryBehind(within: Reached, expression: Expression, depth = 0): stri
     return owner && `${owner}.${expression.attr}`;
   }
   if (expression.kind !== "Name") return undefined;
-  const [assigned] = within.scan.assigned.get(expression.id) ?? [];
+  const assigned = within.scan.assigned.get(expression.id)?.[0];
   if (assigned) return libraryBehind(within, assigned, depth + 1);
   const imported = within.scan.imported.get(expression.id);
   if (imported) return imported;

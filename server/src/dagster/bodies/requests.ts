@@ -20,28 +20,30 @@ const PURE_METHOD = new RegExp(
 );
 
 export function requestSites({ sites }: Reach): Site[] {
-  return sites.filter(({ call }) => REQUEST.test(calleeName(call) ?? ""));
+  return sites.filter(({ name }) => REQUEST.test(name));
 }
 
 /** Calls that may read or change something outside the function. */
 export function outsideSites(reach: Reach): Site[] {
-  return reach.sites.filter(({ call, followed, library, within }) => {
-    const name = calleeName(call) ?? "";
-    if (followed || REQUEST.test(name)) return false;
-    if (call.func.kind === "Name" && PURE_BUILTIN.test(name)) return false;
-    if (call.func.kind !== "Attribute") return !PURE_LIBRARY.test(library ?? "");
-    const receiver = dottedName(call.func.value) ?? "";
-    const isParameter = within.fn.node.params.some((each) => each.name === receiver.split(".")[0]);
-    if (isParameter && name === "get" && holdsCursor(reach, within, receiver)) return false;
-    // `context` is annotated with a Dagster class, yet its instance and resources are the outside world.
-    if (isParameter)
-      return (
-        /\.(instance|resources)\b/.test(receiver) ||
-        (name === "get" && !receiver.includes(".")) ||
-        !PURE_METHOD.test(name)
-      );
-    return library ? !PURE_LIBRARY.test(library) : !PURE_METHOD.test(name);
-  });
+  return reach.sites.filter((site) => reachesOutside(reach, site));
+}
+
+function reachesOutside(reach: Reach, { call, name, followed, library, within }: Site): boolean {
+  if (followed || REQUEST.test(name)) return false;
+  if (call.func.kind === "Name" && PURE_BUILTIN.test(name)) return false;
+  if (call.func.kind !== "Attribute") return !PURE_LIBRARY.test(library ?? "");
+  const receiver = dottedName(call.func.value) ?? "";
+  const [root] = receiver.split(".", 1);
+  const isParameter = within.fn.node.params.some((each) => each.name === root);
+  if (isParameter && name === "get" && holdsCursor(reach, within, receiver)) return false;
+  // `context` is annotated with a Dagster class, yet its instance and resources are the outside world.
+  if (isParameter)
+    return (
+      /\.(instance|resources)\b/.test(receiver) ||
+      (name === "get" && !receiver.includes(".")) ||
+      !PURE_METHOD.test(name)
+    );
+  return library ? !PURE_LIBRARY.test(library) : !PURE_METHOD.test(name);
 }
 
 /** Whether a helper's parameter is only ever given what was read from the cursor. */
@@ -55,8 +57,7 @@ export function requestsOf(reach: Reach, returnsConfig: boolean): Requests {
   const sites = requestSites(reach);
   const first = (name: string, position?: number): Span | undefined =>
     sites.map(({ call }) => argumentOf(call, name, position)).find(Boolean);
-  const named = (pattern: RegExp): Call | undefined =>
-    reach.sites.find(({ call }) => pattern.test(calleeName(call) ?? ""))?.call;
+  const named = (pattern: RegExp): Call | undefined => reach.sites.find(({ name }) => pattern.test(name))?.call;
 
   const configs = sites.flatMap(({ call, within }) => {
     // Keywords that are unpacked may hold anything.
@@ -92,7 +93,7 @@ export function requestsOf(reach: Reach, returnsConfig: boolean): Requests {
     several: sites.find((site) => isInside(site, LOOP) && !endsSensor(site))?.call ?? secondOfSeveral(sites),
     skips: named(/^SkipReason$/) ?? (own && bareReturn(own)) ?? (isConditional ? sites[0]?.call : undefined),
     addsPartitions: named(/^(AddDynamicPartitionsRequest|build_add_request|add_dynamic_partitions)$/),
-    outsideCall: outsideSites(reach)[0]?.call,
+    outsideCall: reach.sites.find((site) => reachesOutside(reach, site))?.call,
     instanceQuery: reach.sites.map(instanceMethodOf).find((name) => name && !/dynamic_partition/.test(name)),
   };
 }
@@ -107,7 +108,7 @@ function isNameOrText({ kind }: Node): boolean {
 }
 
 function isInside({ within, call }: Pick<Site, "within" | "call">, kind: RegExp): boolean {
-  if ([...ancestors(within.scan, call)].some((node) => kind.test(node.kind))) return true;
+  if (ancestors(within.scan, call).some((node) => kind.test(node.kind))) return true;
   return within.caller !== undefined && isInside({ within: within.caller.from, call: within.caller.call }, kind);
 }
 
@@ -120,22 +121,17 @@ function secondOfSeveral(sites: readonly Site[]): Span | undefined {
   return sites.filter(({ within, call }) => within.scan.parents.get(call)?.kind !== "Return")[1]?.call;
 }
 
-function ownReturns({ scan }: Reached): (Node & { kind: "Return" })[] {
-  const returns = scan.nodes.filter((node) => node.kind === "Return");
-  return returns.filter((node) => ![...ancestors(scan, node)].some(({ kind }) => kind === "FunctionDef"));
-}
-
 function isNothing(value: Expression | null): boolean {
   return value === null || (value.kind === "Constant" && value.type === "None");
 }
 
 function bareReturn(own: Reached): Span | undefined {
-  return ownReturns(own).find(({ value }) => isNothing(value));
+  return own.scan.returns.find(({ value }) => isNothing(value));
 }
 
 function returnedValues(own: Reached): Expression[] {
   if (own.fn.node.kind === "Lambda") return [own.fn.node.body];
-  return ownReturns(own).flatMap(({ value }) =>
+  return own.scan.returns.flatMap(({ value }) =>
     !value || isNothing(value) || (value.kind === "Call" && calleeName(value) === "SkipReason") ? [] : [value],
   );
 }

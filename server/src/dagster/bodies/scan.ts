@@ -1,4 +1,4 @@
-import type { Attribute, Call, Expression, FunctionDef, Lambda, Node } from "../../python/syntax/ast";
+import type { Attribute, Call, Expression, FunctionDef, Lambda, Node, Return } from "../../python/syntax/ast";
 import { bodyOf } from "../../python/syntax/body";
 import { walk } from "../../python/syntax/walk";
 
@@ -7,6 +7,8 @@ export interface Scan {
   readonly nodes: readonly Node[];
   readonly calls: readonly Call[];
   readonly attributes: readonly Attribute[];
+  /** Its own, and not those of functions inside it. */
+  readonly returns: readonly Return[];
   readonly parents: ReadonlyMap<Node, Node>;
   /** Everything that is assigned to each local name. */
   readonly assigned: ReadonlyMap<string, readonly Expression[]>;
@@ -53,11 +55,17 @@ function index(body: Node | readonly Node[]): Scan {
   });
   const calls = nodes.filter((node) => node.kind === "Call");
   const attributes = nodes.filter((node) => node.kind === "Attribute");
-  return { nodes, calls, attributes, parents, assigned, imported };
+  const returns = nodes
+    .filter((node) => node.kind === "Return")
+    .filter((node) => !ancestors({ parents }, node).some(({ kind }) => kind === "FunctionDef"));
+  return { nodes, calls, attributes, returns, parents, assigned, imported };
 }
 
-export function* ancestors(scan: Scan, node: Node): Iterable<Node> {
-  for (let parent = scan.parents.get(node); parent; parent = scan.parents.get(parent)) yield parent;
+/** The nearest first. */
+export function ancestors({ parents }: Pick<Scan, "parents">, node: Node): Node[] {
+  const found: Node[] = [];
+  for (let parent = parents.get(node); parent; parent = parents.get(parent)) found.push(parent);
+  return found;
 }
 
 /** The last part of what is called: `RunRequest` of `dg.RunRequest(...)`. */

@@ -1,7 +1,7 @@
 /** Classifies sensors and schedule functions by what their bodies do. */
-import type { Call, Expression, Node } from "../../python/syntax/ast";
+import type { Attribute, Call, Expression, Node } from "../../python/syntax/ast";
 import { textOf } from "../../python/syntax/span";
-import { Unknown, type FunctionValue } from "../../python/values";
+import { Unknown, type FunctionValue, type Value } from "../../python/values";
 import type { CodeLocation, Key, Schedule, Sensor } from "../model";
 import { cronOfClockSensor, isClockCall } from "./clock";
 import { modeOf } from "./modes";
@@ -17,7 +17,9 @@ const READS_MATERIALIZATIONS =
 const FILTER = /^(metadata|tags|data_version|description)$/;
 
 interface Cached<T> {
-  readonly resources: CodeLocation["resources"];
+  /** The resources that were looked up. */
+  readonly used: ReadonlyMap<string, Value | undefined>;
+  resources: CodeLocation["resources"];
   readonly reach: Reach;
   readonly facts: T;
 }
@@ -35,11 +37,17 @@ function cached<Trigger extends Sensor | Schedule, T>(
   const fn = trigger.fn ?? partial?.fn;
   if (!fn) return undefined;
   let known = cache.get(trigger);
-  if (known?.resources !== resources || !isCurrent(known.reach)) {
-    const reach = reachOf(fn, resources, partial?.bound);
-    cache.set(trigger, (known = { resources, reach, facts: read(reach) }));
+  if (!known || !isCurrent(known.reach) || !isBoundAlike(known, resources)) {
+    const used = new Map<string, Value | undefined>();
+    const reach = reachOf(fn, (key) => used.set(key, resources.get(key)?.value).get(key), partial?.bound);
+    cache.set(trigger, (known = { used, resources, reach, facts: read(reach) }));
   }
+  known.resources = resources;
   return known.facts;
+}
+
+function isBoundAlike(known: Cached<unknown>, resources: CodeLocation["resources"]): boolean {
+  return known.resources === resources || [...known.used].every(([key, value]) => resources.get(key)?.value === value);
 }
 
 /** The functions that were read for a trigger's facts. */
@@ -58,15 +66,19 @@ export function sensorBodyOf(sensor: Sensor, location: CodeLocation): SensorBody
   return cached(sensorBodies, sensor, location, (reach) => {
     const requests = requestsOf(reach, false);
     const cursor =
-      reach.functions.flatMap(({ scan }) => scan.attributes).find(({ attr }) => /^(update_)?cursor$/.test(attr)) ??
-      reach.sites.map(({ call }) => calleeName(call) === "SensorResult" && argumentOf(call, "cursor")).find(Boolean);
+      reach.functions.map(({ scan }) => scan.attributes.find(isCursorUse)).find(Boolean) ??
+      reach.sites.map(({ call, name }) => name === "SensorResult" && argumentOf(call, "cursor")).find(Boolean);
     return { source: sourceOf(sensor, reach, requests, !!cursor), requests, cursor: cursor || undefined };
   });
 }
 
+function isCursorUse({ attr }: Attribute): boolean {
+  return attr === "cursor" || attr === "update_cursor";
+}
+
 function sourceOf(sensor: Sensor, reach: Reach, requests: Requests, hasCursor: boolean): SensorSource {
   const outside = outsideSites(reach);
-  const reads = reach.sites.filter(({ call }) => READS_MATERIALIZATIONS.test(calleeName(call) ?? ""));
+  const reads = reach.sites.filter(({ name }) => READS_MATERIALIZATIONS.test(name));
   const others = outside.filter((site) => !reads.includes(site));
   const isDeclared = sensor.type === "ASSET" || sensor.type === "MULTI_ASSET";
   const declared = isDeclared && !(sensor.monitoredAssets instanceof Unknown) ? sensor.monitoredAssets : undefined;

@@ -1,6 +1,6 @@
 /** Finds the code locations of a workspace: those that are declared, and those that only the code shows. */
 import { basename, dirname, sep } from "node:path";
-import { perObject } from "../../collections";
+import { concatenated, perObject } from "../../collections";
 import type { Evaluation } from "../../python/evaluation";
 import type { Program } from "../../python/program";
 import { LazyDefinitions } from "../api/repositories";
@@ -17,12 +17,14 @@ export interface Found {
 const ENTRY_FILE = /^(definitions|__init__|repo|repository)\.py$/;
 
 /** Shallow files come first, and entry files first among them, since they load the others. */
-function rankOf(path: string): number {
-  return path.split(sep).length * 2 + (ENTRY_FILE.test(basename(path)) ? 0 : 1);
-}
+const inLoadingOrder = perObject((paths: ReadonlySet<string>) =>
+  Array.from(paths, (path) => ({ path, rank: path.split(sep).length * 2 + (ENTRY_FILE.test(basename(path)) ? 0 : 1) }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ path }) => path),
+);
 
 const memberOrigins = perObject(({ parts }: Loaded) => {
-  return new Set(parts.flatMap(({ contents }) => contents.members.map(({ draft }) => draft.origin)));
+  return new Set(concatenated(parts.map(({ contents }) => contents.members.map(({ draft }) => draft.origin))));
 });
 
 export class Discovery {
@@ -36,7 +38,7 @@ export class Discovery {
   constructor(
     private readonly program: Program,
     declared: readonly Entry[],
-    sources: readonly string[],
+    sources: ReadonlySet<string>,
   ) {
     // Two declarations may name a package and the module from which it takes its `Definitions`.
     const targets = new Set<unknown>();
@@ -47,8 +49,9 @@ export class Discovery {
       targets.add(target);
     }
     const declaredCount = this.candidates.length;
-    const ranked = sources.map((path) => ({ path, rank: rankOf(path) })).sort((a, b) => a.rank - b.rank);
-    this.evaluations = ranked.flatMap(({ path }) => program.evaluateFile(path) ?? []);
+    this.evaluations = inLoadingOrder(sources)
+      .map((path) => program.evaluateFile(path))
+      .filter((evaluation) => evaluation !== undefined);
     for (const evaluation of this.evaluations) {
       if (this.standsAlone(evaluation)) this.add({ path: evaluation.module.path }, true);
     }
@@ -90,6 +93,7 @@ export class Discovery {
     if (users.length === 0) return false;
     if (rootsIn(evaluation.module)[0] instanceof LazyDefinitions) return true;
     const own = load(this.program, { path: evaluation.module.path });
+    if (users.some(({ loaded }) => loaded === own)) return true;
     const origins = own ? [...memberOrigins(own)] : [];
     return origins.every((origin) => users.some(({ loaded }) => memberOrigins(loaded).has(origin)));
   }

@@ -1,6 +1,6 @@
 /** What Dagster loads from an entry module. */
 import { basename } from "node:path";
-import { perObject } from "../../collections";
+import { concatenated, perObject } from "../../collections";
 import type { Evaluation, Problem } from "../../python/evaluation";
 import type { Program } from "../../python/program";
 import type { Runtime } from "../../python/runtime";
@@ -33,12 +33,15 @@ type Root = LazyDefinitions | Definitions | Repository;
 
 /** A module's loadable objects, of the kind that Dagster prefers. */
 export const rootsIn = perObject((module: ModuleValue): readonly Root[] => {
-  const values = [...module.attributes.values()].flatMap((value) =>
-    value instanceof Unknown ? (value.alternatives ?? []) : [value],
-  );
-  const distinct = [...new Set(values.map(unwrap))];
-  for (const type of [LazyDefinitions, Definitions, Repository]) {
-    const found = distinct.filter((value): value is Root => value instanceof type);
+  const roots = new Set<Root>();
+  const add = (value: Value): void => {
+    const inner = unwrap(value);
+    if (inner instanceof LazyDefinitions || inner instanceof Definitions || inner instanceof Repository)
+      roots.add(inner);
+  };
+  module.attributes.forEach((value) => (value instanceof Unknown ? value.alternatives?.forEach(add) : add(value)));
+  for (const type of roots.size > 0 ? [LazyDefinitions, Definitions, Repository] : []) {
+    const found = [...roots].filter((root) => root instanceof type);
     if (found.length > 0) return found;
   }
   return [];
@@ -129,5 +132,5 @@ export function reachedFrom(evaluations: readonly Evaluation[]): Set<Evaluation>
 }
 
 export function problemsOf(evaluations: Iterable<Evaluation>): Problem[] {
-  return [...evaluations].flatMap((evaluation) => evaluation.problems);
+  return concatenated([...evaluations].map(({ problems }) => problems));
 }

@@ -9,7 +9,7 @@ import { isAssetLike, isLoadable, type Loadable } from "../api/definitions";
 import { JobDefinition } from "../api/jobs";
 import { definitionsIn, loadFrom } from "../api/loaders";
 import { Spec } from "../api/specs";
-import type { CodeLocation, Origin } from "../model";
+import type { Asset, CodeLocation, Origin } from "../model";
 import type { Discovery } from "./discover";
 
 /** Definitions at the top level of one module. */
@@ -49,9 +49,13 @@ function strayOf(program: Program, evaluation: Evaluation): Stray {
 
 /** The calls that made what a location holds. A transformed definition keeps its origin. */
 const originsIn = perObject(({ assets, checks, jobs, schedules, sensors }: CodeLocation): ReadonlySet<Origin> => {
-  const computed = [...assets.values(), ...checks];
-  const all = [...computed, ...computed.flatMap((each) => each.computation ?? []), ...jobs, ...schedules, ...sensors];
-  return new Set(all.map((each) => each.origin));
+  const origins = new Set<Origin>();
+  const add = ({ origin, computation }: Pick<Asset, "origin" | "computation">): void => {
+    origins.add(origin);
+    if (computation && computation.origin !== origin) origins.add(computation.origin);
+  };
+  for (const definitions of [assets, checks, jobs, schedules, sensors]) definitions.forEach(add);
+  return origins;
 });
 
 /** A bare spec or source only declares a key, so it adds nothing where that key is defined. */
@@ -66,30 +70,37 @@ export function straysByProject(
   locations: readonly CodeLocation[],
 ): Map<string, Stray[]> {
   const origins = locations.map(originsIn);
-  const isLoaded = (member: Loadable): boolean =>
-    origins.some((set) => set.has(member.draft.origin)) ||
-    (isAssetLike(member) &&
-      isDeclaration(member) &&
-      locations.some(({ assets }) => member.keys.some((key) => assets.has(key.text))));
+  // The members of one file are mostly in one location.
+  let likeliest = origins[0];
+  const isLoaded = (member: Loadable): boolean => {
+    const { origin } = member.draft;
+    const holder = likeliest?.has(origin) ? likeliest : origins.find((set) => set.has(origin));
+    likeliest = holder ?? likeliest;
+    if (holder || !isAssetLike(member) || !isDeclaration(member)) return !!holder;
+    return locations.some(({ assets }) => member.keys.some((key) => assets.has(key.text)));
+  };
   const all = evaluations.map((evaluation) => strayOf(program, evaluation));
 
   // A definition belongs to the file that made it and, failing that, to the first that imports it.
   const homes = new Map<Origin, { stray: Stray; member: Loadable }>();
   for (const stray of all) {
     for (const member of stray.members) {
+      if (isLoaded(member)) continue;
       const { origin } = member.draft;
       const isMadeHere = (origin.callers[0] ?? origin.call).unit.file.path === pathOf(stray);
-      if ((isMadeHere || !homes.has(origin)) && !isLoaded(member)) homes.set(origin, { stray, member });
+      if (isMadeHere || !homes.has(origin)) homes.set(origin, { stray, member });
     }
   }
   const byHome = indexBy(homes.values(), ({ stray }) => [stray]);
-  const remaining = all.flatMap((stray) => {
-    const { evaluation } = stray;
-    const members = (byHome.get(stray) ?? []).map(({ member }) => member);
-    const gaps = reached.has(evaluation) ? [] : stray.gaps;
-    const isBroken = !reached.has(evaluation) && evaluation.problems.some((problem) => problem.kind !== "exception");
-    return members.length + gaps.length > 0 || isBroken ? [{ evaluation, members, gaps }] : [];
-  });
+  const remaining = all
+    .filter((stray) => byHome.has(stray) || !reached.has(stray.evaluation))
+    .flatMap((stray) => {
+      const { evaluation } = stray;
+      const members = (byHome.get(stray) ?? []).map(({ member }) => member);
+      const gaps = reached.has(evaluation) ? [] : stray.gaps;
+      const isBroken = !reached.has(evaluation) && evaluation.problems.some((problem) => problem.kind !== "exception");
+      return members.length + gaps.length > 0 || isBroken ? [{ evaluation, members, gaps }] : [];
+    });
   return indexBy(remaining, (stray) => [program.projectFolder(pathOf(stray))]);
 }
 

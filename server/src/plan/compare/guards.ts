@@ -2,7 +2,7 @@
 import type { AirflowDag, AirflowProject, AirflowTask } from "../../airflow/model";
 import { textArgument } from "../../airflow/origin";
 import { helperOf } from "../../airflow/read/generated";
-import { type Gate, gateOf, isExternalSensor } from "../../airflow/tasks/gates";
+import { type Gate, gateOf, isExternalSensor, triggerRuleOf } from "../../airflow/tasks/gates";
 import { producersOf } from "../../airflow/tasks/outletKeys";
 import type { AirflowAsset, Guard, GuardedDep, PlannedDag } from "../types";
 import { assetsOf } from "./behaviour";
@@ -43,7 +43,7 @@ function leadersOf(project: AirflowProject, planned: PlannedDag, dag: AirflowDag
 function heldBy(tasks: readonly AirflowTask[]): Set<AirflowTask> {
   const held = new Set(tasks);
   const runsAnyway = (task: AirflowTask): boolean =>
-    /^(all_done\w*|always|none_failed|all_skipped|(one|all)_failed)$/.test(textArgument(task, "trigger_rule") ?? "");
+    /^(all_done\w*|always|none_failed|all_skipped|(one|all)_failed)$/.test(triggerRuleOf(task));
   for (const task of held) for (const next of task.downstream) if (!runsAnyway(next)) held.add(next);
   return held;
 }

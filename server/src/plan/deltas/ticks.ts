@@ -1,5 +1,5 @@
 /** How a trigger's ticks, and the keys that they select, differ. */
-import { concatenated } from "../../collections";
+import { concatenated, getOrCreate } from "../../collections";
 import { timePartitionsOf } from "../../dagster/partitions";
 import type { Span } from "../../python/syntax/span";
 import { countCatchupRuns, isLeapDayCron, lastWindow, respellForAirflow, ticksFrom, timetableRuns } from "../../time";
@@ -22,6 +22,16 @@ function cronSpan(row: Row): Span {
   return row.subject.kind === "schedule" ? argumentSpan(row.subject.schedule.origin, "cron_schedule") : row.span;
 }
 
+/** Counting goes through every clock change since the start, and many schedules are alike. */
+const catchupRuns = new Map<string, number>();
+
+function catchupRunsOf({ crons, timezone }: CronSchedule, { start, end }: TimePartitions, now: number): number {
+  return getOrCreate(catchupRuns, JSON.stringify([crons, timezone, start, end, now]), () => {
+    const ticks = { kind: "cron-trigger", crons: crons.map(respellForAirflow), timezone } as const;
+    return countCatchupRuns(ticks, now, { startDate: start, endDate: end });
+  });
+}
+
 export function catchupNotes(row: Row, { now, settings }: Scene): Note[] {
   const [timing] = row.facts.timings;
   if (row.subject.kind !== "schedule" || !timing || row.dag?.catchupFrom !== undefined) return [];
@@ -29,12 +39,7 @@ export function catchupNotes(row: Row, { now, settings }: Scene): Note[] {
   const partitions = timePartitionsOf(jobOf(row.subject.schedule)?.partitions);
   const filler = row.facts.runIn.find(({ job }) => job);
   if (!fillsKeys || !partitions || !filler) return [];
-  const ticks = {
-    kind: "cron-trigger",
-    crons: timing.schedule.crons.map(respellForAirflow),
-    timezone: timing.schedule.timezone,
-  } as const;
-  const runs = countCatchupRuns(ticks, now, { startDate: partitions.start, endDate: partitions.end });
+  const runs = catchupRunsOf(timing.schedule, partitions, now);
   const start = day(partitions.start, partitions.timezone);
   return [
     {

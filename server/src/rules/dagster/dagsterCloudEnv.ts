@@ -1,16 +1,19 @@
 import { resolve } from "node:path";
-import { cloudVariableReads } from "../../dagster/bodies/cloudEnvironment";
+import { concatenated, sameItems } from "../../collections";
+import { CLOUD_PREFIX, cloudVariableReads } from "../../dagster/bodies/cloudEnvironment";
 import { opsIn } from "../../dagster/bodies/ops";
 import { isWithin } from "../../paths";
 import type { Analysis } from "../../plan/analysis";
 import { definitionOf } from "../../plan/definitions";
 import { bodyOfRow } from "../../plan/deltas/assets";
+import { rowsInFile } from "../../plan/rowsByFile";
 import type { Plan, Row } from "../../plan/types";
 import type { StringConstant } from "../../python/syntax/ast";
+import type { SourceFile } from "../../python/syntax/sourceFile";
 import { locate, type Span } from "../../python/syntax/span";
 import { FunctionValue } from "../../python/values";
 import { exampleOf } from "../examples";
-import { sourcesOf } from "../sources";
+import { sourcesWith } from "../sources";
 import type { Finding, Rule } from "../types";
 
 export const dagsterCloudEnv: Rule = {
@@ -45,33 +48,42 @@ function definitionsAround(read: Span, rows: readonly Row[]): string[] {
     const place = locate(fn.node);
     return place.start <= start && start < place.end;
   };
-  const inFile = rows.filter(({ span }) => span.unit.file === read.unit.file);
-  return inFile
+  return rows
     .filter((row) =>
       [definitionOf(row.subject), ...opsIn(bodyOfRow(row))].some((each) => "fn" in each && holds(each.fn)),
     )
     .map(({ name }) => name);
 }
 
-const reported = new WeakMap<StringConstant, { readonly plan: Plan; readonly findings: Finding[] }>();
-
-function cloudReads(analysis: Analysis): Finding[] {
-  const { plan, root, settings } = analysis;
-  const findings: Finding[] = [];
-  for (const file of plan.locations.length > 0 ? sourcesOf(analysis) : []) {
-    for (const read of cloudVariableReads(file)) {
-      let known = reported.get(read);
-      if (known?.plan !== plan) {
-        const isMoving = !isWithin(resolve(root, settings.output), file.path) && !isScript(file.text);
-        reported.set(read, (known = { plan, findings: isMoving ? [findingAt(read, plan)] : [] }));
-      }
-      findings.push(...known.findings);
-    }
-  }
-  return findings;
+/** A file's findings, and what they were made from. */
+interface Reported {
+  readonly text: string;
+  readonly rows: readonly Row[];
+  readonly findings: readonly Finding[];
+  plan: Plan;
 }
 
-function findingAt(read: StringConstant, plan: Plan): Finding {
+const reported = new WeakMap<SourceFile, Reported>();
+
+function cloudReads(analysis: Analysis): Finding[] {
+  const files = analysis.plan.locations.length > 0 ? sourcesWith(analysis, CLOUD_PREFIX) : [];
+  return concatenated(files.map((file) => findingsIn(file, analysis)));
+}
+
+function findingsIn(file: SourceFile, { plan, root, settings }: Analysis): readonly Finding[] {
+  const { text, path } = file;
+  let known = reported.get(file);
+  const rows = known?.plan === plan ? known.rows : rowsInFile(plan, file);
+  if (known?.text !== text || !sameItems(known.rows, rows)) {
+    const isMoving = !isWithin(resolve(root, settings.output), path) && !isScript(text);
+    const findings = isMoving ? cloudVariableReads(file).map((read) => findingAt(read, rows)) : [];
+    reported.set(file, (known = { text, rows, findings, plan }));
+  }
+  known.plan = plan;
+  return known.findings;
+}
+
+function findingAt(read: StringConstant, rows: readonly Row[]): Finding {
   const message = `${read.value} belongs to Dagster+, so it will be unset in Airflow. Read a variable of your own here.`;
-  return { severity: "warning", span: read, message, subjects: definitionsAround(read, plan.rows) };
+  return { severity: "warning", span: read, message, subjects: definitionsAround(read, rows) };
 }
