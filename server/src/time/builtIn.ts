@@ -1,4 +1,5 @@
 // Decides whether the partition timetable that ships with Airflow gives Dagster's runs.
+import { getOrCreate } from "../collections";
 import { DAY, floorTo } from "../zones";
 import { onlyValue, parseCron } from "./cronFields";
 import { dagsterTicksFrom } from "./dagsterTicks";
@@ -77,7 +78,6 @@ export function chooseBuiltIn(schedule: PartitionedCron, now: number, airflowVer
   const { cron, timezone, fmt, start, end, endOffset, exclusions } = schedule.partitions;
   const partitions = [cron, timezone, fmt, start, end, endOffset, exclusions];
   const id = JSON.stringify([schedule.cron, schedule.skipsExcluded, partitions, today, airflowVersion]);
-  let choice = choices.get(id);
-  if (!choice) choices.set(id, (choice = choose(schedule, today, airflowVersion)));
+  const choice = getOrCreate(choices, id, () => choose(schedule, today, airflowVersion));
   return choice.startDate !== undefined && choice.startDate > now ? choice : { ...choice, startDate: undefined };
 }

@@ -1,4 +1,5 @@
 // Reads a cron as each engine's copy of croniter does. Dagster vendors an older one than Airflow installs.
+import { getOrCreate } from "../collections";
 import { MONTH_NAMES, WEEKDAY_NAMES } from "../zones";
 import type { Engine } from "./types";
 
@@ -191,7 +192,5 @@ const parsed: Record<Engine, Map<string, Cron>> = { dagster: new Map(), airflow:
 
 /** Throws a `CronError` with the reason if the engine rejects the cron. */
 export function parseCron(text: string, engine: Engine): Cron {
-  let cron = parsed[engine].get(text);
-  if (!cron) parsed[engine].set(text, (cron = readCron(text, engine)));
-  return cron;
+  return getOrCreate(parsed[engine], text, () => readCron(text, engine));
 }

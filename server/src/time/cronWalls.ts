@@ -1,4 +1,5 @@
 // A cron on a clock that never changes.
+import { getOrCreate, perObject } from "../collections";
 import { DAY, HOUR, MINUTE, SECOND, calendarDay, daysInMonth, floorTo, wallOfDate, type CalendarDay } from "../zones";
 import type { Cron } from "./cronFields";
 
@@ -8,20 +9,13 @@ export type Direction = 1 | -1;
 /** croniter gives up after 50 years too. */
 const SEARCH_HORIZON = 50 * 366 * DAY;
 
-const timesCache = new WeakMap<Cron, readonly number[]>();
-
 /** The cron's times of day, ascending, as milliseconds since midnight. */
-function timesOfDay(cron: Cron): readonly number[] {
-  let times = timesCache.get(cron);
-  if (!times) {
-    const seconds = cron.second?.values ?? [0];
-    times = cron.hour.values.flatMap((hour) =>
-      cron.minute.values.flatMap((minute) => seconds.map((second) => hour * HOUR + minute * MINUTE + second * SECOND)),
-    );
-    timesCache.set(cron, times);
-  }
-  return times;
-}
+const timesOfDay = perObject((cron: Cron): readonly number[] => {
+  const seconds = cron.second?.values ?? [0];
+  return cron.hour.values.flatMap((hour) =>
+    cron.minute.values.flatMap((minute) => seconds.map((second) => hour * HOUR + minute * MINUTE + second * SECOND)),
+  );
+});
 
 function nearestWorkday(year: number, month: number, wanted: number): number {
   const last = daysInMonth(year, month);
@@ -97,12 +91,9 @@ export function dailyTimes(crons: readonly Cron[]): (midnight: number) => readon
   const unions = new Map<string, readonly number[]>();
   return (midnight) => {
     const matches = crons.map((cron) => matchesDay(cron, midnight));
-    const id = matches.join();
-    let times = unions.get(id);
-    if (!times) {
-      times = [...new Set(crons.flatMap((cron, index) => (matches[index] ? timesOfDay(cron) : [])))];
-      unions.set(id, (times = times.toSorted((a, b) => a - b)));
-    }
-    return times;
+    return getOrCreate(unions, matches.join(), () => {
+      const times = new Set(crons.flatMap((cron, index) => (matches[index] ? timesOfDay(cron) : [])));
+      return [...times].sort((a, b) => a - b);
+    });
   };
 }

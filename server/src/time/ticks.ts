@@ -1,6 +1,7 @@
-import { DAY, HOUR, clockChanges, floorTo, offsetAt } from "../zones";
+import { getOrCreate } from "../collections";
+import { clockChanges, DAY, floorTo, HOUR, modulo, offsetAt } from "../zones";
 import { airflowTicksFrom } from "./airflowTicks";
-import { parseCron } from "./cronFields";
+import { type Cron, parseCron } from "./cronFields";
 import { countBelow, dailyTimes, repeatsWeekly } from "./cronWalls";
 import { dagsterTicksFrom } from "./dagsterTicks";
 import { take, takeWhile } from "./series";
@@ -25,26 +26,56 @@ function disturbedSpan(engine: Engine, schedule: CronSchedule, change: number): 
   return { from: change - CHANGE_REACH, to: after + CHANGE_REACH };
 }
 
-/** The length of `ticks(...)`, in time that grows with the days and not with the ticks. */
-export function countTicks(engine: Engine, schedule: CronSchedule, span: Span): number {
-  const timesOn = dailyTimes(schedule.crons.map((cron) => parseCron(cron, engine)));
-  const countSteady = (from: number, to: number): number => {
-    const offset = offsetAt(schedule.timezone, from);
+const WEEK = 7 * DAY;
+
+/** Counts the ticks between two walls, on a clock that does not change. */
+function wallCounter(crons: readonly Cron[]): (from: number, to: number) => number {
+  const timesOn = dailyTimes(crons);
+  if (crons.every(repeatsWeekly)) {
+    const week = Array.from({ length: 7 }, (_, day) => timesOn(day * DAY));
+    const ticksIn = (days: number): number => week.slice(0, days).reduce((sum, { length }) => sum + length, 0);
+    const since1970 = (wall: number): number => {
+      const day = Math.floor(modulo(wall, WEEK) / DAY);
+      return Math.floor(wall / WEEK) * ticksIn(7) + ticksIn(day) + countBelow(week[day] ?? [], modulo(wall, DAY));
+    };
+    return (from, to) => since1970(to) - since1970(from);
+  }
+  return (from, to) => {
     let count = 0;
-    for (let midnight = floorTo(from + offset, DAY); midnight < to + offset; midnight += DAY) {
+    for (let midnight = floorTo(from, DAY); midnight < to; midnight += DAY) {
       const times = timesOn(midnight);
-      count += countBelow(times, to + offset - midnight) - countBelow(times, from + offset - midnight);
+      count += countBelow(times, to - midnight) - countBelow(times, from - midnight);
     }
     return count;
+  };
+}
+
+/** The length of `ticks(...)`, without listing any but those beside a clock change. */
+export function countTicks(engine: Engine, schedule: CronSchedule, span: Span): number {
+  const crons = schedule.crons.map((cron) => parseCron(cron, engine));
+  const countWalls = wallCounter(crons);
+  const countSteady = (from: number, to: number): number => {
+    const offset = offsetAt(schedule.timezone, from);
+    return countWalls(from + offset, to + offset);
   };
   let count = 0;
   let cursor = span.from;
   const clamp = (instant: number): number => Math.max(cursor, Math.min(instant, span.to));
-  for (const change of clockChanges(schedule.timezone, span.from - 366 * DAY, span.to + CHANGE_REACH)) {
-    const disturbed = disturbedSpan(engine, schedule, change.at);
-    const [from, to] = [clamp(disturbed.from), clamp(disturbed.to)];
-    count += countSteady(cursor, from) + ticks(engine, schedule, { from, to }).length;
-    cursor = to;
+  const changes = clockChanges(schedule.timezone, span.from - 366 * DAY, span.to + CHANGE_REACH);
+  // Year after year a zone changes at the same time of the week, with the same effect on a weekly cron.
+  const effects = new Map<string, { readonly length: number; readonly count: number }>();
+  for (const [index, { at, before, after }] of changes.entries()) {
+    const clearFrom = Math.max(span.from, changes[index - 1]?.at ?? -Infinity);
+    const clearTo = Math.min(span.to, changes[index + 1]?.at ?? Infinity);
+    const isTypical = crons.every(repeatsWeekly) && at - clearFrom > 4 * WEEK && clearTo - at > 4 * WEEK;
+    const from = clamp(at - CHANGE_REACH);
+    const measure = (): { length: number; count: number } => {
+      const to = clamp(disturbedSpan(engine, schedule, at).to);
+      return { length: to - from, count: ticks(engine, schedule, { from, to }).length };
+    };
+    const effect = isTypical ? getOrCreate(effects, `${modulo(at, WEEK)} ${before} ${after}`, measure) : measure();
+    count += countSteady(cursor, from) + effect.count;
+    cursor = from + effect.length;
   }
   return count + countSteady(cursor, clamp(span.to));
 }

@@ -79,6 +79,20 @@ describe("crons", () => {
   });
 });
 
+describe("counting ticks", () => {
+  it("gives as many as listing them, over years of clock changes", () => {
+    const zones = [NEW_YORK, "Europe/Paris", "Africa/Casablanca", "America/Santiago", "Australia/Lord_Howe"];
+    const crons = [["30 2 * * *"], ["0 0 * * 0"], ["0 */5 * * 1-5"], ["0 2 1 * *"], ["30 1 * * *", "0 3 * * 6,0"]];
+    const span = spanOf("2004-03-27T13:10", "2013-10-27T01:30");
+    for (const engine of ["dagster", "airflow"] as const) {
+      for (const schedule of zones.flatMap((timezone) => crons.map((each) => ({ crons: each, timezone })))) {
+        const listed = time.ticks(engine, schedule, span).length;
+        assert.equal(time.countTicks(engine, schedule, span), listed, `${engine} ${JSON.stringify(schedule)}`);
+      }
+    }
+  });
+});
+
 describe("time partitions", () => {
   it("marks the second pass through a fold", () => {
     const keys = time

@@ -1,4 +1,5 @@
 /** `BaseOperator`, any provider's operators, and references to their results. */
+import { getOrCreate } from "../../collections";
 import type { Call } from "../../python/call";
 import { PyList, PySet } from "../../python/containers";
 import { nativeClass, once } from "../../python/library";
@@ -119,11 +120,9 @@ const operatorClasses = new Map<string, ClassValue>();
 export function operatorClass(name: string): ClassValue {
   if (name === "BaseOperator") return baseOperatorClass();
   const isSensor = /Sensor(Async)?$/.test(name);
-  const cls =
-    operatorClasses.get(name) ??
+  return getOrCreate(operatorClasses, name, () =>
     nativeClass(`airflow.operators.${name}`, Instance, {
       bases: [isSensor ? operatorClass("BaseSensorOperator") : baseOperatorClass()],
-    });
-  operatorClasses.set(name, cls);
-  return cls;
+    }),
+  );
 }

@@ -1,4 +1,5 @@
 /** Airflow's classes whose objects only hold their arguments: timetables, mappers, windows. */
+import { getOrCreate } from "../../collections";
 import { nativeClass } from "../../python/library";
 import { type ClassValue, Instance, type Value } from "../../python/values";
 import type { Origin } from "../model";
@@ -46,8 +47,7 @@ const classes = new Map<string, ClassValue>();
 
 export function recordedClass(name: string): ClassValue | undefined {
   if (!Object.hasOwn(POSITIONAL, name)) return undefined;
-  const cls =
-    classes.get(name) ??
+  return getOrCreate(classes, name, () =>
     nativeClass(`airflow.sdk.${name}`, Instance, {
       methods: {
         __init__(self, call) {
@@ -56,9 +56,8 @@ export function recordedClass(name: string): ClassValue | undefined {
         },
         __getattr__: (_self, call) => call.runtime.unknown(`${name}.${call.text(0)} is not modelled`),
       },
-    });
-  classes.set(name, cls);
-  return cls;
+    }),
+  );
 }
 
 /** Undefined for the project's own subclasses, which may behave in any way. */

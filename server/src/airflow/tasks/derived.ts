@@ -2,6 +2,7 @@
  * Follows names to the statements that compute them from something unfinished. The evaluator may only be able to say
  * that such a value is unknown, so its history is read from the text.
  */
+import { addTo } from "../../collections";
 import type { Program } from "../../python/program";
 import type { Scope } from "../../python/scope";
 import type { ImportFrom, Name, Node, Statement, Try } from "../../python/syntax/ast";
@@ -44,14 +45,13 @@ function bindersOf(program: Program, module: ModuleValue): Map<string, Binder[]>
   const known = bindersByModule.get(module);
   if (known) return known;
   const binders = new Map<string, Binder[]>();
-  const add = (name: string, binder: Binder): void => void binders.set(name, [...(binders.get(name) ?? []), binder]);
   for (const statement of program.source(module.path)?.statements ?? []) {
     if (statement.kind === "ImportFrom")
-      for (const alias of statement.names) add(aliasBinding(alias), { statement, name: alias.name });
+      for (const alias of statement.names) addTo(binders, aliasBinding(alias), { statement, name: alias.name });
     const evaluation = isContained(statement) && program.evaluateFile(module.path);
     if (!evaluation) continue;
     const derivation = new Derivation(statement.body, program.scopeOf(evaluation));
-    for (const name of boundNames(statement.handlers)) add(name, derivation);
+    for (const name of boundNames(statement.handlers)) addTo(binders, name, derivation);
   }
   bindersByModule.set(module, binders);
   return binders;
