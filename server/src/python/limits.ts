@@ -2,13 +2,16 @@
 export const LIMITS = {
   /** Statements, calls and loop turns in one top-level statement, not counting the modules that it imports. */
   steps: 3_000_000,
-  /** Once this many statements of a module have run out of steps, the rest get `reducedSteps` each. */
-  exhaustedStatements: 2,
+  /** Once a module has taken this many steps in all, each of its remaining statements gets `reducedSteps`. */
+  moduleSteps: 9_000_000,
   reducedSteps: 30_000,
   callDepth: 200,
   importDepth: 150,
   /** Items in a collection, or characters in a string. */
   size: 5_000_000,
+  /** The parts of a library's expression, such as a condition or a selection, with shared parts counted each time. */
+  treeNodes: 50_000,
+  treeDepth: 1_000,
   integerBits: 65_536,
   /** The values that an unknown remembers it may be. */
   alternatives: 16,

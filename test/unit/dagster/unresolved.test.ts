@@ -14,6 +14,29 @@ async function assertOne(code: string, pattern: RegExp) {
   assert.match(found[0], pattern);
 }
 
+describe("what is too large to follow", () => {
+  const cases = {
+    "a condition that doubles": ["c = dg.AutomationCondition.eager()\nfor _ in range(60): c = c & ~c", /50,000 parts/],
+    "a deep condition": [
+      "c = dg.AutomationCondition.missing()\nfor _ in range(9999): c = dg.AutomationCondition.any_deps_match(c)",
+      /1000 deep/,
+    ],
+    "a selection that doubles": [
+      "s = dg.AssetSelection.all()\nfor _ in range(60): s = s | s.upstream()",
+      /50,000 parts/,
+    ],
+    "a distant end": [
+      "@dg.asset(partitions_def=dg.DailyPartitionsDefinition('2026-01-01', end_offset=10**9))\ndef a(): ...",
+      /`end_offset` is more than [\d,]+ windows/,
+    ],
+  };
+  for (const [name, [code, pattern]] of Object.entries(cases)) {
+    it(name, () =>
+      assertOne(`${code}\ndefs = dg.Definitions(dg.load_assets_from_current_module())`, pattern as RegExp),
+    );
+  }
+});
+
 describe("what cannot be known", () => {
   it("names the variable behind a cron, and is silent once it has a value", async () => {
     const code = `

@@ -173,6 +173,11 @@ describe("the evaluator's limits", () => {
     });
   }
 
+  it("stop a module whose statements together take too many steps", () => {
+    const { evaluation, value } = run(`${"x = list(range(2_000_000))\n".repeat(6)}after = 1`);
+    assert.deepEqual([evaluation.problems.map(({ kind }) => kind), value("after")], [["limit"], "1"]);
+  });
+
   it("fit 10,000 definitions in one statement", () => {
     const { records, problems } = withUnknown(`
       def make(i, deps=()):

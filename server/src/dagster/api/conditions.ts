@@ -10,6 +10,7 @@ import { keyOf } from "./keys";
 import { api, dagsterClass, DagsterObject, listOf, method } from "./objects";
 import { cronProblem } from "./schedules";
 import { selectionOf } from "./selections";
+import { checkTreeSize } from "./treeSize";
 
 export class ConditionObject extends DagsterObject {
   constructor(readonly condition: Condition) {
@@ -76,7 +77,11 @@ function onRunTags(name: string): Constructor {
   ];
 }
 
-const inner = (args: Args): Condition => conditionOf(args.argument("condition"));
+function inner(args: Args): Condition {
+  const condition = conditionOf(args.argument("condition"));
+  checkTreeSize("a condition", condition, childrenOf);
+  return condition;
+}
 
 function onJobRoots(name: string): Constructor {
   return [
@@ -226,7 +231,9 @@ export const conditionClass = once((): ClassValue => {
   ]);
   const methods = Object.entries(METHODS).map(([name, [parameters, make]]) => {
     const run = method(`AutomationCondition.${name}`, parameters, (self: ConditionObject, args): Value => {
-      return new ConditionObject(make(self.condition, args, new Builder(args.call.span)));
+      const condition = make(self.condition, args, new Builder(args.call.span));
+      checkTreeSize("a condition", condition, childrenOf);
+      return new ConditionObject(condition);
     });
     return [name, run] as const;
   });

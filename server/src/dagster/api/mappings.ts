@@ -4,7 +4,7 @@ import { Instance, Unknown, unwrap, type Value } from "../../python/values";
 import type { Argument, Attached, PartitionMapping } from "../model";
 import { type Args, unknownFor } from "./args";
 import { markerClass, Options, optionsClass, optionsOf } from "./objects";
-import { integerOf } from "./timePartitions";
+import { windowOffset } from "./timePartitions";
 
 const WHAT = "the mapping";
 
@@ -17,8 +17,8 @@ const MAPPINGS: Readonly<Record<string, readonly [string, (args: Args) => Partit
     "start_offset end_offset allow_nonexistent_upstream_partitions",
     (args) => ({
       kind: "time",
-      startOffset: integerOf(args, "start_offset", WHAT) ?? 0,
-      endOffset: integerOf(args, "end_offset", WHAT) ?? 0,
+      startOffset: windowOffset(args, "start_offset", WHAT),
+      endOffset: windowOffset(args, "end_offset", WHAT),
       allowMissing: args.flag("allow_nonexistent_upstream_partitions"),
     }),
   ],

@@ -11,10 +11,12 @@ import { type Args, unknownFor } from "./args";
 import { AssetsDefinition } from "./assetsDefinition";
 import { AssetCheckKey, AssetKey, KeyedDefinition, partsOf, userKeysOf } from "./keys";
 import { api, as, dagsterClass, DagsterObject, type Method, method, positional } from "./objects";
+import { checkTreeSize } from "./treeSize";
 
 export class AssetSelection extends DagsterObject {
   constructor(readonly selection: Selection) {
     super();
+    checkTreeSize("a selection", selection, partsOfSelection);
   }
 
   get cls(): ClassValue {
@@ -24,6 +26,12 @@ export class AssetSelection extends DagsterObject {
   override hashKey(): string {
     return `AssetSelection ${spell(this.selection)}`;
   }
+}
+
+function partsOfSelection(selection: Selection): readonly Selection[] {
+  if ("operands" in selection) return selection.operands;
+  if (selection.op === "subtract") return [selection.left, selection.right];
+  return "child" in selection ? [selection.child] : [];
 }
 
 /** From a selection, a string, a definition, or a collection of strings, keys or definitions. */

@@ -2,7 +2,15 @@
 import type { ClassSpec } from "../../python/library";
 import type { Runtime } from "../../python/runtime";
 import { Unknown, unwrap, type Value } from "../../python/values";
-import { countPartitions, existingSpan, firstWindow, lastWindow, parseKeyInstant, windowsIn } from "../../time";
+import {
+  countPartitions,
+  existingSpan,
+  firstWindow,
+  lastWindow,
+  MAX_OFFSET,
+  parseKeyInstant,
+  windowsIn,
+} from "../../time";
 import { fromWall, HOUR, MINUTE, SECOND, wallOfDate } from "../../zones";
 import type { Argument, Partitions } from "../model";
 import { cronWithOffsets, type Offsets, type TimeWindowPartitions } from "../partitions";
@@ -30,6 +38,17 @@ export function integerOf(args: Args, name: string, what: string): number | unde
   const value = args.numberOrUnknown(name);
   if (value instanceof Unknown) args.gap(what, args.argument(name));
   return value instanceof Unknown ? undefined : value;
+}
+
+export function windowOffset(args: Args, name: string, what: string): number {
+  const offset = integerOf(args, name, what) ?? 0;
+  if (Math.abs(offset) <= MAX_OFFSET) return offset;
+  const span = args.span(name);
+  args.gap(what, {
+    value: new Unknown(`\`${name}\` is more than ${MAX_OFFSET.toLocaleString("en")} windows`, span),
+    span,
+  });
+  return 0;
 }
 
 /** The minute, hour and day that `build_schedule_from_partitioned_job` and `get_cron_schedule` take. */
@@ -79,7 +98,7 @@ export function timePartitions(args: Args, cadence: string | undefined): Partiti
       fmt,
       start: instant(args.argument(args.oneOf("start_date", "start"))),
       end: args.get(endName) ? instant(args.argument(endName)) : undefined,
-      endOffset: offset("end") ?? 0,
+      endOffset: windowOffset(args, "end_offset", what),
       exclusions,
       origin: args.origin,
     }

@@ -52,7 +52,7 @@ export class Run implements Runtime, Running {
   statement: Span;
   private budget: number = LIMITS.steps;
   private stepsLeft: number = LIMITS.steps;
-  private exhaustions = 0;
+  private stepsTaken = 0;
   private firstProblem = 0;
   private states: Map<() => unknown, unknown> | undefined;
 
@@ -87,7 +87,8 @@ export class Run implements Runtime, Running {
   // Budgets and problems
 
   beginStatement(statement: Span): void {
-    if (this.stepsLeft < 0 && ++this.exhaustions >= LIMITS.exhaustedStatements) this.budget = LIMITS.reducedSteps;
+    this.stepsTaken += this.budget - this.stepsLeft;
+    if (this.stepsTaken >= LIMITS.moduleSteps) this.budget = LIMITS.reducedSteps;
     this.stepsLeft = this.budget;
     this.span = this.statement = statement;
     this.firstProblem = this.evaluation.problems.length;
