@@ -114,7 +114,9 @@ export interface AirflowTask {
   readonly instance?: Instance;
   /** What the call of a decorated function passed to it, or `op_kwargs`, by parameter name. */
   readonly passed: ReadonlyMap<string, Argument>;
-  /** Its own arguments, over the `default_args` of its groups and DAG. */
+  /** Something that cannot be known, such as `**kwargs`, may pass it more. */
+  readonly mayBePassedMore: boolean;
+  /** What is assigned to it afterwards, over its own arguments, over the `default_args` of its groups and DAG. */
   readonly arguments: ReadonlyMap<string, Argument>;
   readonly outlets: readonly AssetUse[];
   readonly inlets: readonly AssetUse[];
@@ -140,8 +142,9 @@ export interface AirflowDag {
   readonly scheduleSpan: Span;
   /** With the release's defaults filled in. `startDate` is absent when there is none, or it cannot be known. */
   readonly timing: DagTiming;
-  /** `start_date`, from the DAG's own arguments or from `default_args`. */
+  /** `start_date` and `end_date`, from the DAG's own arguments or from `default_args`. */
   readonly startDate?: Argument;
+  readonly endDate?: Argument;
   readonly maxActiveRuns?: number;
   /** In the order made. */
   readonly tasks: readonly AirflowTask[];

@@ -112,6 +112,14 @@ rule(
 rule(
   "catchup-run-storm",
   [
+    "quiet when it is switched off afterwards, or the end cannot be known",
+    dags(
+      'from vault import END\na = DAG("a", schedule="@daily", start_date=datetime(2020, 1, 1), catchup=True)\na.catchup = False',
+      'b = DAG("b", schedule="@daily", start_date=datetime(2020, 1, 1), end_date=END, catchup=True)\n',
+    ),
+    [],
+  ],
+  [
     "counts the ticks",
     dags(block("d", '"@daily", default_args={"start_date": datetime(2021, 3, 2)}, catchup=True')),
     ["warning: True"],
@@ -489,6 +497,11 @@ rule(
 rule(
   "external-task-sensor",
   [
+    "a delta that is assigned afterwards",
+    dags(PLAIN_B, block("use", '"0 6 * * *"', sensor(""), "wait.execution_delta = timedelta(hours=1)")),
+    ['information: "plain"'],
+  ],
+  [
     "a delta that fits",
     dags(
       PLAIN_B,
@@ -529,6 +542,25 @@ rule(
 const function_ = (signature: string, body: string) => onAsset(`@task\ndef t(${signature}):\n    ${body}\nt()`);
 rule(
   "missing-logical-date",
+  ...Object.entries({
+    "unknown keywords": "@task\ndef f(ds): ...\nf(**settings())",
+    "partly unknown op_kwargs":
+      'PythonOperator(task_id="t", python_callable=lambda ds: 1, op_kwargs={"a": 1, **settings()})',
+    "dicts that it is expanded over":
+      '@task\ndef f(**kwargs):\n    return kwargs["ds"]\nf.expand_kwargs([{"ds": "a"}])',
+    "a decorator": "def dated(fn):\n    return wraps(fn)(lambda: fn(ds=1))\n@task\n@dated\ndef f(ds): ...\nf()",
+    "a dict that is only called context": '@task\ndef f(context):\n    return context["ds"]\nf({"ds": 1})',
+    "an inner function's own keywords": '@task\ndef f(**kw):\n    return (lambda **kw: kw["ds"])(ds=1)\nf()',
+    "the task, by an entry": '@task\ndef f(**kw):\n    kw["ds"] = 1\n    return kw["ds"]\nf()',
+    "the task, by a new dict": '@task\ndef f(**kw):\n    kw = {"ds": 1, **kw}\n    return kw["ds"]\nf()',
+    "a loop of the template": bash('"{% for a, ds in params.x.items() %}{{ ds }}{% endfor %}"'),
+    "a macro of the template": bash('"{% macro m(a, ts=1) %}{{ ts }}{% endmacro %}"'),
+  }).map(([source, code]): Parameters<typeof rule>[1] => [
+    `quiet when the name comes from ${source}`,
+    dags("from functools import wraps\nfrom vault import settings\n", PLAIN_B, block("use", "[B]", code)),
+    [],
+  ]),
+  ["what a template's own binding reads", onAsset(bash('"{% with day = ds %}{{ day }}{% endwith %}"')), ["error: ds"]],
   [
     "follows the context into a helper, unless the call depends on something",
     onAsset(`

@@ -129,6 +129,7 @@ function place({ spec }: Decorated, call: Call, isMapped: boolean): Value {
     defaultId: typeof name === "string" ? name : name.display,
     fn,
     passed,
+    passedDoubt: call.doubt,
     mappedAt,
   });
   task.role = spec.role;

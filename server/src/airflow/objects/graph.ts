@@ -54,6 +54,8 @@ export interface TaskSpec {
   readonly defaultId?: string;
   readonly fn?: FunctionValue;
   readonly passed?: ReadonlyMap<string, Argument>;
+  /** What may pass a decorated function more than `passed`. */
+  readonly passedDoubt?: Unknown;
   readonly mappedAt?: Span;
 }
 

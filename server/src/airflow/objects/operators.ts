@@ -7,7 +7,7 @@ import { type ClassValue, Instance, NativeObject, type Value } from "../../pytho
 import type { Origin } from "../model";
 import { constructionOf, originOf } from "../origin";
 import { dependencyClass } from "./edges";
-import { addTask, nodes, readResults, type TaskDraft, taskOf } from "./graph";
+import { addTask, members, nodes, readResults, type TaskDraft, taskOf } from "./graph";
 
 /** An `XComArg`. */
 export function resultOf(task: TaskDraft | undefined): Instance {
@@ -79,6 +79,14 @@ function relatives(side: "upstream" | "downstream", form: "list" | "ids"): (self
   };
 }
 
+function adding(side: "inlets" | "outlets", returnsSelf: boolean): (self: Instance, call: Call) => Value {
+  return (self, call) => {
+    const before = call.runtime.getAttribute(self, side) ?? new PyList([]);
+    call.runtime.setAttribute(self, side, new PyList([...members(before), ...members(call.arg(0, side))]));
+    return returnsSelf ? self : null;
+  };
+}
+
 const baseOperatorClass = once((): ClassValue =>
   nativeClass("airflow.sdk.BaseOperator", Instance, {
     bases: [dependencyClass()],
@@ -91,6 +99,10 @@ const baseOperatorClass = once((): ClassValue =>
           readResults(call.runtime, task, { value, span: call.span });
         return null;
       },
+      add_inlets: adding("inlets", false),
+      add_outlets: adding("outlets", false),
+      __lt__: adding("inlets", true),
+      __gt__: adding("outlets", true),
       __getattr__(self, call) {
         const name = call.text(0);
         const passed = taskOf(self)?.origin.arguments.get(name);

@@ -1,5 +1,6 @@
 /** A finished draft as the model's DAG. */
-import type { Unknown } from "../../python/values";
+import { PyDict } from "../../python/containers";
+import type { Unknown, Value } from "../../python/values";
 import { DAY } from "../../zones";
 import type { AirflowDag, AirflowSchedule, AirflowTask, Argument } from "../model";
 import { momentOf } from "../objects/dates";
@@ -25,7 +26,7 @@ export function dagOf(draft: DagDraft, { path, release, configuration, doubts }:
   const dated = (name: string): Argument | undefined =>
     given(origin, name) ?? given({ arguments: draft.defaults }, name);
   const defaultZone = configuration.timezone ?? "UTC";
-  const startDate = dated("start_date");
+  const [startDate, endDate] = [dated("start_date"), dated("end_date")];
   const start = momentOf(startDate?.value, defaultZone);
   const context: ScheduleContext = {
     release,
@@ -35,8 +36,9 @@ export function dagOf(draft: DagDraft, { path, release, configuration, doubts }:
   const written = ["schedule", "schedule_interval", "timetable"]
     .map((name) => origin.arguments.get(name))
     .find(Boolean);
-  const catchup = given(origin, "catchup")?.value ?? (origin.api.startsWith("asset") ? false : undefined);
-  const maxActiveRuns = given(origin, "max_active_runs")?.value;
+  const option = (name: string): Value | undefined => draft.value.attributes.get(name) ?? given(origin, name)?.value;
+  const catchup = option("catchup") ?? (origin.api.startsWith("asset") ? false : undefined);
+  const maxActiveRuns = option("max_active_runs");
   return {
     id: draft.id,
     path,
@@ -45,11 +47,12 @@ export function dagOf(draft: DagDraft, { path, release, configuration, doubts }:
     scheduleSpan: written?.span ?? origin.name,
     timing: {
       startDate: start?.instant,
-      endDate: momentOf(dated("end_date")?.value, defaultZone)?.instant,
+      endDate: momentOf(endDate?.value, defaultZone)?.instant,
       catchup: catchup === undefined ? (configuration.catchupByDefault ?? !isAirflow3) : catchup === true,
       airflowVersion: release,
     },
     startDate,
+    endDate,
     maxActiveRuns: typeof maxActiveRuns === "number" ? maxActiveRuns : undefined,
     tasks: tasksOf(draft, release),
     doubts: [...draft.doubts, ...doubts],
@@ -84,6 +87,13 @@ function tasksOf(dag: DagDraft, release: Release): AirflowTask[] {
 function taskOf(draft: TaskDraft, release: Release): UnlinkedTask {
   const { id, classes, origin, placedAt, mappedAt, value } = draft;
   const all = new Map([...draft.defaults, ...origin.arguments]);
+  // The attributes of the project's own operator class are its own business.
+  for (const [name, assigned] of value.cls.definition ? [] : value.attributes) {
+    if (!/^(task_id|inlets|outlets)$/.test(name)) all.set(name, { value: assigned, span: origin.name });
+  }
+  const keywords = all.get("op_kwargs")?.value ?? new PyDict();
+  const hasUnreadKeywords = !(keywords instanceof PyDict) || keywords.doubt !== undefined;
+  const isExpandedOverDicts = mappedAt !== undefined && (draft.passed?.has("*0") ?? all.has("kwargs"));
   const assets = (name: string): Argument | undefined => {
     const assigned = value.attributes.get(name) ?? (all.has(name) ? undefined : origin.doubt);
     return assigned === undefined ? all.get(name) : { value: assigned, span: all.get(name)?.span ?? origin.name };
@@ -96,6 +106,7 @@ function taskOf(draft: TaskDraft, release: Release): UnlinkedTask {
     wrappers: layers.slice(0, -1),
     instance: value.cls.definition ? value : undefined,
     passed: draft.passed ?? entriesOf(all.get("op_kwargs")),
+    mayBePassedMore: draft.passedDoubt !== undefined || hasUnreadKeywords || isExpandedOverDicts,
     arguments: all,
     outlets: usesOf(assets("outlets"), release),
     inlets: usesOf(assets("inlets"), release),

@@ -1,11 +1,12 @@
 /** Where a task reads the parts of its context that come from the run's logical date. */
 import type { Program } from "../../python/program";
-import type { Expression, Node, Parameter, Subscript } from "../../python/syntax/ast";
+import type { Expression, Name, Node, Parameter, Subscript } from "../../python/syntax/ast";
 import { type Span, textOf } from "../../python/syntax/span";
 import { dottedName } from "../../python/syntax/walk";
 import type { FunctionValue } from "../../python/values";
 import type { AirflowDag, AirflowSchedule, AirflowTask } from "../model";
-import { ancestorsOf, type Code, entryPoints, mentions, taskCode } from "./code";
+import { helperOf } from "../read/generated";
+import { ancestorsOf, type Code, codeOf, entryPoints, mentions, taskCode } from "./code";
 import { runsHaveKeys } from "./outletKeys";
 import { type TemplateName, templateNames } from "./templates";
 
@@ -42,30 +43,36 @@ export function lacksLogicalDate(schedule: AirflowSchedule): boolean {
 }
 
 export function dateReads(program: Program, dag: AirflowDag, task: AirflowTask): DateRead[] {
-  const entries = entryPoints(task);
   const reached = taskCode(task);
   if (!mentions(reached, ...DATE_NAMES)) return templateReads(program, dag, task);
-  const given = contextParameters(entries, reached);
+  const given = contextParameters(task, reached);
   const inCode = reached.flatMap((code) => {
     if (!mentions([code], ...DATE_NAMES)) return [];
     const takesContext = code.fn === task.fn && !task.origin.api.startsWith("asset");
     return [...(takesContext ? parameterReads(code, task) : []), ...expressionReads(code, given.get(code.fn))];
   });
   return [
-    ...inCode.filter((read) => read.form === "optional" || !task.passed.has(read.name)),
+    ...inCode.filter((read) => read.form === "optional" || !mayBeSupplied(task, read.name)),
     ...templateReads(program, dag, task),
   ];
 }
 
+/** Whether the task's caller, or a decorator of the project's, may pass it this name. */
+function mayBeSupplied(task: AirflowTask, name: string): boolean {
+  const wrappers = task.wrappers.filter((wrapper) => !helperOf(wrapper));
+  return task.passed.has(name) || task.mayBePassedMore || mentions(wrappers.map(codeOf), name);
+}
+
 /** The parameters that hold the context: a task's own, and those of the helpers to which it always hands that. */
-function contextParameters(entries: readonly FunctionValue[], reached: readonly Code[]): Map<FunctionValue, string[]> {
-  const holdsContext = ({ name, category }: Parameter): boolean => category === "varKeyword" || name === "context";
-  const given = new Map(entries.map((fn) => [fn, fn.node.params.filter(holdsContext).map(({ name }) => name)]));
+function contextParameters(task: AirflowTask, reached: readonly Code[]): Map<FunctionValue, string[]> {
+  const holdsContext = ({ name, category }: Parameter): boolean =>
+    category === "varKeyword" || (name === "context" && !task.passed.has(name));
+  const given = new Map(
+    entryPoints(task).map((fn) => [fn, fn.node.params.filter(holdsContext).map(({ name }) => name)]),
+  );
   for (const code of reached) {
-    const contexts = contextNames(code, given.get(code.fn));
-    const isContext = (node: Expression): boolean => (node.kind === "Name" ? contexts.has(node.id) : getsContext(node));
-    // The caller may supply the date, or call only when there is one.
-    if (branchesOnRun(code) || code.nodes.some((node) => changesEntry(node, isContext))) continue;
+    const isContext = contextTest(code, given.get(code.fn));
+    if (copesWithoutDate(code, isContext)) continue;
     for (const [call, callee] of code.calls) {
       if (callee.definingClass || ancestorsOf(code, call).some(({ kind }) => /^(If|IfExp|Try)$/.test(kind))) continue;
       const names = [
@@ -76,6 +83,11 @@ function contextParameters(entries: readonly FunctionValue[], reached: readonly 
     }
   }
   return given;
+}
+
+/** It may supply the date itself, or read it only when there is one. */
+function copesWithoutDate(code: Code, isContext: (node: Expression) => boolean): boolean {
+  return branchesOnRun(code) || code.nodes.some((node) => changesEntry(node, isContext));
 }
 
 function changesEntry(node: Node, isContext: (node: Expression) => boolean): boolean {
@@ -100,8 +112,7 @@ function templateRead(template: TemplateName, isStrict: boolean): DateRead[] {
 function parameterReads(code: Code, task: AirflowTask): DateRead[] {
   const { fn } = code;
   const byPosition = task.arguments.has("op_args") || task.passed.has("*0");
-  const keywords = task.arguments.get("op_kwargs");
-  if (byPosition || (keywords && task.passed.size === 0)) return [];
+  if (byPosition) return [];
   return fn.node.params
     .filter(({ name }) => DATE_NAMES.includes(name))
     .map((parameter) => {
@@ -115,12 +126,11 @@ function parameterReads(code: Code, task: AirflowTask): DateRead[] {
 }
 
 function expressionReads(code: Code, given: readonly string[] | undefined): DateRead[] {
-  const contexts = contextNames(code, given);
-  const isContext = (node: Expression): boolean => (node.kind === "Name" ? contexts.has(node.id) : getsContext(node));
-  const branches = branchesOnRun(code);
+  const isContext = contextTest(code, given);
+  const copes = copesWithoutDate(code, isContext);
   return code.nodes.flatMap((node): DateRead[] => {
     const isCaught = (): boolean =>
-      branches || ancestorsOf(code, node).some((each) => each.kind === "Try" && each.handlers.length > 0);
+      copes || ancestorsOf(code, node).some((each) => each.kind === "Try" && each.handlers.length > 0);
     if (node.kind === "Subscript" && node.ctx === "Load" && isContext(node.value)) {
       const name = dateNameIn(node.slice);
       return name ? [{ form: "item", name, span: node, isGuarded: isCaught(), item: node }] : [];
@@ -146,13 +156,19 @@ function getsContext(node: Expression): boolean {
   return node.kind === "Call" && dottedName(node.func)?.endsWith("get_current_context") === true;
 }
 
-function contextNames({ nodes }: Code, given: readonly string[] = []): Set<string> {
-  const assigned = nodes.flatMap((node) => {
-    if (node.kind !== "Assign" && node.kind !== "AnnAssign") return [];
-    const target = node.kind === "Assign" ? node.targets[0] : node.target;
-    return target?.kind === "Name" && node.value && getsContext(node.value) ? [target.id] : [];
-  });
-  return new Set([...given, ...assigned]);
+/** Tells the expressions that are surely the context. `given` are the parameters that hold it. */
+function contextTest(code: Code, given: readonly string[] = []): (node: Expression) => boolean {
+  const [holding, rebound] = [new Set(given), new Set<string>()];
+  for (const node of code.nodes) {
+    if (node.kind !== "Name" || node.ctx !== "Store") continue;
+    const parent = code.parents.get(node);
+    const value = parent?.kind === "Assign" || parent?.kind === "AnnAssign" ? parent.value : null;
+    (value && getsContext(value) ? holding : rebound).add(node.id);
+  }
+  const isShadowed = (node: Name): boolean =>
+    ancestorsOf(code, node).some((each) => "params" in each && each.params.some(({ name }) => name === node.id));
+  return (node) =>
+    node.kind === "Name" ? holding.has(node.id) && !rebound.has(node.id) && !isShadowed(node) : getsContext(node);
 }
 
 /** Whether None in this place raises, or ends up in a path or a query. */

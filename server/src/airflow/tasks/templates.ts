@@ -122,10 +122,16 @@ function onlyIndexOf(text: string, part: string): number {
   return index === text.lastIndexOf(part) ? index : -1;
 }
 
+const TESTED = /\b(\w+)\s*(?:\|\s*d(?:efault)?\b|\bis\s+(?:not\s+)?(?:un)?defined)/g;
+/** The targets of `set`, `for` and `with`, the parameters of a macro, and what is imported. */
+const BOUND = /\{%[-+]?\s*(?:(?:set|for)\s([\w\s,()]+?)(?:=|\bin\b|-?%)|(?:with|macro|call|import|from)\b([^%]*))/g;
+
 function guardedNames(template: string): Set<string> {
-  const guards =
-    /\b(\w+)\s*(?:\|\s*d(?:efault)?\b|\bis\s+(?:not\s+)?(?:un)?defined)|\b(?:set|for|with)\s+(\w+)\s*(?:=|in\b)/g;
-  const names = new Set(Array.from(template.matchAll(guards), (match) => match[1] ?? match[2] ?? ""));
+  const matches = [...template.matchAll(TESTED), ...template.matchAll(BOUND)];
+  // What follows `=` is read, not bound.
+  const names = new Set(
+    matches.flatMap((match) => (match[1] ?? match[2] ?? "").replace(/=[^,]*/g, "").match(/\w+/g) ?? []),
+  );
   // A branch on the kind of run may hold any name.
   const branches = /\bif\b[^}]{0,200}?\b(logical_date|run_type|triggering_\w+|defined)\b/.test(template);
   return branches ? new Set(template.match(/\w+/g)) : names;

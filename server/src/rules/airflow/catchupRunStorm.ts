@@ -38,7 +38,8 @@ load()
     for (const dag of airflow.dags) {
       const { timing, origin } = dag;
       const [timetable, catchup] = [clockOf(dag.schedule)?.timetable, origin.arguments.get("catchup")];
-      if (!timetable || catchup?.value !== true || timing.startDate === undefined) continue;
+      if (!timetable || catchup?.value !== true || !timing.catchup) continue;
+      if (timing.startDate === undefined || (dag.endDate && timing.endDate === undefined)) continue;
       const count = countCatchupRuns(timetable, now, timing);
       if (count <= STORM) continue;
       const planned = comparison.rowsOf(dag).flatMap(plannedDagsOf);

@@ -103,7 +103,8 @@ function missedDate(sensor: AirflowTask, dag: AirflowDag, upstream: AirflowDag, 
   const [own, theirs] = [logicalDates(dag), logicalDates(upstream)];
   const written = given(sensor, "execution_delta");
   const delta = written ? durationOf(written.value) : 0;
-  const mayDiffer = sensor.instance || sensor.origin.doubt || given(sensor, "execution_date_fn");
+  const mayDiffer =
+    sensor.instance || sensor.origin.doubt || sensor.mayBePassedMore || given(sensor, "execution_date_fn");
   if (!own || !theirs || delta === undefined || mayDiffer) return undefined;
   const isTick = (schedule: CronSchedule, at: number): boolean => take(ticksFrom("airflow", schedule, at), 1)[0] === at;
   const samples = (schedule: CronSchedule): number[] =>
