@@ -9,7 +9,8 @@ import type { PartitionedCron } from "./partitionRuns";
 import { take } from "./series";
 import { cronScheduleOf, timetableRuns } from "./timetables";
 import type { CronPartitionTimetable } from "./types";
-import { firstWindow, lastWindow, nthWindow } from "./windows";
+import { nthWindow } from "./windowSeries";
+import { firstWindow, lastWindow } from "./windows";
 
 export interface BuiltInChoice {
   /** The closest built-in timetable. It is faithful if there is no `difference`. */

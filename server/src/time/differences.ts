@@ -18,7 +18,8 @@ import type {
   TimePartitions,
   Timetable,
 } from "./types";
-import { windowOfKey, windowsFrom } from "./windows";
+import { windowsFrom } from "./windowSeries";
+import { windowOfKey } from "./windows";
 
 export interface TimetableDifference extends RunDifference {
   /** "clock-change" if the two agree on ordinary days. */

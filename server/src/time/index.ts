@@ -10,3 +10,4 @@ export { countCatchupRuns, cronScheduleOf, runAtUnpause, timetableRuns } from ".
 export type * from "./types";
 export * from "./windowMapping";
 export * from "./windows";
+export * from "./windowSeries";

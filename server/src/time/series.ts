@@ -4,8 +4,8 @@ import type { Run, RunDifference } from "./types";
 /** The most ticks or partitions that are ever listed: a little more than a year of minutes. Counting has no limit. */
 export const MAX_TICKS = 600_000;
 
-/** The most windows that an offset may count. Each run steps through them all. */
-export const MAX_OFFSET = 1_000;
+/** The most windows that an offset may count: a little more than a year of hours. */
+export const MAX_OFFSET = 10_000;
 
 export class TooManyTicksError extends UserError {
   constructor() {

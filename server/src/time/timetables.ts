@@ -31,12 +31,30 @@ export function partitionKey(timetable: CronPartitionTimetable, date: number, ai
   return formatInZone(timetable.keyFormat, date, /^3\.2(\.|$)/.test(airflowVersion ?? "") ? "UTC" : timetable.timezone);
 }
 
-function triggerRun(timetable: CronTriggerTimetable | CronPartitionTimetable, at: number, timing: DagTiming): Run {
-  if (timetable.kind === "cron-trigger") return { at, key: null };
-  const { cron, timezone, runOffset } = timetable;
-  let date = at;
-  for (let step = 0; step < Math.abs(runOffset); step++) date = stepCron(cron, timezone, date, runOffset > 0 ? 1 : -1);
-  return { at, key: partitionKey(timetable, date, timing.airflowVersion) };
+/** Gives the date that is `runOffset` steps from a tick. Successive ticks share all but one of their steps. */
+function offsetDates({ cron, timezone, runOffset }: CronPartitionTimetable): (at: number) => number {
+  const [direction, steps] = [runOffset > 0 ? 1 : -1, Math.abs(runOffset)] as const;
+  const step = (from: number): number => stepCron(cron, timezone, from, direction);
+  /** Ascending. Its last `steps + 1` are the latest walk. */
+  let path: number[] = [];
+  return (at) => {
+    const newest = path.at(-1);
+    if (newest !== undefined && direction < 0 && step(at) === newest) path.push(at);
+    else if (newest !== undefined && direction > 0 && path.at(-steps) === at) path.push(step(newest));
+    else {
+      path = [at];
+      for (let date = at; path.length <= steps;) path.push((date = step(date)));
+      if (direction < 0) path.reverse();
+    }
+    return path.at(direction > 0 ? -1 : -1 - steps) ?? at;
+  };
+}
+
+/** Gives the run of each tick. */
+function triggerRuns(timetable: CronTriggerTimetable | CronPartitionTimetable, timing: DagTiming): (at: number) => Run {
+  if (timetable.kind === "cron-trigger") return (at) => ({ at, key: null });
+  const dateOf = offsetDates(timetable);
+  return (at) => ({ at, key: partitionKey(timetable, dateOf(at), timing.airflowVersion) });
 }
 
 function intervalRun({ cron, timezone, keyFormat }: CronIntervalTimetable, start: number): Run {
@@ -80,9 +98,10 @@ function* cronRuns(timetable: CronTimetable, from: number, timing: DagTiming): G
   if (timetable.kind === "cron-interval") return yield* intervalRuns(timetable, from, timing);
   const { startDate = -Infinity, endDate = Infinity } = timing;
   const schedule = cronScheduleOf(timetable);
+  const runAt = triggerRuns(timetable, timing);
   for (const at of startDate >= from ? airflowTicksSince(schedule, startDate) : airflowTicksFrom(schedule, from)) {
     if (at > endDate) return;
-    yield triggerRun(timetable, at, timing);
+    yield runAt(at);
   }
 }
 
@@ -154,7 +173,7 @@ function firstRun(timetable: Timetable, now: number, timing: DagTiming): Run | u
   const due = crons
     .map((cron) => firstTick(cron, timezone, now, timetable.runImmediately ?? false, startDate))
     .filter((at) => Number.isFinite(at) && at <= Math.min(now, endDate));
-  return due.length > 0 ? triggerRun(timetable, Math.max(...due), timing) : undefined;
+  return due.length > 0 ? triggerRuns(timetable, timing)(Math.max(...due)) : undefined;
 }
 
 /** The run that starts at once when a new DAG is unpaused at `now`, if one does. Its `at` is the tick it stands for. */

@@ -1,7 +1,8 @@
 // Follows Dagster's TimeWindowPartitionMapping. Both sides must share a time zone, or Dagster raises.
 import { HOUR } from "../zones";
 import type { Span, TimePartitions, TimeWindow, WindowOffsets } from "./types";
-import { existingSpan, nthWindow, windowAt, windowOfKey, windowsIn } from "./windows";
+import { nthWindow } from "./windowSeries";
+import { existingSpan, windowAt, windowOfKey, windowsIn } from "./windows";
 
 function moveBoundary(partitions: TimePartitions, boundary: number, offset: number): number {
   if (partitions.cron === "0 * * * *" && partitions.exclusions.length === 0) return boundary + offset * HOUR;

@@ -1,58 +1,16 @@
 // Follows Dagster's TimeWindowPartitionsDefinition.
-import { fromWall, strftime, strptime } from "../zones";
-import { parseCron } from "./cronFields";
-import type { Direction } from "./cronWalls";
+import { fromWall, strptime } from "../zones";
 import { cronTicks, type Tick } from "./dagsterTicks";
-import { MAX_TICKS, take, takeWhile } from "./series";
+import { takeWhile } from "./series";
 import { countTicks } from "./ticks";
 import type { Span, TimePartitions, TimeWindow } from "./types";
-
-/** Dagster tells the second pass through a fold from the first by adding the offset: `2027-11-07-01:00-0500`. */
-function keyOf({ cron, timezone, fmt }: TimePartitions, { at, wall }: Tick): string {
-  const secondPass = parseCron(cron, "dagster").hour.any && fromWall(timezone, wall, 0) < at;
-  return strftime(secondPass && !fmt.includes("%z") ? `${fmt}%z` : fmt, wall, wall - at);
-}
+import { nthWindow, windowsFrom } from "./windowSeries";
 
 /** Reads a key, or a `start_date` or `end_date` given as text, as Dagster does. Undefined where Dagster raises. */
 export function parseKeyInstant(text: string, fmt: string, timezone: string): number | undefined {
   const parsed = strptime(text, fmt) ?? strptime(text, `${fmt}%z`);
   if (!parsed) return undefined;
   return parsed.offset === undefined ? fromWall(timezone, parsed.wall) : parsed.wall - parsed.offset;
-}
-
-function isExcluded({ exclusions, timezone }: TimePartitions, start: number): boolean {
-  return exclusions.some(
-    (exclusion) =>
-      (typeof exclusion === "number" ? exclusion : cronTicks(exclusion, timezone, start, 1).next().value?.at) === start,
-  );
-}
-
-/** Exclusions that leave nothing would keep Dagster searching for ever. */
-const MAX_EXCLUDED_IN_A_ROW = MAX_TICKS / 10;
-
-/** Windows that start at or after `from`, or going back, that end at or before it. Start and end dates play no part. */
-export function* windowsFrom(
-  partitions: TimePartitions,
-  from: number,
-  direction: Direction = 1,
-): Generator<TimeWindow> {
-  let previous: Tick | undefined;
-  let excluded = 0;
-  for (const tick of cronTicks(partitions.cron, partitions.timezone, from, direction)) {
-    if (previous) {
-      const [start, end] = direction > 0 ? [previous, tick] : [tick, previous];
-      if (!isExcluded(partitions, start.at)) {
-        excluded = 0;
-        yield { key: keyOf(partitions, start), start: start.at, end: end.at };
-      } else if (++excluded > MAX_EXCLUDED_IN_A_ROW) return;
-    }
-    previous = tick;
-  }
-}
-
-/** The window `count` places on from `from`, where 1 is the nearest after it and -1 the nearest before it. */
-export function nthWindow(partitions: TimePartitions, from: number, count: number): TimeWindow | undefined {
-  return take(windowsFrom(partitions, from, count > 0 ? 1 : -1), Math.abs(count))[Math.abs(count) - 1];
 }
 
 const firstWindows = new WeakMap<TimePartitions, TimeWindow | undefined>();

@@ -93,6 +93,40 @@ describe("counting ticks", () => {
   });
 });
 
+describe("a long offset", () => {
+  const span = spanOf("2027-03-10", "2027-03-18");
+  const cases = [
+    hourly({ timezone: NEW_YORK }),
+    hourly({ timezone: "Europe/Paris", exclusions: ["0 3 * * *"] }),
+    partitionsOf("30 2 * * 1-5", { timezone: NEW_YORK }),
+  ];
+
+  it("finds the same windows from tick after tick as short steps do", () => {
+    for (const partitions of cases) {
+      for (const count of [100, -100]) {
+        const instants = time.ticks("dagster", { crons: ["0 */5 * * *"], timezone: "UTC" }, span);
+        for (const from of [...instants, ...instants.toReversed()]) {
+          let window = time.nthWindow(partitions, from, count / 10);
+          for (let leg = 1; leg < 10; leg++)
+            window = time.nthWindow(partitions, count > 0 ? window.end : window.start, count / 10);
+          assert.deepEqual(time.nthWindow(partitions, from, count), window);
+        }
+      }
+    }
+  });
+
+  it("gives a series of Airflow's runs the keys that each has alone", () => {
+    for (const { cron, timezone } of [...cases, { cron: "0 * * * 1-5", timezone: NEW_YORK }]) {
+      for (const runOffset of [-50, -1, 0, 1, 50]) {
+        const timetable = { kind: "cron-partition", cron, timezone, runOffset, keyFormat: "%m-%d %H%z" } as const;
+        const runs = time.timetableRuns(timetable, span);
+        const alone = runs.flatMap(({ at }) => time.timetableRuns(timetable, { from: at, to: at + 1 }));
+        assert.deepEqual(runs, alone);
+      }
+    }
+  });
+});
+
 describe("time partitions", () => {
   it("marks the second pass through a fold", () => {
     const keys = time
