@@ -48,6 +48,33 @@ describe("the Airflow reader", () => {
     });
   }
 
+  const misleading = {
+    "what another locked package asks for": {
+      "poetry.lock":
+        '[[package]]\nname = "a"\n[package.dependencies]\napache-airflow = "<3.1"\n\n[[package]]\nname = "apache-airflow"\nversion = "3.2.1"\n',
+    },
+    "an image that is upgraded": { Dockerfile: "FROM apache/airflow:3.1.0\nRUN pip install apache-airflow==3.2.1\n" },
+    "a pin for another Python": {
+      "requirements.txt":
+        'apache-airflow==2.10.5; python_version < "3.10"\napache-airflow==3.2.1; python_version >= "3.10"\n',
+    },
+    "the first of two choices": { "pyproject.toml": '[tool.poetry.dependencies]\napache-airflow = "^2.9 || ~3.2"\n' },
+    "a second requirements file": {
+      "requirements-legacy.txt": "apache-airflow==2.9.1\n",
+      "requirements.txt": "apache-airflow==3.2.1\n",
+    },
+    "prose, other packages and other images": {
+      Dockerfile: "FROM example.test/dotnet/runtime:3.1-alpine\n",
+      "pyproject.toml":
+        'description = "From apache-airflow 2.9"\ndependencies = ["types-apache-airflow==2.9", "apache-airflow~=3.2.0"]\n',
+    },
+  };
+  for (const [name, files] of Object.entries(misleading)) {
+    it(`is not misled about the release by ${name}`, async () => {
+      assert.equal((await analyse({ ...files, "dags/d.py": SDK })).airflow.dags[0].release, "3.2");
+    });
+  }
+
   it("judges Airflow 3 code with no pin for the target version", async () => {
     assert.equal(
       (await analyse({ "d.py": SDK }, { settings: { airflowVersion: "3.1" } })).airflow.dags[0].release,

@@ -6,6 +6,7 @@ import type { Text } from "../../python/syntax/span";
 import { isKnownZone } from "../../zones";
 import { perText } from "../memo";
 import { RELEASES, type Release } from "../versions";
+import { allowedBy, uncommented } from "./pins";
 
 /** The options that change what a DAG file means. Absent ones have the release's default. */
 export interface Configuration {
@@ -20,21 +21,7 @@ export interface Installation {
   readonly configuration: Configuration;
 }
 
-/** Exact pins first, since a lock file settles what a range leaves open. */
-const PINNING_FILES = [
-  /^(uv|poetry)\.lock$/,
-  /^Dockerfile/,
-  /^requirements.*\.(txt|in)$/,
-  /^(pyproject\.toml|setup\.cfg|Pipfile|constraints.*\.txt)$/,
-  /^(docker-)?compose.*\.ya?ml$/,
-];
 const CONFIGURING_FILES = /^(airflow\.cfg|Dockerfile.*|(docker-)?compose.*\.ya?ml)$/;
-
-const REQUIREMENT =
-  /\bapache[-_]airflow(-core|-task-sdk)?(?:\[[^\]\n]*\])?(?:"\r?\nversion)?\s*(?:=\s*(?:\{[^}\n]*?version\s*=\s*)?["'])?\(?((?:[=~!<>^]* *\d[\d.*]*[a-z\d]* *,? *)+)/i;
-const IMAGE = /\bapache\/airflow:(?:slim-)?(\d+\.\d+)|\/runtime:(3\.\d+)-|\bAIRFLOW_VERSION[=:] *["']?(\d+\.\d+)/;
-/** Astro Runtime 6 is Airflow 2.4, and each later major is the next minor. */
-const ASTRO_IMAGE = /\/astro-runtime:([6-9]|1[0-3])\./;
 
 /** The folder that holds `dags/`, or else the workspace. */
 export function deploymentOf(root: string, path: string): string {
@@ -65,43 +52,15 @@ export class Installations {
     const names = (this.program.host.list(folder) ?? []).filter(({ kind }) => kind === "file").map(({ name }) => name);
     const texts = (pattern: RegExp): Text[] =>
       names.filter((name) => pattern.test(name)).flatMap((name) => this.program.source(join(folder, name)) ?? []);
-    const pins = PINNING_FILES.flatMap(texts).map(pinOf);
+    const allowed = allowedBy(texts);
     return {
-      allowed: pins.find((pin) => pin.length === 1) ?? pins.find((pin) => pin.length > 0) ?? above?.allowed ?? [],
+      allowed: allowed.length > 0 ? allowed : (above?.allowed ?? []),
       configuration: Object.assign({}, above?.configuration, ...texts(CONFIGURING_FILES).map(configurationOf)),
     };
   }
 }
 
-const uncommented = (text: string): string => text.replace(/#.*/g, "");
-const pinOf = perText((text) => pinnedReleases(uncommented(text)));
 const configurationOf = perText((text) => configurationIn(uncommented(text)));
-
-function pinnedReleases(text: string): Release[] {
-  const astro = ASTRO_IMAGE.exec(text)?.[1];
-  const image = astro ? `2.${Number(astro) - 2}` : IMAGE.exec(text)?.slice(1).find(Boolean);
-  if (image) return RELEASES.filter((release) => release === image);
-  const [, part, specifiers] = REQUIREMENT.exec(text) ?? [];
-  if (!specifiers) return [];
-  // Task SDK 1.n belongs to Airflow 3.n.
-  const shift = part === "-task-sdk" ? 2 : 0;
-  const clauses = specifiers.split(",").filter((clause) => clause.trim());
-  return RELEASES.filter((release) => clauses.every((clause) => allows(clause, release, shift)));
-}
-
-/** Whether some patch of the release satisfies a clause such as `>=2.9.1`. */
-function allows(clause: string, release: Release, shift: number): boolean {
-  const [, operator = "", major = "", minor, patch] = /([=~!<>^]*) *(\d+)(?:\.(\d+))?(?:\.(\d+))?/.exec(clause) ?? [];
-  const [ourMajor = 0, ourMinor = 0] = release.split(".").map(Number);
-  const sameMajor = ourMajor === Number(major) + shift;
-  const order = ourMajor - (Number(major) + shift) || ourMinor - Number(minor ?? 0);
-  if (operator === "!=") return true;
-  if (operator.startsWith(">")) return order >= 0;
-  if (operator === "<=") return order <= 0;
-  if (operator === "<") return order < 0 || (order === 0 && Number(patch ?? 0) > 0);
-  if (operator === "^" || (operator === "~=" && patch === undefined)) return sameMajor && order >= 0;
-  return minor === undefined ? sameMajor : order === 0;
-}
 
 function configurationIn(text: string): Configuration {
   const option = (name: string): string | undefined =>

@@ -66,7 +66,10 @@ export class LayoutEdit {
   }
 
   insertAfter(statement: Span, code: string): void {
-    const at = this.lineEnd(locate(statement).end);
+    const { end } = locate(statement);
+    // A stray backslash joins the next line to this one.
+    const continuation = /^([ \t]*\\(\r\n?|\n))*/.exec(this.file.text.slice(end))?.[0] ?? "";
+    const at = this.lineEnd(end + continuation.length);
     this.splice(at, at, `\n${this.indented(code, this.indentOf(statement) ?? "")}`);
   }
 
