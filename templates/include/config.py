@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping
 from enum import Enum
 from functools import cached_property
-from typing import Any, Literal, TypeVar, get_origin
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -154,6 +155,32 @@ def names_variable(value: Any) -> bool:
     )
 
 
+def of_type(expected: type, value: Any) -> Any:
+    """The value is left out of the message, since it may be a secret."""
+    if not isinstance(value, expected) or (expected is int and isinstance(value, bool)):
+        raise TypeError(
+            f"Config must be {expected.__name__}, not {type(value).__name__}"
+        )
+    return value
+
+
+def _check_scalars(annotation: Any, value: Any) -> None:
+    """Dagster refuses run config that Pydantic would convert, such as "5" for an int."""
+    container = get_origin(annotation)
+    items = [each for each in get_args(annotation) if each is not NoneType]
+    if value is None or names_variable(value) or isinstance(value, EnvVar):
+        return
+    if container in (Union, UnionType) and len(items) == 1:
+        _check_scalars(items[0], value)
+    elif container is list and items:
+        for each in of_type(list, value):
+            _check_scalars(items[0], each)
+    elif annotation in (str, int, bool) or (
+        annotation is float and type(value) is not int
+    ):
+        of_type(annotation, value)
+
+
 def field_values(cls: type[BaseModel], given: Mapping[str, Any]) -> dict[str, Any]:
     """Run config as arguments of a class. `{"env": NAME}` is read, unless the field takes a dict."""
     fields = {
@@ -167,6 +194,7 @@ def field_values(cls: type[BaseModel], given: Mapping[str, Any]) -> dict[str, An
             raise ValueError(f"{cls.__name__} has no field {key!r}")
         name, field = fields.get(key, (key, None))
         annotation = field.annotation if field else dict
+        _check_scalars(annotation, value)
         if (
             isinstance(annotation, type)
             and issubclass(annotation, Config)

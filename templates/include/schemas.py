@@ -17,6 +17,7 @@ from include.config import (
     Config,
     given_config,
     names_variable,
+    of_type,
     read_config,
     read_environment,
     step_entry,
@@ -92,22 +93,13 @@ def apply_schema(schema: Any, given: Any = _REQUIRED) -> Any:
     if given is _REQUIRED:
         return None
     if isinstance(schema, list):
-        return [apply_schema(schema[0], item) for item in _of_type(list, given)]
+        return [apply_schema(schema[0], item) for item in of_type(list, given)]
     if schema in (str, int, bool) and names_variable(given):
         return schema(os.environ[given["env"]])
     value = read_environment(given)
     if schema is float and type(value) is int:
         return float(value)
-    return _of_type(schema, value) if schema in (str, int, float, bool) else value
-
-
-def _of_type(expected: type, value: Any) -> Any:
-    """The value is left out of the message, since it may be a secret."""
-    if not isinstance(value, expected) or (expected is int and isinstance(value, bool)):
-        raise TypeError(
-            f"Config must be {expected.__name__}, not {type(value).__name__}"
-        )
-    return value
+    return of_type(schema, value) if schema in (str, int, float, bool) else value
 
 
 def _apply_fields(schema: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

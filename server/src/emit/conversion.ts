@@ -2,6 +2,7 @@
  * The whole project, converted. It is always worked out for every DAG, so that what a file holds does not depend on
  * which DAGs are asked for.
  */
+import { perObject } from "../collections";
 import type { Analysis } from "../plan/analysis";
 import type { PlannedDag } from "../plan/types";
 import { locate } from "../python/syntax/span";
@@ -132,10 +133,17 @@ export class Conversion {
     ];
   }
 
-  unfinished(draft: Draft): Unfinished[] {
+  unfinished(drafts: readonly Draft[]): Unfinished[] {
+    const { sources, surroundings } = this;
+    const dataFiles = new DataFiles(sources.modules);
+    const issuesIn = perObject((piece: Piece) => [
+      ...piece.rewritten(surroundings).issues,
+      ...dataFiles.leftBehind(piece),
+    ]);
+    const finder = new IssueFinder(sources, surroundings, issuesIn);
     const found = new Map<string, Unfinished>();
-    for (const { dag, taskId, issues, subjects, factories } of draft.reports) {
-      const reached = subjects.flatMap((subject) => this.issues.find(subject));
+    for (const { dag, taskId, issues, subjects, factories } of drafts.flatMap(({ reports }) => reports)) {
+      const reached = subjects.flatMap((subject) => finder.find(subject));
       const forced = factories.flatMap((factory) => this.forced.find(factory));
       for (const { span, reason } of [...issues, ...reached, ...forced]) {
         const { path, start } = locate(span);

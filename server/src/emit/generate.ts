@@ -37,7 +37,7 @@ export async function generate(
   ];
   return {
     files: withHeaders(analysis, files, dagsOfFile),
-    unfinished: drafts.flatMap((draft) => conversion.unfinished(draft)),
+    unfinished: conversion.unfinished(drafts),
   };
 }
 

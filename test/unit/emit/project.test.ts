@@ -142,8 +142,8 @@ describe("a converted project", () => {
     );
   });
 
-  it("carries the data files that its code names, but no secrets and nothing large", async () => {
-    const { files } = await convert({
+  it("carries the data files that its code names, but no secrets and nothing large, which are listed", async () => {
+    const { files, unfinished } = await convert({
       "sql/a.sql": "select 1",
       "sql/.env": "TOKEN=1",
       "sql/server.key": "private",
@@ -156,6 +156,8 @@ describe("a converted project", () => {
         @dg.asset
         def a(context):
             Path(__file__).with_name("big.csv")
+            Path(__file__).parent / "sql/server.key"
+            Path(__file__).parent / "sql/.env"
             return (Path(__file__).parent / "sql" / f"{context.op.name}.sql").read_text()
       `,
     });
@@ -163,6 +165,10 @@ describe("a converted project", () => {
       Object.keys(files).filter((path) => !path.endsWith(".py")),
       ["include/project/sql/a.sql"],
     );
+    assert.deepEqual(unfinished, [
+      "a 6: big.csv is not brought along: it is too large",
+      "a 7: sql/server.key is not brought along: it may be a secret",
+    ]);
   });
 
   it("offers a Config's fields as params, and keeps apart those of one name", async () => {

@@ -30,13 +30,14 @@ type Vertex = Piece | Exclude<Value, null | boolean | number | bigint | string>;
 export class IssueFinder {
   /** Searches keep to the vertices that lead to an issue, so finished code is passed through once in all. */
   private readonly tainted = new Spread((vertex: Vertex) => ({
-    isMarked: vertex instanceof Piece ? vertex.rewritten(this.surroundings).issues.length > 0 : !!foreignName(vertex),
+    isMarked: vertex instanceof Piece ? this.issuesIn(vertex).length > 0 : !!foreignName(vertex),
     next: this.successorsOf(vertex),
   }));
 
   constructor(
     private readonly sources: Sources,
     private readonly surroundings: Surroundings,
+    private readonly issuesIn = (piece: Piece): readonly Issue[] => piece.rewritten(surroundings).issues,
   ) {}
 
   find(subject: Subject): Issue[] {
@@ -53,7 +54,7 @@ export class IssueFinder {
   }
 
   private ownIssues(vertex: Vertex, fallback: Span): readonly Issue[] {
-    if (vertex instanceof Piece) return vertex.rewritten(this.surroundings).issues;
+    if (vertex instanceof Piece) return this.issuesIn(vertex);
     const path = foreignName(vertex);
     const span = vertex instanceof Unknown ? (vertex.origin?.call.span ?? vertex.span) : fallback;
     return path ? [{ span, reason: reasonFor(path) }] : [];
