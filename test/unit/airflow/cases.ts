@@ -59,6 +59,11 @@ function rule(name: string, ...cases: [title: string, files: Files, finds: strin
 rule(
   "partitioned-upstream",
   [
+    "no error where something else updates the asset too",
+    dags(KEYED_A, 'use = DAG("use", schedule=[A])  # dagshift: external\n'),
+    ["warning: A"],
+  ],
+  [
     "further down a chain",
     dags(KEYED_A, producer("middle", "PartitionedAssetTimetable(assets=A)", "C"), block("end", "[C]")),
     ["error: C"],
@@ -140,6 +145,13 @@ const CHECK = `
   check()`;
 rule(
   "freshness-as-task",
+  [
+    "quiet for a task that records freshness, or checks dbt's sources",
+    onAsset(
+      ...["record_freshness", "dbt_source_freshness"].map((id) => `BashOperator(task_id="${id}", bash_command="true")`),
+    ),
+    [],
+  ],
   ["a DAG on the asset", onAsset(CHECK), ["warning: check"], { fix: "timedelta(hours=2):" }],
   ["quiet on its own clock", dags(PLAIN_B, block("watch", '"@hourly"', CHECK)), []],
   [
@@ -424,6 +436,17 @@ const done = 'EmptyOperator(task_id="done", outlets=[A])';
 rule(
   "outlet-on-notification",
   [
+    "quiet for a task that loads notifications",
+    dags(
+      block(
+        "d",
+        "None",
+        `${bash('"true"')} >> BashOperator(task_id="load_notification", bash_command="true", outlets=[A])`,
+      ),
+    ),
+    [],
+  ],
+  [
     "an empty task",
     dags(block("d", "None", `${write("w")} >> ${done}`)),
     ["warning: [A]"],
@@ -496,6 +519,14 @@ rule(
 
 rule(
   "external-task-sensor",
+  [
+    "quiet when either of two DAGs may have the id",
+    dags(
+      'from vault import LIVE\nif LIVE:\n    plain = DAG("plain", schedule="0 6 * * *")\nelse:\n    plain = DAG("plain", schedule="0 5 * * *")\n',
+      block("use", '"0 6 * * *"', sensor("")),
+    ),
+    [],
+  ],
   [
     "a delta that is assigned afterwards",
     dags(PLAIN_B, block("use", '"0 6 * * *"', sensor(""), "wait.execution_delta = timedelta(hours=1)")),
@@ -674,6 +705,17 @@ const both = bash('"echo {{ data_interval_start }} {{ data_interval_end }}"');
 rule(
   "empty-data-interval",
   [
+    "quiet for a parameter that is never used",
+    dags(
+      block(
+        "d",
+        '"@daily"',
+        "@task\ndef f(data_interval_start, data_interval_end):\n    print(data_interval_end)\nf()",
+      ),
+    ),
+    [],
+  ],
+  [
     "templates",
     dags(block("d", '"@daily"', both)),
     ['warning: "@daily"'],
@@ -704,6 +746,21 @@ const chained = (format: string) =>
   dags(KEYED_A, producer("middle", "PartitionedAssetTimetable(assets=A)", "C"), block("use", rollup(format)));
 rule(
   "mapper-format-mismatch",
+  [
+    "quiet for a day that is written into the format",
+    dags(
+      producer(
+        "keyed",
+        'CronPartitionTimetable("0 0 5 * *", timezone="UTC", run_offset=-1, key_format="%Y-%m-05")',
+        "A",
+      ),
+      block(
+        "use",
+        'PartitionedAssetTimetable(assets=A, default_partition_mapper=StartOfDayMapper(input_format="%Y-%m-%d"))',
+      ),
+    ),
+    [],
+  ],
   ["down a chain", chained("%Y%m%d"), ['error: "%Y%m%d"'], { message: /2027-11-23/, fix: 'input_format="%Y-%m-%d"' }],
   ["quiet if they agree", chained("%Y-%m-%d"), []],
 );

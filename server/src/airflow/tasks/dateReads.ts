@@ -31,7 +31,7 @@ export type DateRead = {
   readonly isGuarded: boolean;
 } & (
   | { readonly form: "template"; readonly template: TemplateName }
-  | { readonly form: "parameter"; readonly parameter: Parameter; readonly fn: FunctionValue }
+  | { readonly form: "parameter"; readonly parameter: Parameter; readonly fn: FunctionValue; readonly isUsed: boolean }
   | { readonly form: "item"; readonly item: Subscript }
   /** `dag_run.logical_date`, or `context.get("ds")`. */
   | { readonly form: "optional" }
@@ -121,7 +121,7 @@ function parameterReads(code: Code, task: AirflowTask): DateRead[] {
       const breaksOnNone = uses.some((use) => needsValue(code, use)) && !uses.some((use) => isTested(code, use));
       const fallback = fn.defaults.get(name);
       const isGuarded = fallback !== undefined && (fallback !== null || !breaksOnNone || branchesOnRun(code));
-      return { form: "parameter", name, span, isGuarded, parameter, fn };
+      return { form: "parameter", name, span, isGuarded, parameter, fn, isUsed: uses.length > 0 };
     });
 }
 

@@ -94,6 +94,9 @@ export function wordsOfId({ id }: AirflowTask): string {
   return wordsOf(id.slice(id.lastIndexOf(".") + 1));
 }
 
+/** The id of a task that writes data, whatever that data is called. */
+export const WRITES = /^(load|extract|ingest|write|store|save|build|update|record|log|publish|set)\b/;
+
 /** It fails, or warns, when something is older than a limit. */
 export function checksStaleness(task: AirflowTask): boolean {
   const made = helperOf(task.fn);
@@ -108,7 +111,9 @@ export function checksStaleness(task: AirflowTask): boolean {
   const isNamed =
     /\b(freshness|staleness)\b/.test(words) ||
     (/\b(fresh|stale)\b/.test(words) && /\b(check|assert|verify|ensure|is)\b/.test(words));
-  return isNamed && !isOperator(task, /^(Empty|Dummy)Operator$/);
+  // `dbt source freshness` is about what the DAG reads, not what it updates.
+  const isOther = WRITES.test(words) || /\bsources? freshness\b/.test(words);
+  return isNamed && !isOther && !isOperator(task, /^(Empty|Dummy)Operator$/);
 }
 
 /** The lengths of time that a task's own code names. */

@@ -46,7 +46,9 @@ load()
       const { timetable } = schedule;
       const isEmpty = timetable.kind === "cron-trigger" || (timetable.kind === "delta" && !timetable.dataInterval);
       if (!isEmpty && (atLeast(release, "3.0") || schedule.origin)) continue;
-      const reads = dag.tasks.flatMap((task) => dateReads(analysis.program, dag, task));
+      const reads = dag.tasks
+        .flatMap((task) => dateReads(analysis.program, dag, task))
+        .filter((read) => read.form !== "parameter" || read.isUsed);
       const [start, end] = ["data_interval_start", "data_interval_end"].map((wanted) =>
         reads.find(({ name }) => name === wanted),
       );

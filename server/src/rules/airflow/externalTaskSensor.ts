@@ -2,6 +2,7 @@ import type { AirflowDag, AirflowTask } from "../../airflow/model";
 import { durationOf } from "../../airflow/objects/dates";
 import { given, textArgument } from "../../airflow/origin";
 import { isExternalSensor } from "../../airflow/tasks/gates";
+import { groupBy } from "../../collections";
 import { instantText } from "../../plan/compare/wording";
 import { duration } from "../../plan/words";
 import { type CronSchedule, cronScheduleOf, take, ticksFrom } from "../../time";
@@ -57,11 +58,14 @@ report()
   check: oncePerPlace(function* (analysis) {
     const { airflow, now } = analysis;
     const key = (dag: AirflowDag, id: string | undefined): string => `${airflow.files.get(dag.path)?.deployment} ${id}`;
-    const byId = new Map(airflow.dags.map((dag) => [key(dag, dag.id), dag]));
+    const byId = groupBy(airflow.dags, (dag) => key(dag, dag.id));
+    // Two DAGs of one id stand in the branches of a condition, and either may be the real one.
+    const onlyOne = ([first, second]: readonly AirflowDag[] = []): AirflowDag | undefined =>
+      second ? undefined : first;
     for (const dag of airflow.dags) {
       const sensors = dag.tasks.filter(isExternalSensor);
       const upstreams = new Map(
-        sensors.map((sensor) => [sensor, byId.get(key(dag, textArgument(sensor, "external_dag_id")))]),
+        sensors.map((sensor) => [sensor, onlyOne(byId.get(key(dag, textArgument(sensor, "external_dag_id"))))]),
       );
       for (const [sensor, upstream] of upstreams) {
         if (!upstream) continue;

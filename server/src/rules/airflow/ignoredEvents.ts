@@ -5,6 +5,7 @@ import { producersOf } from "../../airflow/tasks/outletKeys";
 import type { Analysis } from "../../plan/analysis";
 import { listOf } from "../../plan/words";
 import type { Finding } from "../types";
+import type { OtherSources } from "./otherSources";
 import { MAX_RELATED } from "./shared";
 
 interface IgnoredEvents {
@@ -16,12 +17,21 @@ interface IgnoredEvents {
 }
 
 /** The assets whose events are of the wrong kind, keyed or unkeyed, for a DAG's schedule. */
-export function ignoredEvents({ airflow, comparison }: Analysis, dag: AirflowDag): IgnoredEvents | undefined {
+export function ignoredEvents(
+  { airflow, comparison }: Analysis,
+  dag: AirflowDag,
+  others: OtherSources,
+): IgnoredEvents | undefined {
   const uses = blockedBy(dag, ({ target }) => comparison.keyingOf(airflow.assetOf(target)));
   const [first] = uses;
   if (!first) return undefined;
   const producers = uses.map(({ target }) => producersOf(airflow.assetOf(target)));
-  const isDead = dag.schedule.kind !== "time-or-assets" && neverFires(dag, uses);
+  const isDead =
+    dag.schedule.kind !== "time-or-assets" &&
+    neverFires(
+      dag,
+      uses.filter((use) => !others.mayUpdate(use)),
+    );
   // A producer that is only planned may yet be written otherwise.
   const isCertain = producers.every((each) => each.length > 0);
   const related = producers

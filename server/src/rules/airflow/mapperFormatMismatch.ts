@@ -50,7 +50,8 @@ report()
         if (!mapper || format === undefined || format === mapper.inputFormat) continue;
         const key = strftime(format, SAMPLE, 0);
         const read = strptime(key, mapper.inputFormat);
-        if (read && read.wall === strptime(key, format)?.wall) continue;
+        // A format may have a fixed day or hour written in, which only the mapper reads as one.
+        if (read && strftime(format, read.wall, 0) === key) continue;
         const { call, name, arguments: passed } = mapper.origin;
         const servesOthers = readings.some((other) => other.mapper?.origin.call === call && other.format !== format);
         yield {

@@ -4,6 +4,7 @@ import { conditionSource, isEditable, scheduleFix, scheduleSite } from "./fixes/
 import { fix } from "./fixes/fix";
 import { contains } from "./fixes/nodes";
 import { ignoredEvents } from "./ignoredEvents";
+import { OtherSources } from "./otherSources";
 import { example } from "./shared";
 
 export const mixedPartitionUpstreams: Rule = {
@@ -46,9 +47,10 @@ report()
     ["ORDERS & RATES", "ORDERS"],
   ),
   *check(analysis) {
+    const others = new OtherSources(analysis);
     for (const dag of analysis.airflow.dags) {
       const { schedule } = dag;
-      const found = schedule.kind === "keyed-assets" && ignoredEvents(analysis, dag);
+      const found = schedule.kind === "keyed-assets" && ignoredEvents(analysis, dag, others);
       if (!found) continue;
       const { finding, uses, names, isDead } = found;
       const effect = isDead ? `${dag.id} never runs` : `they never start ${dag.id}`;

@@ -1,12 +1,8 @@
-import { isMarkedExternal } from "../../airflow/comments";
 import { awaitedBy, labelOf, uriLiteralOf } from "../../airflow/conditions";
-import type { AirflowDag, AirflowProject, AssetDeclaration, AssetUse, WorkspaceAsset } from "../../airflow/model";
+import type { AirflowDag, AirflowProject, AssetDeclaration, AssetUse } from "../../airflow/model";
 import { expressionAt } from "../../airflow/origin";
 import { neverFires } from "../../airflow/tasks/blocked";
-import { HiddenProducers } from "../../airflow/tasks/hiddenProducers";
 import { producersOf } from "../../airflow/tasks/outletKeys";
-import { normaliseUri } from "../../airflow/uri";
-import { getOrCreate } from "../../collections";
 import { pyString } from "../../emit/python/literals";
 import type { Analysis } from "../../plan/analysis";
 import { namedAsset } from "../../plan/compare/helpers";
@@ -15,6 +11,7 @@ import type { Fix, Rule } from "../types";
 import { assetSource } from "./fixes/assets";
 import { fix, replacing } from "./fixes/fix";
 import { Speller } from "./nearest";
+import { OtherSources } from "./otherSources";
 import { example, MAX_RELATED } from "./shared";
 
 export const orphanAsset: Rule = {
@@ -48,20 +45,16 @@ report()
     ['lake/order"', 'lake/orders"'],
   ),
   *check(analysis) {
-    const { airflow, program } = analysis;
-    const hidden = new HiddenProducers(airflow, program);
+    const { airflow } = analysis;
+    const others = new OtherSources(analysis);
     let suggest: ReturnType<typeof suggester> | undefined;
     let known: ReadonlySet<string> | undefined;
-    const declaredExternal = new Map<WorkspaceAsset, boolean>();
     for (const dag of airflow.dags) {
-      const orphans = awaitedBy(dag.schedule).filter(({ target, span }) => {
-        const asset = airflow.assetOf(target);
-        if (target.kind === "unknown" || producersOf(asset).length > 0) return false;
-        const { name, uri } = namedAsset(airflow, target) ?? { name: labelOf(target), uri: labelOf(target) };
-        known ??= updatedElsewhere(analysis);
-        if (known.has(uri) || analysis.settings.externalAssets.includes(name)) return false;
-        if (asset && getOrCreate(declaredExternal, asset, isDeclaredExternal)) return false;
-        return !isMarkedExternal(span) && !hidden.mayUpdate(target);
+      const orphans = awaitedBy(dag.schedule).filter((use) => {
+        const { target } = use;
+        if (target.kind === "unknown" || producersOf(airflow.assetOf(target)).length > 0) return false;
+        known ??= updatedByDagster(analysis);
+        return !known.has(namedAsset(airflow, target)?.uri ?? labelOf(target)) && !others.mayUpdate(use);
       });
       for (const use of orphans) {
         const nearest = (suggest ??= suggester(airflow))(use);
@@ -93,18 +86,11 @@ report()
   },
 };
 
-function isDeclaredExternal({ declarations, places }: WorkspaceAsset): boolean {
-  const isMarked = places.some(({ role, span }) => role === "declares" && isMarkedExternal(span));
-  return isMarked || declarations.some(({ watched }) => watched);
-}
-
-/** The URIs of the settings' external assets, and of what Dagster updates until it is translated. */
-function updatedElsewhere({ settings, dagster, plan }: Analysis): Set<string> {
-  const keys = [...settings.externalAssets, ...dagster.locations.flatMap(({ assets }) => [...assets.keys()])];
-  return new Set([
-    ...settings.externalAssets.map((uri) => normaliseUri(uri, settings.airflowVersion)),
-    ...[...keys.map((key) => plan.airflowAsset(key)), ...plan.dags.flatMap(plannedOutlets)].map(({ uri }) => uri),
-  ]);
+/** The URIs of what Dagster updates until it is translated. */
+function updatedByDagster({ dagster, plan }: Analysis): Set<string> {
+  const keys = dagster.locations.flatMap(({ assets }) => [...assets.keys()]);
+  const assets = [...keys.map((key) => plan.airflowAsset(key)), ...plan.dags.flatMap(plannedOutlets)];
+  return new Set(assets.map(({ uri }) => uri));
 }
 
 /** Gives the produced asset whose URI or name is spelt most like an orphan's, or else one with the same last part. */

@@ -1,7 +1,7 @@
 import { labelOf } from "../../airflow/conditions";
 import type { AirflowDag, AirflowTask } from "../../airflow/model";
 import { isOperator } from "../../airflow/tasks/code";
-import { alwaysRuns, isSensor, wordsOf, wordsOfId } from "../../airflow/tasks/gates";
+import { alwaysRuns, isSensor, wordsOf, wordsOfId, WRITES } from "../../airflow/tasks/gates";
 import { inDependencyOrder, perObject } from "../../collections";
 import type { Analysis } from "../../plan/analysis";
 import { listOf } from "../../plan/words";
@@ -89,7 +89,7 @@ function roleOf(task: AirflowTask): string | undefined {
   // An asset may be the notification itself.
   const assetWords = new Set(task.outlets.flatMap(({ target }) => wordsOf(labelOf(target)).split(" ")));
   if ([...assetWords].some((word) => /^(notif|alert|e?mail|slack|clean)/.test(word))) return undefined;
-  if (isOperator(task, MESSENGER) || NOTIFIES.test(words)) return "only notifies";
+  if (isOperator(task, MESSENGER) || (NOTIFIES.test(words) && !WRITES.test(words))) return "only notifies";
   const isOfAsset = words.split(" ").some((word) => assetWords.has(word));
   return task.isTeardown || (CLEANS_UP.test(words) && !isOfAsset) ? "only cleans up" : undefined;
 }

@@ -4,6 +4,7 @@ import type { Rule } from "../types";
 import { conditionSource, scheduleFix } from "./fixes/assets";
 import { airflowName } from "./fixes/fix";
 import { ignoredEvents } from "./ignoredEvents";
+import { OtherSources } from "./otherSources";
 import { example } from "./shared";
 
 export const partitionedUpstream: Rule = {
@@ -42,10 +43,11 @@ report()
     ["schedule=[ORDERS]", "schedule=PartitionedAssetTimetable(assets=ORDERS)"],
   ),
   *check(analysis) {
+    const others = new OtherSources(analysis);
     for (const dag of analysis.airflow.dags) {
       const { schedule, release } = dag;
       if (schedule.kind !== "assets" && schedule.kind !== "time-or-assets") continue;
-      const found = ignoredEvents(analysis, dag);
+      const found = ignoredEvents(analysis, dag, others);
       if (!found) continue;
       const { finding, uses, names, isDead } = found;
       const isAllKeyed =
