@@ -4,8 +4,9 @@
  */
 import type { FunctionDef, Statement } from "./ast";
 import type { ParsedUnit } from "./concrete";
+import { changedStretch } from "./difference";
 import { invalidStatement } from "./invalid";
-import { scanLines } from "./lines";
+import { scanLines, type Line } from "./lines";
 import { lowerStatements } from "./lowerStatement";
 import { boundsOf, outlineStatements, type Outline, type Stretch } from "./outline";
 import { LIMITS, limitProblem, Rejection, type Problem } from "./problems";
@@ -29,6 +30,7 @@ export class Block implements Unit {
   private indent = 0;
   private pieces: Piece[] | null = null;
   private lowered: readonly Statement[] | null = null;
+  private hasBrokenLines = false;
   readonly depth: number;
 
   constructor(
@@ -63,8 +65,36 @@ export class Block implements Unit {
 
   /** Takes new text, to be cut up when it is first asked for. Returns whether its own statements may differ. */
   setText(text: string, changes: BodyChanges): boolean {
+    const before = this.text;
     this.text = text;
-    return this.pieces ? this.cut(this.scan(), 0, changes) : true;
+    if (!this.pieces) return true;
+    return this.followWithinPiece(this.pieces, before, changes) ?? this.cut(this.scan(), 0, changes);
+  }
+
+  /** The usual edit stays inside the blocks of one top-level statement, and then only that one is scanned again. */
+  private followWithinPiece(pieces: readonly Piece[], before: string, changes: BodyChanges): boolean | undefined {
+    // How a broken line is cut depends on the text after it.
+    if (this.parent || this.hasBrokenLines) return undefined;
+    const { start, end } = changedStretch(before, this.text);
+    const index = pieces.findLastIndex((piece) => piece.start < start);
+    const piece = pieces[index];
+    const limit = pieces[index + 1]?.start ?? Infinity;
+    if (!piece || piece.problem || end >= limit) return undefined;
+    const growth = this.text.length - before.length;
+    const text = this.text.slice(piece.start, limit + growth);
+    const { lines } = scanLines(text);
+    const [outline, extra] = outlineStatements({ text, lines, first: 0, limit: lines.length }, true);
+    if (!outline || extra || isBroken(lines) || sourceOf(outline, text) !== piece.text || outline.problem)
+      return undefined;
+    if (text.includes("\\", outline.end)) return undefined;
+    for (const later of pieces.slice(index + 1)) later.shift(growth);
+    const differs = piece.place(outline, text, -piece.start, changes);
+    if (differs) this.lowered = null;
+    return differs;
+  }
+
+  shift(distance: number): void {
+    this.offset += distance;
   }
 
   /** Follows an edit to a function's body. `origin` is where the enclosing block starts in the stretch's text. */
@@ -101,6 +131,7 @@ export class Block implements Unit {
 
   private scan(): Stretch {
     const { lines } = scanLines(this.text, this.indent);
+    this.hasBrokenLines = isBroken(lines);
     return { text: this.text, lines, first: 0, limit: lines.length };
   }
 
@@ -119,6 +150,10 @@ export class Block implements Unit {
     if (differs) this.lowered = null;
     return differs;
   }
+}
+
+function isBroken(lines: readonly Line[]): boolean {
+  return lines.some((line) => line.problem);
 }
 
 /** The pieces from before an edit. Most come back in order, so the index is built only once one does not. */
@@ -159,7 +194,7 @@ export class Piece implements ParsedUnit {
   readonly file: Text;
   readonly isAscii: boolean;
   /** Where it starts in the block. */
-  private start = 0;
+  start = 0;
   /** The ascending positions in `text` at which something was taken out, and where each is in the block. */
   private jumps: { positions: number[]; offsets: number[] } | null = null;
   /** By the position of the end of each one's header. */
@@ -217,6 +252,13 @@ export class Piece implements ParsedUnit {
     }
     if (differs) this.lowered = null;
     return differs;
+  }
+
+  /** Follows an edit to the text before it. */
+  shift(distance: number): void {
+    this.start += distance;
+    if (this.jumps) this.jumps.offsets = this.jumps.offsets.map((offset) => offset + distance);
+    this.blocks?.forEach((block) => block.shift(distance));
   }
 
   private mark(position: number, offset: number): void {
