@@ -101,6 +101,13 @@ describe("Python source files", () => {
       });
       fc.assert(property, { seed: 7, numRuns: 300 });
     });
+
+    it("joins a stray indented line to the comment before it", () => {
+      const file = new SourceFile("a.py", "x = 1\n# one\n two\n");
+      assert.equal(file.statements.length, 2);
+      file.update("x = 1\n# one two\n");
+      assert.equal(file.statements.length, 1);
+    });
   });
 
   describe("a half-typed statement costs only itself", () => {

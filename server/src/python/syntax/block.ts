@@ -80,6 +80,8 @@ export class Block implements Unit {
     const piece = pieces[index];
     const limit = pieces[index + 1]?.start ?? Infinity;
     if (!piece || piece.problem || end >= limit) return undefined;
+    // A next statement that is indented could join this one.
+    if (limit < Infinity && before[limit - 1] !== "\n") return undefined;
     const growth = this.text.length - before.length;
     const text = this.text.slice(piece.start, limit + growth);
     const { lines } = scanLines(text);
