@@ -26,9 +26,9 @@ interface Work {
 
 /** One step's work, by its first argument or, if that is a list, by its first item. What a pass does not use is forgotten. */
 interface Shelf {
-  round: number;
-  current: Map<unknown, Work>;
-  earlier?: Map<unknown, Work>;
+  readonly round: number;
+  readonly current: Map<unknown, Work>;
+  readonly earlier?: Map<unknown, Work>;
 }
 
 /** What one pass leaves to the next. */
@@ -43,16 +43,11 @@ function isAlike(a: unknown, b: unknown): boolean {
 }
 
 export class Pass {
-  private round: number;
+  private readonly round: number;
   private running?: Work;
 
   constructor(private readonly memory: Memory) {
     this.round = ++memory.rounds;
-  }
-
-  /** Call it when answers may have changed within this pass. */
-  reconsider(): void {
-    this.round = ++this.memory.rounds;
   }
 
   ask<Key, Answer>(
@@ -82,10 +77,7 @@ export class Pass {
     if (this.running) return step(this, ...args);
     const { current, earlier } = this.shelfOf(step);
     const id: unknown = Array.isArray(args[0]) ? args[0][0] : args[0];
-    const done = current.get(id);
-    if (done && !done.effects && sameArguments(done, args)) return done.result as Result;
-
-    let work = earlier?.get(id);
+    let work = current.get(id) ?? earlier?.get(id);
     if (work && sameArguments(work, args) && this.answersAlike(work)) {
       if (work.effects) for (const { run, key } of work.effects) run(this, key);
     } else {

@@ -1,11 +1,13 @@
 /**
  * Results that depend on the text of files: on function bodies, comments and templates, which can change while the
- * model stays the same object. Each is kept until a file that it read is edited.
+ * model stays the same object. Each is kept until a file that it read is edited, or a module that it loaded is dropped.
  */
+import { getOrCreate } from "../collections";
+import type { Evaluation } from "../python/evaluation";
 import type { Text } from "../python/syntax/span";
 
-/** Each file, with its text when it was read. */
-export type Reads = Map<Text, string>;
+/** Each file, with its text when it was read, and each module that was loaded. */
+export type Reads = Map<Text | Evaluation, string | undefined>;
 
 let reading: Reads | undefined;
 
@@ -13,8 +15,12 @@ export function noteRead(file: Text): void {
   reading?.set(file, file.text);
 }
 
+export function noteLoad(evaluation: Evaluation): void {
+  reading?.set(evaluation, undefined);
+}
+
 export function noteReads(reads: Reads): void {
-  if (reading) for (const [file, text] of reads) reading.set(file, text);
+  if (reading) for (const [source, text] of reads) reading.set(source, text);
 }
 
 /** Runs `work`, and adds the files that it reads to `reads`. The caller's own reads gain nothing. */
@@ -29,7 +35,7 @@ export function recording<Result>(reads: Reads, work: () => Result): Result {
 }
 
 export function areUnchanged(reads: Reads): boolean {
-  for (const [file, text] of reads) if (file.text !== text) return false;
+  for (const [source, text] of reads) if ("text" in source ? source.text !== text : !source.isCurrent) return false;
   return true;
 }
 
@@ -52,9 +58,7 @@ export class Memo<Key, Result> {
   private readonly entries = new Map<Key, Kept<Result>>();
 
   get(key: Key, compute: () => Result): Result {
-    let kept = this.entries.get(key);
-    if (!kept) this.entries.set(key, (kept = new Kept()));
-    return kept.get(compute);
+    return getOrCreate(this.entries, key, () => new Kept<Result>()).get(compute);
   }
 }
 

@@ -27,5 +27,7 @@ if (process.env.DAGSHIFT_STORE_BYTECODE) {
 } else if (process.argv.includes("lsp")) {
   // Each edit leaves old objects behind, and by default V8 lets the heap quadruple before it collects them.
   setFlagsFromString("--heap-growing-percent=50");
+  // Inlining keeps the compiler's threads busy for the first hundreds of edits, which then wait for a core.
+  setFlagsFromString("--no-turbo-inlining");
 }
 script.runInThisContext()(require, bundle, __dirname, pathToFileURL(bundle).href);

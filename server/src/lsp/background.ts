@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { LSPErrorCodes, ResponseError, type CancellationToken } from "vscode-languageserver";
 import { packageFile } from "../packageFile";
+import { UserError } from "../userError";
 import type { Project } from "../workspace/project";
 import type { JobRequest, Jobs } from "./worker";
 
@@ -20,7 +21,8 @@ export async function inBackground<Name extends keyof Jobs>(
     token.onCancellationRequested(cancel);
   });
   try {
-    const [result] = await Promise.race([once(worker, "message"), cancelled]);
+    const [{ result, refusal }] = await Promise.race([once(worker, "message"), cancelled]);
+    if (refusal !== undefined) throw new UserError(refusal);
     return result;
   } finally {
     void worker.terminate();

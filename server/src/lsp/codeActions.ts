@@ -2,6 +2,7 @@ import { CodeActionKind, type CodeAction, type CodeActionParams } from "vscode-l
 import type { Row } from "../plan/types";
 import { locate, type Span } from "../python/syntax/span";
 import { acceptEdit } from "../rules/accept";
+import { inOrder } from "../rules/run";
 import type { Diagnostic } from "../rules/types";
 import { rowPlacesIn, rowsAt } from "../workspace/rowPlaces";
 import { commandFor } from "./commands";
@@ -71,11 +72,11 @@ export function codeActions(
   const last = context.cursorAt({ textDocument, position: range.end });
   if (!cursor || !last) return [];
   const touchesRange = (span: Span): boolean => {
-    if (span.unit.file.path !== cursor.path) return false;
     const { start, end } = locate(span);
     return start <= last.offset && cursor.offset <= end;
   };
-  const diagnostics = context.findingsOf(cursor.project).diagnostics.filter(({ span }) => touchesRange(span));
+  const inFile = context.findingsOf(cursor.project).byFile.get(cursor.path) ?? [];
+  const diagnostics = inOrder(inFile.filter(({ span }) => touchesRange(span)));
   const fixes = withoutRepeats(diagnostics.flatMap((diagnostic) => quickFixes(context, cursor, diagnostic)));
   const isWanted = ({ kind }: CodeAction): boolean =>
     !only || only.some((wanted) => `${kind}.`.startsWith(`${wanted}.`));

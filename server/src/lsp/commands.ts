@@ -4,6 +4,7 @@ import { notesOf, tableRowOf } from "../report/table";
 import { acceptRowEdits } from "../rules/accept";
 import { oneOf, UserError } from "../userError";
 import type { Context } from "./context";
+import { withProgress } from "./progress";
 import type { Commands } from "./protocol";
 import { applyChanges } from "./workspaceEdit";
 
@@ -18,8 +19,10 @@ async function reveal(context: Context, span: Span, takeFocus: boolean): Promise
 
 const HANDLERS: Handlers = {
   // The emitter and its formatter are large, and most sessions never rewrite.
-  "dagshift.rewriteAsDag": async (context, target) => (await import("./rewrite")).rewriteAsDag(context, target),
-  "dagshift.rewriteInPlace": async (context, { uri }) => (await import("./rewrite")).rewriteFile(context, uri),
+  "dagshift.rewriteAsDag": (context, target) =>
+    withProgress(context, "Rewriting", async () => (await import("./rewrite")).rewriteAsDag(context, target)),
+  "dagshift.rewriteInPlace": (context, { uri }) =>
+    withProgress(context, "Rewriting", async () => (await import("./rewrite")).rewriteFile(context, uri)),
 
   "dagshift.acceptRow"(context, { reason, ...address }) {
     const { project, row } = context.requireRow(address);

@@ -34,6 +34,8 @@ export interface Cursor {
 export class Context {
   capabilities: ClientCapabilities = {};
   hasPanel = false;
+  /** Set while the editor is being told that projects are about to be read. Requests wait, so as not to read them first. */
+  reading?: Promise<void>;
   /** The versions of open documents, by URI. */
   readonly versions = new Map<string, number>();
 

@@ -7,6 +7,7 @@ import { type Findings, inOrder } from "../rules/run";
 import type { Diagnostic } from "../rules/types";
 import type { Project } from "../workspace/project";
 import type { Context } from "./context";
+import { showsProgress, withProgress } from "./progress";
 
 const SEVERITIES = {
   error: DiagnosticSeverity.Error,
@@ -41,7 +42,8 @@ interface Published {
   readonly diagnostics: readonly Diagnostic[];
   /** The paths of the files that they point into. */
   readonly into: ReadonlySet<string>;
-  readonly json: string;
+  /** Left out for a file that is being edited, whose diagnostics are sent whatever they are. */
+  readonly json?: string;
 }
 
 function pathsIn(diagnostics: readonly Diagnostic[]): Set<string> {
@@ -58,7 +60,7 @@ export class DiagnosticsPublisher {
   private readonly published = new Map<string, Published>();
   private readonly edited = new Set<string>();
   private anyMayHaveMoved = false;
-  private pending?: NodeJS.Immediate;
+  private isPending = false;
 
   constructor(private readonly context: Context) {}
 
@@ -66,11 +68,17 @@ export class DiagnosticsPublisher {
   schedule(editedPath?: string): void {
     if (editedPath === undefined) this.anyMayHaveMoved = true;
     else this.edited.add(editedPath);
-    this.pending ??= setImmediate(() => this.publish());
+    if (this.isPending) return;
+    this.isPending = true;
+    const { context } = this;
+    if (showsProgress(context) && context.session.projects.some(({ isWarm }) => !isWarm))
+      context.reading = withProgress(context, "Reading the project", () => this.publish());
+    else setImmediate(() => this.publish());
   }
 
   private publish(): void {
-    this.pending = undefined;
+    this.isPending = false;
+    this.context.reading = undefined;
     const current = this.currentByFile();
     const edited = [...this.edited];
     // The edited files come first, and always get an answer.
@@ -111,13 +119,13 @@ export class DiagnosticsPublisher {
     const before = this.published.get(path);
     const uri = session.uriOf(path);
     const converted = inOrder(diagnostics).map((diagnostic) => toProtocolDiagnostic(this.context, diagnostic));
-    const json = JSON.stringify(converted);
+    const json = this.edited.has(path) ? undefined : JSON.stringify(converted);
     const into = before?.diagnostics === diagnostics ? before.into : pathsIn(diagnostics);
     if (diagnostics.length > 0) this.published.set(path, { uri, diagnostics, into, json });
     else this.published.delete(path);
     // A document is known by another spelling of its URI while it is open.
     if (before && before.uri !== uri) void connection.sendDiagnostics({ uri: before.uri, diagnostics: [] });
-    if (json !== before?.json || uri !== before.uri || this.edited.has(path))
+    if (json === undefined || json !== before?.json || uri !== before.uri)
       void connection.sendDiagnostics({ uri, version: versions.get(uri), diagnostics: converted });
   }
 }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { LSPErrorCodes, ResponseError, type CancellationToken } from "vscode-languageserver";
 import { assetGraphOf } from "../report/graph";
-import { projectProgress, tableOf } from "../report/table";
+import { progressOf, projectProgress, tableOf, type TableRow } from "../report/table";
 import { EQUIVALENCES } from "../rules/equivalences";
 import { UserError } from "../userError";
 import type { Conversion } from "../workspace/conversion";
@@ -22,26 +22,27 @@ type Handlers = {
 function handlersFor(context: Context, changed: () => void): Handlers {
   let previewed: { folder: string; conversion: Conversion } | undefined;
 
-  function summaryOf(project: Project): FolderSummary {
-    const uri = context.folderOf(project);
-    const progress = projectProgress(project.analysis(), context.findingsOf(project));
-    return { uri, name: basename(context.session.pathOf(uri)), progress };
+  /** `shown` is a project whose table has been worked out already. */
+  function folders(shown?: { project: Project; rows: readonly TableRow[] }): FolderSummary[] {
+    const summaries = context.session.projects.map((project) => {
+      const uri = context.folderOf(project);
+      const progress =
+        project === shown?.project
+          ? progressOf(shown.rows)
+          : projectProgress(project.analysis(), context.findingsOf(project));
+      return { uri, name: basename(context.session.pathOf(uri)), progress };
+    });
+    return summaries.filter(({ progress }) => progress.total > 0);
   }
-  const folders = (): FolderSummary[] =>
-    context.session.projects.map(summaryOf).filter(({ progress }) => progress.total > 0);
 
   return {
-    "dagshift/folders": folders,
+    "dagshift/folders": () => folders(),
 
     "dagshift/table"(where) {
       const project = context.findProject(where);
-      const all = folders();
-      const folder = project && all.find(({ uri }) => uri === context.folderOf(project));
-      return {
-        folders: all,
-        folder,
-        rows: folder ? tableOf(project.analysis(), context.findingsOf(project)) : [],
-      };
+      const rows = project ? tableOf(project.analysis(), context.findingsOf(project)) : [];
+      const all = folders(project && { project, rows });
+      return { folders: all, folder: project && all.find(({ uri }) => uri === context.folderOf(project)), rows };
     },
 
     "dagshift/rowAt"({ uri, position }) {
@@ -50,9 +51,13 @@ function handlersFor(context: Context, changed: () => void): Handlers {
       return cursor && row ? { folder: context.folderOf(cursor.project), rowId: row.id } : null;
     },
 
-    async "dagshift/timelines"(query) {
-      const { timelinesFor } = await import("./timelines");
-      return timelinesFor(context.requireProject(query).analysis(), query);
+    async "dagshift/timelines"(query, token) {
+      const { mayTakeLong, timelinesFor } = await import("./timelines");
+      const project = context.requireProject(query);
+      const analysis = project.analysis();
+      return mayTakeLong(analysis, query)
+        ? inBackground(project, "timelines", query, token)
+        : timelinesFor(analysis, query);
     },
 
     "dagshift/graph": (where) => assetGraphOf(context.requireProject(where).analysis()),
@@ -86,6 +91,7 @@ export function answerPanel(context: Context, changed: () => void): void {
   for (const [method, handler] of Object.entries(handlersFor(context, changed))) {
     context.connection.onRequest(method, async (params: unknown, token: CancellationToken): Promise<unknown> => {
       try {
+        if (context.reading) await context.reading;
         return await handler(params as never, token);
       } catch (error) {
         throw error instanceof UserError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;

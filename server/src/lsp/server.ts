@@ -2,6 +2,7 @@ import {
   createConnection,
   DidChangeWatchedFilesNotification,
   FileChangeType,
+  StreamMessageReader,
   TextDocuments,
   TextDocumentSyncKind,
   type InitializeParams,
@@ -22,6 +23,7 @@ import { definition, references } from "./navigation";
 import { answerPanel } from "./panel";
 import type { InitializationOptions } from "./protocol";
 import { Session } from "./session";
+import { PromptWriter } from "./writer";
 
 /** Messages count runs up to the present, and projects compute keys from it. */
 const CLOCK_REFRESH_MS = 3_600_000;
@@ -79,7 +81,9 @@ function followDocuments(context: Context, changed: (path?: string) => void): vo
 /** Serves on standard input and output until the client says to exit. */
 export async function serve(overrides: Overrides): Promise<void> {
   await loadParser();
-  const connection = createConnection(process.stdin, process.stdout);
+  const connection = createConnection(new StreamMessageReader(process.stdin), new PromptWriter(process.stdout));
+  // An editor that crashes never says to exit.
+  process.stdin.on("close", () => process.exit());
   const session: Session = new Session(overrides, (message) => context.tell(message, "error"));
   const context = new Context(connection, session);
   const publisher = new DiagnosticsPublisher(context);
@@ -125,11 +129,17 @@ export async function serve(overrides: Overrides): Promise<void> {
   });
 
   followDocuments(context, changed);
-  connection.onHover((params) => hover(context, params));
-  connection.onDefinition((params) => definition(context, params));
-  connection.onReferences((params) => references(context, params));
-  connection.onCodeLens((params) => codeLenses(context, params));
-  connection.onCodeAction((params) => codeActions(context, params));
+  const answering =
+    <Params, Result>(answer: (context: Context, params: Params) => Result | Promise<Result>) =>
+    async (params: Params): Promise<Result> => {
+      if (context.reading) await context.reading;
+      return answer(context, params);
+    };
+  connection.onHover(answering(hover));
+  connection.onDefinition(answering(definition));
+  connection.onReferences(answering(references));
+  connection.onCodeLens(answering(codeLenses));
+  connection.onCodeAction(answering(codeActions));
   connection.onExecuteCommand(async (params) => {
     await executeCommand(context, params);
     changed();

@@ -1,4 +1,5 @@
 /** Chooses how an upstream's keys become a consumer's. */
+import { MEMBERS } from "../airflow/read/mappers";
 import type { PartitionMapping, Partitions } from "../dagster/model";
 import type { AirflowVersion } from "../settings/settings";
 import type { TimePartitions } from "../time";
@@ -15,14 +16,6 @@ const PERIODS: Readonly<Record<string, Period>> = {
   "0 0 1 * *": "month",
   "0 0 1 */3 *": "quarter",
   "0 0 1 1 *": "year",
-};
-/** What each of Airflow's windows is made of. */
-const MEMBERS: Partial<Record<Period, Period>> = {
-  day: "hour",
-  week: "day",
-  month: "day",
-  quarter: "month",
-  year: "month",
 };
 
 export const SAME_WINDOW = { kind: "time", startOffset: 0, endOffset: 0, allowMissing: false } as const;

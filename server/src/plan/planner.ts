@@ -71,7 +71,6 @@ export class Planner {
 
     work.plan = undefined;
     foreignEvents.clear();
-    drafts.reconsider();
     const { location } = drafts;
     const wired = new Map<Draft, Wired>();
     const dags: PlannedDag[] = [];

@@ -1,5 +1,6 @@
 /** The header of a generated file: what it was made from, and whether it has been edited since. */
-import { digest } from "./fingerprint";
+import { perText } from "../airflow/memo";
+import { digest } from "./hasher";
 
 export { fingerprintsOf } from "./fingerprint";
 
@@ -68,6 +69,8 @@ export function provenanceOf(text: string): Provenance | undefined {
   }
   return { dags, choices, edited: stamp[2] !== checksumOf(saved) };
 }
+
+export const provenanceOfFile = perText(provenanceOf);
 
 function parseEntry(json: string): unknown[] {
   try {

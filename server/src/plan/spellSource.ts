@@ -146,6 +146,8 @@ function spellTick({ cron, timezone }: { cron: string; timezone: string }): stri
   return timezone === "UTC" ? quoted(cron) : `${quoted(cron)}, ${quoted(timezone)}`;
 }
 
-function descendants(condition: Condition): Condition[] {
-  return [condition, ...childrenOf(condition).flatMap(descendants)];
+function descendants(condition: Condition, into: Condition[] = []): Condition[] {
+  into.push(condition);
+  for (const child of childrenOf(condition)) descendants(child, into);
+  return into;
 }

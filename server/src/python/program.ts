@@ -23,6 +23,8 @@ export interface ProgramOptions {
   readonly environment?: Readonly<Record<string, string>>;
   /** Milliseconds since the epoch. */
   readonly now?: () => number;
+  /** Told of each module that is asked for, whether or not it had to be evaluated. */
+  readonly onLoad?: (evaluation: Evaluation) => void;
 }
 
 /** Paths are absolute. Call `loadParser` before evaluating anything. */
@@ -36,12 +38,13 @@ export class Program {
       this.loader = options;
       return;
     }
-    const { host, libraries = [], environment = {}, now = Date.now } = options;
+    const { host, libraries = [], environment = {}, now = Date.now, onLoad } = options;
     const parts: LoaderParts = {
       host,
       sources: new Sources(host),
       libraries: new Libraries([...libraries, CORE_LIBRARY, STANDARD_LIBRARY]),
       now,
+      onLoad,
     };
     this.loader = new Loader(parts, new Environment(new Map(Object.entries(environment))));
   }
@@ -53,6 +56,11 @@ export class Program {
   /** Moves on when an evaluation is dropped, or a file is created or deleted; not for an edit to an uncalled body. */
   get edition(): number {
     return this.loader.edition;
+  }
+
+  /** Moves on when a file or folder is created or deleted. */
+  get layout(): number {
+    return this.loader.layout;
   }
 
   /** Moves on at every reported change. */

@@ -1,6 +1,7 @@
 /** The manual's pages on rules, as Markdown. */
 import { groupBy } from "../collections";
 import { UserError } from "../userError";
+import { UNUSED_ACCEPT } from "./accept";
 import { RULES } from "./registry";
 import type { Rule } from "./types";
 
@@ -17,7 +18,7 @@ export function rulePage(name: string): string {
   const sides = RULES.filter((rule) => rule.name === name);
   if (sides.length === 0) throw new UserError(`There is no rule named "${name}". "dagshift explain" lists them.`);
   const accept = `To keep things as they are, write \`# dagshift: accept[${name}] your reason\` above the line.`;
-  return `${[`# ${name}`, ...sides.flatMap(section), ...(name === "unused-accept" ? [] : [accept])].join("\n\n")}\n`;
+  return `${[`# ${name}`, ...sides.flatMap(section), ...(name === UNUSED_ACCEPT ? [] : [accept])].join("\n\n")}\n`;
 }
 
 function section({ side, severities, summary, explanation, example }: Rule): string[] {

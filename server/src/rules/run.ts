@@ -1,7 +1,6 @@
 /** Runs every rule, and applies what the project says about their findings. */
 import { addTo, concatenated, groupBy, sameItems } from "../collections";
 import type { Analysis } from "../plan/analysis";
-import type { Row } from "../plan/types";
 import type { Program } from "../python/program";
 import { locate } from "../python/syntax/span";
 import { UNUSED_ACCEPT } from "./accept";
@@ -88,11 +87,7 @@ function openFindings(
 }
 
 function isTranslated({ comparison }: Analysis, { rows = [] }: Finding): boolean {
-  const isFaithful = (row: Row): boolean => {
-    const match = comparison.matchOf(row);
-    return ["asset", "check", "job"].includes(row.subject.kind) ? match.status === "matches" : match.triggerIsFaithful;
-  };
-  return rows.length > 0 && rows.every(isFaithful);
+  return rows.length > 0 && rows.every((row) => comparison.isTranslated(row));
 }
 
 function outcomeOf({ name }: Rule, open: readonly Finding[], { settings }: Analysis, known?: Outcome): Outcome {

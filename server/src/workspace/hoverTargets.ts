@@ -1,5 +1,6 @@
-import type { Partitions } from "../dagster/model";
+import type { Attached, Partitions } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
+import { RowIndex } from "../plan/rowsByFile";
 import type { Row } from "../plan/types";
 import { locate, type Span } from "../python/syntax/span";
 import { cronSchedulesOf } from "../report/crons";
@@ -19,15 +20,22 @@ function triggerSpans(row: Row, placed: Span): Span[] {
   return kind === "schedule" || kind === "sensor" ? [call, name, ...callers.slice(0, 1)] : [];
 }
 
-function* partitionsTargets({ dagster }: Analysis): Iterable<HoverTarget> {
-  for (const { assets, jobs } of dagster.locations) {
-    for (const { partitions } of assets.values()) {
-      if (!partitions) continue;
-      yield { span: partitions.span, partitions: partitions.value };
-      yield { span: partitions.value.origin.call, partitions: partitions.value };
-    }
-    for (const { partitions } of jobs) if (partitions) yield { span: partitions.origin.call, partitions };
+function partitionsOf({ subject }: Row): Attached<Partitions> | undefined {
+  return subject.kind === "asset" ? subject.asset.partitions : undefined;
+}
+
+const byPartitions = new RowIndex((row) => {
+  const partitions = partitionsOf(row);
+  return partitions ? [partitions.span, partitions.value.origin.call] : [];
+});
+
+function* partitionsTargets({ dagster, plan }: Analysis, path: string): Iterable<HoverTarget> {
+  for (const { row, span } of byPartitions.placesAt(plan, path)) {
+    const partitions = partitionsOf(row)?.value;
+    if (partitions) yield { span, partitions };
   }
+  for (const { jobs } of dagster.locations)
+    for (const { partitions } of jobs) if (partitions) yield { span: partitions.origin.call, partitions };
 }
 
 /** A cron that is written apart from its trigger, as in a constant, stands for the triggers that tick on it. */
@@ -51,7 +59,8 @@ export function hoverTargetAt(analysis: Analysis, path: string, offset: number):
     }
   }
   const targets: HoverTarget[] = [...rowsBySpan].map(([span, rows]) => ({ span, rows: [...rows] }));
-  for (const target of partitionsTargets(analysis)) if (holdsOffset(target.span, path, offset)) targets.push(target);
+  for (const target of partitionsTargets(analysis, path))
+    if (holdsOffset(target.span, path, offset)) targets.push(target);
   const lengthOf = ({ span }: HoverTarget): number => locate(span).end - locate(span).start;
   return targets.sort((a, b) => lengthOf(a) - lengthOf(b))[0] ?? cronTargetAt(analysis, path, offset);
 }

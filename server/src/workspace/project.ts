@@ -1,4 +1,5 @@
 import { airflowLibraries } from "../airflow/library";
+import { noteLoad } from "../airflow/memo";
 import type { AirflowProject } from "../airflow/model";
 import { AirflowReader } from "../airflow/project";
 import { sameItems } from "../collections";
@@ -13,7 +14,7 @@ import { Program } from "../python/program";
 import { runRules, type Findings } from "../rules/run";
 import type { Settings } from "../settings/settings";
 import { pythonFilesIn } from "./files";
-import { RecordedChoices } from "./recordedChoices";
+import { recordedChoices } from "./recordedChoices";
 
 export interface ProjectOptions {
   readonly root: string;
@@ -35,7 +36,6 @@ export class Project {
   private readonly program: Program;
   private readonly dagsterReader: DagsterReader;
   private readonly airflowReader: AirflowReader;
-  private readonly recordedChoices = new RecordedChoices();
   private planning?: { readonly choices: string; readonly settings: Settings; readonly planner: Planner };
   private readonly openTexts = new Map<string, string>();
   private files: readonly string[] = [];
@@ -51,9 +51,15 @@ export class Project {
       libraries: [...dagsterLibraries, ...airflowLibraries],
       environment: Object.fromEntries(settings.env),
       now: () => now,
+      onLoad: noteLoad,
     });
     this.dagsterReader = new DagsterReader(this.program, root, only);
     this.airflowReader = new AirflowReader(this.program, root, settings.airflowVersion);
+  }
+
+  /** Whether it has been analysed before. The first time takes longest by far. */
+  get isWarm(): boolean {
+    return this.planning !== undefined;
   }
 
   get buffers(): ReadonlyMap<string, string> {
@@ -131,7 +137,7 @@ export class Project {
 
   /** A planner reuses its earlier work, so it is replaced only when the choices change. */
   private planningFor(airflow: AirflowProject): { settings: Settings; planner: Planner } {
-    const chosen = [...this.recordedChoices.read(this.program, airflow), ...this.options.settings.choices];
+    const chosen = [...recordedChoices(this.program, airflow), ...this.options.settings.choices];
     const choices = JSON.stringify(chosen);
     if (this.planning?.choices === choices) return this.planning;
     const settings = { ...this.options.settings, choices: new Map(chosen) };

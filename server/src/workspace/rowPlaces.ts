@@ -1,20 +1,11 @@
 /** Where each row of the table stands in the source. */
-import { addTo } from "../collections";
+import { perObject } from "../collections";
 import type { Computation, Origin } from "../dagster/model";
 import { definitionOf } from "../plan/definitions";
+import { RowIndex, type RowPlace } from "../plan/rowsByFile";
 import type { Plan, Row } from "../plan/types";
 import { locate, type Span } from "../python/syntax/span";
 import { FunctionValue } from "../python/values";
-
-export interface RowPlace {
-  readonly row: Row;
-  readonly span: Span;
-}
-
-interface RowIndex {
-  readonly byId: ReadonlyMap<string, Row>;
-  readonly placesByFile: ReadonlyMap<string, readonly RowPlace[]>;
-}
 
 export function originOf({ subject }: Row): Origin {
   return definitionOf(subject).origin;
@@ -48,28 +39,15 @@ function spansOf(row: Row): Span[] {
   }
 }
 
-const indexes = new WeakMap<Plan, RowIndex>();
-
-function indexOf(plan: Plan): RowIndex {
-  const known = indexes.get(plan);
-  if (known) return known;
-  const placesByFile = new Map<string, RowPlace[]>();
-  for (const row of plan.rows) {
-    for (const span of spansOf(row)) {
-      addTo(placesByFile, span.unit.file.path, { row, span });
-    }
-  }
-  const index = { byId: new Map(plan.rows.map((row) => [row.id, row])), placesByFile };
-  indexes.set(plan, index);
-  return index;
-}
+const byCode = new RowIndex(spansOf);
+const rowsById = perObject(({ rows }: Plan) => new Map(rows.map((row) => [row.id, row])));
 
 export function rowWithId(plan: Plan, id: string): Row | undefined {
-  return indexOf(plan).byId.get(id);
+  return rowsById(plan).get(id);
 }
 
 export function rowPlacesIn(plan: Plan, path: string): readonly RowPlace[] {
-  return indexOf(plan).placesByFile.get(path) ?? [];
+  return byCode.placesAt(plan, path);
 }
 
 export function holdsOffset(span: Span, path: string, offset: number): boolean {

@@ -27,6 +27,7 @@ const LONDON = 'CronTriggerTimetable("0 6 * * *", timezone="Europe/London")';
 const dag = (id: string, schedule: string, ...lines: string[]) =>
   `with DAG("${id}", schedule=${schedule}):\n${lines.map((line) => dedent(line).trimEnd().replace(/^/gm, "    ")).join("\n")}\n`;
 const sales = (schedule: string) => dag("mine", schedule, 'step("orders") >> step("revenue")');
+const UNGUARDED = 'task(lambda: None, task_id="report", trigger_rule=TriggerRule.ALL_DONE, outlets=[of("report")])()';
 const guard = (decorator: string, test: string, deps = '[of("rates"), of("fees")]') => `
   DEPS = ${deps}
   @${decorator}(inlets=DEPS${decorator === "task.sensor" ? ", timeout=23 * 3600" : ""})
@@ -147,6 +148,12 @@ const CASES: [title: string, row: string, code: string, expected: string | RegEx
     /cannot be compared/,
   ],
   ["a sensor for on_cron", "condition report", dag("mine", LONDON, guard("task.sensor", `all${SINCE}`)), "matches"],
+  [
+    "a task that runs whatever its sensor says",
+    "condition report",
+    dag("mine", LONDON, guard("task.sensor", `all${SINCE}`).replace('step("report")', UNGUARDED)),
+    /this DAG does not/,
+  ],
   [
     "a sensor that takes any",
     "condition report",

@@ -133,6 +133,17 @@ def «follower¦totals»(): ...
 
 defs = dg.Definitions(assets=dg.load_assets_from_modules([remote, follower]))
 `,
+  "dags/by_hand.py": `from «airflow¦elsewhere».sdk import DAG, Asset, task
+
+def of(key):
+    return Asset(key, "dagster://assets/" + key)
+
+with DAG("«summary¦mine»", schedule=«of("totals") | of("orders") | of("remote")¦[of("feed")]¦"@daily"», max_active_runs=1):
+    @task(outlets=[of("summary")«¦, of("history")»])
+    def summary():
+        «print(1)¦raise NotImplementedError»
+    summary()
+`,
   "stray.py": `${HEAD}
 extra = dg.ScheduleDefinition(job=dg.define_asset_job("extra", selection="«orders¦totals*»"), cron_schedule="@daily")
 `,
@@ -211,6 +222,33 @@ describe("a project that is edited", function () {
     project.setBuffer(join(project.options.root, "plain.py"), `${texts["plain.py"]}\n@dg.asset\ndef added(): ...\n`);
     assert.ok(project.analysis().plan.rows.some(({ name }) => name === "added"));
     objects().forEach((object, index) => assert.ok(object && object === before[index], `object ${index}`));
+  });
+
+  it("follows a module that only the body of a task imports, from before it exists", async () => {
+    const project = await openProject({
+      "definitions.py": `${HEAD}@dg.asset\ndef rates(): ...\ndefs = dg.Definitions(assets=[rates])\n`,
+      "dags/rates.py": `
+        from airflow.sdk import DAG, Asset, task
+
+        with DAG("default", schedule=None):
+            @task(outlets=[Asset("rates", "dagster://assets/rates")])
+            def rates():
+                from clients import client
+                return client.fetch()
+            rates()
+        `,
+    });
+    const statusWith = (client: string) => {
+      const text = `class Unfinished:\n    def __init__(self, why): ...\nclient = ${client}\n`;
+      project.setBuffer(join(project.options.root, "dags/clients.py"), text);
+      return status();
+    };
+    const status = () => tableOf(project.analysis(), project.findings(rethrow))[0].status;
+    const LEFT = 'Unfinished("definitions.py:1: it was left behind")';
+    assert.deepEqual(
+      [status(), statusWith(LEFT), statusWith("None"), statusWith(LEFT)],
+      ["matches", "unfinished", "matches", "unfinished"],
+    );
   });
 
   it("warns again of an asset whose translation is no longer finished", async () => {

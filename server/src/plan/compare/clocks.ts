@@ -189,7 +189,7 @@ function boundDifferences(
   return [];
 }
 
-export function catchupDifferences(planned: PlannedDag, dag: AirflowDag, { now }: Sides): Difference[] {
+export function catchupDifferences(planned: PlannedDag, dag: AirflowDag, { now }: Pick<Sides, "now">): Difference[] {
   const { timing, origin } = dag;
   const timetable = clockOf(dag.schedule)?.timetable;
   const differs = (rule: DifferenceRule, text: string): Difference[] => [

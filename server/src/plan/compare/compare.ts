@@ -1,11 +1,11 @@
 import { Memo } from "../../airflow/memo";
 import type { AirflowDag, WorkspaceAsset } from "../../airflow/model";
 import type { Keying } from "../../airflow/tasks/outletKeys";
-import { UnfinishedSearch } from "../../airflow/tasks/unfinished";
+import { getOrCreate } from "../../collections";
 import type { Settings } from "../../settings/settings";
 import { Planner } from "../planner";
 import type { Plan, PlannedDag, Row } from "../types";
-
+import { airflowSideOf } from "./airflowSide";
 import { stalenessOf } from "./staleness";
 import { isAboutTrigger, NOT_TRANSLATED, type Standing, statusOf } from "./status";
 import { Translations } from "./translations";
@@ -13,6 +13,7 @@ import type { Comparison, Match, Sides, Translation } from "./types";
 
 const NOTHING_TO_COMPARE: Comparison = {
   matchOf: () => NOT_TRANSLATED,
+  isTranslated: () => false,
   rowsOf: () => [],
   translations: () => [],
   keyingOf: () => "unknown",
@@ -51,8 +52,7 @@ interface Followed {
 type Verdict = Pick<Match, "status" | "difference">;
 
 class Comparer implements Comparison {
-  private readonly edition: number;
-
+  private readonly layout: number;
   private readonly standings = new Memo<Row, Standing>();
   private readonly unfinished = new Memo<Row, string | undefined>();
   private readonly followed = new Memo<PlannedDag, Followed>();
@@ -61,20 +61,18 @@ class Comparer implements Comparison {
   private readonly all = new Memo<"all", Translation[]>();
 
   private readonly base: Translations;
-  private search: UnfinishedSearch;
-  private ownRows?: ReadonlyMap<string, Row>;
 
   constructor(private readonly sides: Sides) {
-    this.edition = sides.program.edition;
-    this.base = new Translations(sides);
-    this.search = new UnfinishedSearch(sides.program);
+    this.layout = sides.program.layout;
+    this.base = new Translations(airflowSideOf(sides).memoryFor(), sides);
   }
 
   /** Whether it can go on answering after an edit. */
   serves(sides: Sides): boolean {
-    const isSameInput = (["airflow", "settings", "now"] as const).every((part) => sides[part] === this.sides[part]);
-    if (!isSameInput || sides.program.edition !== this.edition) return false;
-    this.search = new UnfinishedSearch(sides.program);
+    const isSameInput = (["dagster", "airflow", "settings", "now"] as const).every(
+      (part) => sides[part] === this.sides[part],
+    );
+    if (!isSameInput || sides.program.layout !== this.layout) return false;
     return [this.base, ...this.alternatives.values()].every((held) => held.isCurrent());
   }
 
@@ -99,11 +97,18 @@ class Comparer implements Comparison {
     };
   }
 
+  isTranslated(row: Row): boolean {
+    const { status, triggerIsFaithful } = this.standingOf(row);
+    const { kind } = row.subject;
+    if (kind !== "asset" && kind !== "check" && kind !== "job") return triggerIsFaithful;
+    return status === "matches" && this.verdictOf(row).status === "matches";
+  }
+
   private verdictOf(row: Row): Verdict {
     const standing = this.standingOf(row);
     const stale = standing.translations?.map((each) => stalenessOf(each, this.sides)).find(Boolean);
     if (stale) return { status: "stale", difference: stale.text };
-    const unfinished = this.unfinished.get(row, () => this.standingOf(row).unfinishedBy?.(this.search));
+    const unfinished = this.unfinished.get(row, () => this.standingOf(row).unfinishedBy?.());
     return unfinished ? { status: "unfinished", difference: unfinished } : standing;
   }
 
@@ -132,13 +137,11 @@ class Comparer implements Comparison {
   /** With the rows of the analysis's own plan, whichever plan it was found in. */
   private published(planned: PlannedDag): Translation {
     const translation = this.translationOf(planned);
-    let known = this.withOwnRows.get(translation);
-    if (!known) {
-      const own = (this.ownRows ??= new Map(this.sides.plan.rows.map((row) => [row.id, row])));
-      known = { ...translation, rows: translation.rows.flatMap(({ id }) => own.get(id) ?? []) };
-      this.withOwnRows.set(translation, known);
-    }
-    return known;
+    if (translation.planned === planned) return translation;
+    return getOrCreate(this.withOwnRows, translation, ({ rows }) => ({
+      ...translation,
+      rows: rows.flatMap(({ id }) => this.base.rowsById.get(id) ?? []),
+    }));
   }
 
   private translationOf(dag: PlannedDag): Translation {
@@ -174,7 +177,8 @@ class Comparer implements Comparison {
     if (!held) {
       const offering = this.sides.plan.rows.filter(({ alternatives }) => alternatives.some((each) => each.id === id));
       const choices = new Map(offering.map(({ choiceKey }) => [choiceKey, id]));
-      this.alternatives.set(id, (held = new Translations(choosing(this.sides, choices))));
+      held = new Translations(airflowSideOf(this.sides).memoryFor(id), choosing(this.sides, choices));
+      this.alternatives.set(id, held);
     }
     return held;
   }

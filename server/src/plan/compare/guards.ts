@@ -48,7 +48,11 @@ function heldBy(tasks: readonly AirflowTask[]): Set<AirflowTask> {
   return held;
 }
 
-export function guardDifferences(sides: Sides, planned: PlannedDag, dag: AirflowDag): Difference[] {
+export function guardDifferences(
+  sides: Pick<Sides, "airflow" | "now">,
+  planned: PlannedDag,
+  dag: AirflowDag,
+): Difference[] {
   const project = sides.airflow;
   const isGuard = (task: AirflowTask): boolean => helperOf(task.fn)?.helper.startsWith("gates.") === true;
   if (planned.guards.length === 0 && !dag.tasks.some(isGuard)) return [];
@@ -72,7 +76,12 @@ export function placeIn(dag: AirflowDag, task: AirflowTask): Difference["span"] 
   return places.findLast(({ unit }) => unit.file === dag.origin.call.unit.file) ?? task.origin.name;
 }
 
-function differenceFor(sides: Sides, guard: Guard, leaders: Leader[], dag: AirflowDag): Difference | undefined {
+function differenceFor(
+  sides: Pick<Sides, "airflow" | "now">,
+  guard: Guard,
+  leaders: Leader[],
+  dag: AirflowDag,
+): Difference | undefined {
   const rule = guard.kind === "updated-since-tick" ? "on-cron-inversion" : "translation-mismatch";
   const covers = (leader: Leader, dep?: GuardedDep): boolean =>
     leader.guard ? generatedCovers(guard, leader, dep) : handWrittenCovers(sides.airflow, guard, leader, dep);

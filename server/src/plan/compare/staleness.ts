@@ -1,16 +1,13 @@
 /** What a generated file's header says of its source, held against the source as it is. */
-import { perText } from "../../airflow/memo";
 import type { AirflowDag, AirflowProject } from "../../airflow/model";
 import type { Program } from "../../python/program";
-import { differInBody } from "../fingerprint";
-import { fingerprintsOf, type Provenance, provenanceOf } from "../provenance";
+import { differInBody, fingerprintsOf, placedFingerprintsOf } from "../fingerprint";
+import { type Provenance, provenanceOfFile } from "../provenance";
 import type { PlannedDag } from "../types";
 import { listOf } from "../words";
 import { scheduleOf } from "./behaviour";
 import type { Sides, Staleness, Translation } from "./types";
 import { scheduleText } from "./wording";
-
-const provenanceOfFile = perText(provenanceOf);
 
 function provenanceOfDag({ origin }: AirflowDag): Provenance | undefined {
   return provenanceOfFile((origin.callers[0] ?? origin.call).unit.file);
@@ -44,7 +41,9 @@ function changesSince(planned: PlannedDag, dag: AirflowDag, program: Program): S
   const recorded = provenanceOfDag(dag)?.dags.get(planned.id);
   const current = recorded && fingerprintsOf(planned, program);
   if (!current || agreed.get(recorded) === current) return undefined;
-  const names = [...current.keys()].filter((name) => recorded.get(name) !== current.get(name));
+  const isAsRecorded = (name: string): boolean =>
+    recorded.get(name) === current.get(name) || recorded.get(name) === placedFingerprintsOf(planned, program).get(name);
+  const names = [...current.keys()].filter((name) => !isAsRecorded(name));
   const rewritten = names.filter((name) => differInBody(recorded.get(name), current.get(name)));
   const changed = names.filter((name) => recorded.has(name) && !differInBody(recorded.get(name), current.get(name)));
   const added = names.filter((name) => !recorded.has(name));

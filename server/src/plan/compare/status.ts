@@ -1,12 +1,13 @@
 /** What a row's DAGs add up to. */
-import { addTo } from "../../collections";
-import type { UnfinishedSearch } from "../../airflow/tasks/unfinished";
-import type { Plan, PlannedDag, PlannedTask, Row } from "../types";
+import { awaitedBy } from "../../airflow/conditions";
+import { addTo, concatenated, perObject } from "../../collections";
+import type { Asset, Check } from "../../dagster/model";
+import type { LocationPlan, Plan, PlannedDag, PlannedTask, Row } from "../types";
 import { assetsIn } from "../expressions";
+import { airflowSideOf } from "./airflowSide";
+import { assetsOf } from "./behaviour";
 import type { Translations } from "./translations";
 import type { Difference, Match, Sides, Translation } from "./types";
-import { assetsOf } from "./behaviour";
-import { awaitedBy } from "../../airflow/conditions";
 
 export const NOT_TRANSLATED: Match = { status: "not translated", dags: [], triggerIsFaithful: false };
 
@@ -24,14 +25,14 @@ export interface StatusContext {
 /** A row's match if its source is as it was and its code is finished, and the means to find out whether they are. */
 export interface Standing extends Match {
   readonly translations?: readonly Translation[];
-  readonly unfinishedBy?: (search: UnfinishedSearch) => string | undefined;
+  readonly unfinishedBy?: () => string | undefined;
 }
 
 export function statusOf(row: Row, context: StatusContext): Standing {
   const { sides, held } = context;
   if (!row.dag) return statusWithoutDag(row, context);
   const own = held.of(row.dag);
-  const everywhere = tasksFor(row, held.sides.plan) ?? [];
+  const everywhere = tasksFor(row, held.sides.plan);
   const here = everywhere.filter(([dag]) => dag === row.dag).map(([, task]) => task);
   const planned = here.length > 0 ? here : undefined;
   const tasks = held.tasksOf(row.dag);
@@ -77,26 +78,31 @@ export function statusOf(row: Row, context: StatusContext): Standing {
   if (left) return match("unfinished", left.text);
   return {
     ...(differences[0] ? match("differs", differences[0].text) : match("matches")),
-    unfinishedBy: (search) => (work ? search.inTasks(work) : dags.map((dag) => search.inDag(dag)).find(Boolean)),
+    unfinishedBy() {
+      const side = airflowSideOf(sides);
+      return (work?.map((task) => side.unfinishedInTask(task)) ?? dags.map((dag) => side.unfinishedInDag(dag))).find(
+        Boolean,
+      );
+    },
   };
 }
 
-const tasksBySubject = new WeakMap<Plan, Map<object, [PlannedDag, PlannedTask][]>>();
-
-/** The planned tasks of an asset's or a check's row, in every DAG. A trigger's row is about the whole DAG. */
-function tasksFor({ subject }: Row, plan: Plan): [PlannedDag, PlannedTask][] | undefined {
-  if (subject.kind !== "asset" && subject.kind !== "check") return undefined;
-  let index = tasksBySubject.get(plan);
-  if (!index) {
-    tasksBySubject.set(plan, (index = new Map()));
-    for (const dag of plan.dags) {
-      for (const task of dag.tasks) {
-        const done = task.work.kind === "computation" ? [...task.work.assets, ...task.work.checks] : [];
-        for (const each of done) addTo(index, each, [dag, task]);
-      }
+const tasksBySubject = perObject(({ dags }: LocationPlan) => {
+  const index = new Map<Asset | Check, [PlannedDag, PlannedTask][]>();
+  for (const dag of dags) {
+    for (const task of dag.tasks) {
+      const done = task.work.kind === "computation" ? [...task.work.assets, ...task.work.checks] : [];
+      for (const each of done) addTo(index, each, [dag, task]);
     }
   }
-  return index.get(subject.kind === "check" ? subject.check : subject.asset);
+  return index;
+});
+
+/** The planned tasks of an asset's or a check's row, in every DAG. A trigger's row is about the whole DAG. */
+function tasksFor({ subject }: Row, { locations }: Plan): [PlannedDag, PlannedTask][] {
+  if (subject.kind !== "asset" && subject.kind !== "check") return [];
+  const done = subject.kind === "check" ? subject.check : subject.asset;
+  return concatenated(locations.map((location) => tasksBySubject(location).get(done) ?? []));
 }
 
 /** A relay is not needed by a DAG that gets the same updates through relays of its own. */

@@ -16,11 +16,11 @@ import { assetsIn } from "../expressions";
 import { scheduleText } from "./wording";
 import { listOf } from "../words";
 
-export interface TriggerContext extends Sides, Pick<Comparison, "keyingOf"> {
-  /** The planned DAG that updates a signal, and the planned DAG that starts a relay, by URI and by id. */
-  readonly feeders: ReadonlyMap<string, PlannedDag>;
-  /** The URIs of Dagster's own assets. */
-  readonly dagsterUris: ReadonlySet<string>;
+export interface TriggerContext extends Pick<Sides, "airflow" | "settings" | "now">, Pick<Comparison, "keyingOf"> {
+  /** The planned DAG that updates a signal, or that starts a relay, by URI or by id. */
+  feederOf(name: string): PlannedDag | undefined;
+  /** Whether it is the URI of one of Dagster's own assets. */
+  isDagsters(uri: string): boolean;
   /** Whether a DAG also stands for the sensor or schedule that starts this planned one. */
   startsItself(planned: PlannedDag, dag: AirflowDag): boolean;
 }
@@ -41,6 +41,10 @@ export function triggerDifferences(context: TriggerContext, planned: PlannedDag,
   ];
 }
 
+function differs(dag: AirflowDag, rule: DifferenceRule | undefined, text: string): Difference[] {
+  return [{ rule, aspect: "schedule", dag, span: dag.scheduleSpan, text }];
+}
+
 function scheduleDifferences(
   context: TriggerContext,
   planned: PlannedDag,
@@ -48,20 +52,17 @@ function scheduleDifferences(
   actual: DagSchedule,
 ): Difference[] {
   const wanted = planned.schedule;
-  const differs = (rule: DifferenceRule | undefined, text: string): Difference[] => [
-    { rule, aspect: "schedule", dag, span: dag.scheduleSpan, text },
-  ];
   if (wanted.kind === "unfinished")
-    return differs(undefined, `Dagster's trigger cannot be compared: ${wanted.reason}.`);
+    return differs(dag, undefined, `Dagster's trigger cannot be compared: ${wanted.reason}.`);
   if (wanted.kind === "queue") {
     const isWatched = awaitedBy(dag.schedule).some(({ target }) => target.kind === "asset" && target.watched);
     if (isWatched) return [];
-    if (actual.kind === "manual" && isGenerated(dag)) return differs(undefined, "This DAG has no watcher yet.");
+    if (actual.kind === "manual" && isGenerated(dag)) return differs(dag, undefined, "This DAG has no watcher yet.");
   }
   if (dag.schedule.kind === "once" && wanted.kind !== "manual")
-    return differs("translation-mismatch", `Dagster runs ${scheduleText(wanted)}; this DAG runs once.`);
+    return differs(dag, "translation-mismatch", `Dagster runs ${scheduleText(wanted)}; this DAG runs once.`);
   if (actual.kind === "unfinished")
-    return differs(undefined, `This DAG's schedule cannot be compared: ${actual.reason}.`);
+    return differs(dag, undefined, `This DAG's schedule cannot be compared: ${actual.reason}.`);
   const byHand = (schedule: DagSchedule): boolean => schedule.kind === "manual" || schedule.kind === "keyed-at-runtime";
   if (byHand(wanted) && byHand(actual)) return [];
   if (wanted.kind !== actual.kind) {
@@ -70,7 +71,7 @@ function scheduleDifferences(
     const waitsAfterTick = planned.guards.some(({ kind }) => kind === "updated-since-tick");
     const once = waitsAfterTick ? ", once its upstreams have updated" : "";
     const rule = waitsAfterTick && actual.kind === "time-or-assets" ? "on-cron-inversion" : "translation-mismatch";
-    return differs(rule, `Dagster runs ${scheduleText(wanted)}${once}; this DAG runs ${scheduleText(actual)}.`);
+    return differs(dag, rule, `Dagster runs ${scheduleText(wanted)}${once}; this DAG runs ${scheduleText(actual)}.`);
   }
   // How often to poll is the author's choice.
   const mayPoll = ["polling", "watchdog"].includes(planned.role) && !isGenerated(dag);
@@ -111,7 +112,7 @@ function assetDifferences(
   return assetsIn(wanted.assets).flatMap(({ name, uri }): Difference[] => {
     const ours = actual.mappers.get(names.get(uri) ?? "");
     const text = ours && mapperDifference(name, wanted.mappers.get(name) ?? { kind: "identity" }, ours);
-    return text ? [{ rule: "translation-mismatch", aspect: "schedule", dag, span: dag.scheduleSpan, text }] : [];
+    return text ? differs(dag, "translation-mismatch", text) : [];
   });
 }
 
@@ -124,19 +125,17 @@ function substitute(
   return { kind: expression.kind, operands: expression.operands.map((operand) => substitute(operand, behind)) };
 }
 
-function plannedSources({ feeders, dagsterUris }: TriggerContext, expression: AssetExpression): AssetExpression {
+function plannedSources({ feederOf, isDagsters }: TriggerContext, expression: AssetExpression): AssetExpression {
   return substitute(expression, ({ uri }) => {
-    const relay = dagsterUris.has(uri) ? undefined : feeders.get(uri);
-    const schedule = relay && (feeders.get(relay.id) ?? relay).schedule;
+    const relay = isDagsters(uri) ? undefined : feederOf(uri);
+    const schedule = relay && (feederOf(relay.id) ?? relay).schedule;
     return schedule?.kind === "assets" || schedule?.kind === "keyed-assets" ? schedule.assets : undefined;
   });
 }
 
-function actualSources({ airflow, dagsterUris }: TriggerContext, expression: AssetExpression): AssetExpression {
+function actualSources({ airflow, isDagsters }: TriggerContext, expression: AssetExpression): AssetExpression {
   const sourcesOf = (dag: AirflowDag): AssetExpression[] => {
-    const own = dag.tasks
-      .flatMap(({ outlets }) => assetsOf(airflow, outlets))
-      .filter(({ uri }) => dagsterUris.has(uri));
+    const own = dag.tasks.flatMap(({ outlets }) => assetsOf(airflow, outlets)).filter(({ uri }) => isDagsters(uri));
     const schedule = scheduleOf(airflow, dag);
     if (own.length > 0) return own.map((asset) => ({ kind: "asset", asset }));
     return schedule.kind === "assets" || schedule.kind === "keyed-assets" ? [schedule.assets] : [];
@@ -144,7 +143,7 @@ function actualSources({ airflow, dagsterUris }: TriggerContext, expression: Ass
   const startersOf = ({ id }: AirflowDag): AirflowDag[] =>
     airflow.dags.filter(({ tasks }) => tasks.some((task) => dagsStartedBy(task).includes(id)));
   return substitute(expression, ({ uri }) => {
-    const relays = dagsterUris.has(uri) ? [] : producersOf(airflow.assets.get(uri)).map(({ dag }) => dag);
+    const relays = isDagsters(uri) ? [] : producersOf(airflow.assets.get(uri)).map(({ dag }) => dag);
     const operands = relays
       .flatMap((relay) => (relay.schedule.kind === "manual" ? startersOf(relay) : [relay]))
       .flatMap(sourcesOf);
@@ -173,9 +172,6 @@ function silentDifferences({ airflow, keyingOf }: TriggerContext, dag: AirflowDa
 
 /** Where the scheduler gives no key, something in the DAG has to choose Dagster's. */
 function keyTaskDifferences({ keys }: PlannedDag, dag: AirflowDag, actual: DagSchedule): Difference[] {
-  const differs = (rule: DifferenceRule | undefined, text: string): Difference[] => [
-    { rule, aspect: "schedule", dag, span: dag.scheduleSpan, text },
-  ];
   const chosen = chosenKeys(dag);
   if (keys.kind === "none" || keys.partitions.kind === "unknown") return [];
   if (chosen && chosen.kind !== "none") {
@@ -187,17 +183,21 @@ function keyTaskDifferences({ keys }: PlannedDag, dag: AirflowDag, actual: DagSc
       isSame(chosen.partitions, keys.partitions);
     return isAlike
       ? []
-      : differs("translation-mismatch", "This DAG chooses its keys from other partitions than Dagster's.");
+      : differs(dag, "translation-mismatch", "This DAG chooses its keys from other partitions than Dagster's.");
   }
   if (keys.kind === "mapped") {
     const isMapped = dag.tasks.some(({ mappedAt }) => mappedAt);
     return isMapped
       ? []
-      : differs("translation-mismatch", "Dagster fills each key on its own; no task of this DAG is mapped.");
+      : differs(dag, "translation-mismatch", "Dagster fills each key on its own; no task of this DAG is mapped.");
   }
   const hasKeys = actual.kind === "time" ? actual.timetable.kind !== "cron-trigger" : actual.kind === "keyed-assets";
   if (keys.kind !== "latest-key" || hasKeys) return [];
-  return differs(undefined, "Dagster fills the latest partition; which one this DAG fills cannot be read from source.");
+  return differs(
+    dag,
+    undefined,
+    "Dagster fills the latest partition; which one this DAG fills cannot be read from source.",
+  );
 }
 
 function pastDifferences({ guards }: PlannedDag, dag: AirflowDag): Difference[] {

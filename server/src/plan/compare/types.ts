@@ -74,6 +74,8 @@ export interface Staleness {
 /** The same object until the plan, the Airflow model or the pairing of their DAGs changes. Its answers follow edits. */
 export interface Comparison {
   matchOf(row: Row): Match;
+  /** Whether what the rules say of a row is settled: a trigger is faithful, and any other work matches. */
+  isTranslated(row: Row): boolean;
   rowsOf(dag: AirflowDag): readonly Row[];
   /** Only those that have DAGs. */
   translations(): readonly Translation[];

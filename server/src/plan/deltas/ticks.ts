@@ -5,14 +5,12 @@ import type { Span } from "../../python/syntax/span";
 import { countCatchupRuns, isLeapDayCron, lastWindow, respellForAirflow, ticksFrom, timetableRuns } from "../../time";
 import type { CronSchedule, Run, TimePartitions, TimetableDifference } from "../../time";
 import { backfillCommands } from "../backfills";
+import { STORM } from "../compare/clocks";
 import { argumentSpan, isAnonymous, jobOf } from "../definitions";
 import { movedTick, type Timing } from "../timing";
 import type { Row } from "../types";
 import { count, day, listOf, moment, quoted } from "../words";
 import type { Note, Scene } from "./note";
-
-/** More runs than this at once are a storm. */
-const STORM_RUNS = 50;
 
 function perTiming({ facts }: Row, notesOf: (timing: Timing) => Note[]): Note[] {
   return concatenated(facts.timings.map(notesOf));
@@ -49,7 +47,7 @@ export function catchupNotes(row: Row, { now, settings }: Scene): Note[] {
         const [command] = backfillCommands(filler, partitions, { now, version: settings.airflowVersion });
         return `catchup=False, since Dagster never fills missed partitions either.${command ? ` To fill a gap, change the dates in: ${command}` : ""}`;
       },
-      span: runs > STORM_RUNS ? row.span : undefined,
+      span: runs > STORM ? row.span : undefined,
       warning:
         `Use catchup=False for ${row.name}, since Dagster never fills missed partitions. ` +
         `catchup=True would start ${count(runs, "run")} at unpause, one for each tick since ${start}.`,

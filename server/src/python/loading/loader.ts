@@ -27,11 +27,13 @@ export interface LoaderParts {
   readonly sources: Sources;
   readonly libraries: Libraries;
   readonly now: () => number;
+  readonly onLoad?: (evaluation: Tracked) => void;
 }
 
 export class Loader {
   resolver: Resolver;
   edition = 0;
+  layout = 0;
   /** The evaluations that are running or being revisited, outermost first. */
   readonly active: Tracked[] = [];
   readonly modules = new Map<string, Tracked>();
@@ -56,6 +58,7 @@ export class Loader {
   /** `path` is a Python file, or the folder of a namespace package. */
   load(path: string): Tracked {
     const loaded = this.ensure(path);
+    this.parts.onLoad?.(loaded);
     if (this.fragile.size === 0) return loaded;
     const loader = this.active.at(-1);
     if (
@@ -169,6 +172,7 @@ export class Loader {
       }
     }
     if (isStructural) {
+      this.layout++;
       this.resolver = this.newResolver();
       for (const evaluation of this.current) {
         if (evaluation.probes.some(({ ask, answer }) => ask() !== answer)) stale.push(evaluation);

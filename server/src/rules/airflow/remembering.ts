@@ -1,26 +1,69 @@
-import { Memo } from "../../airflow/memo";
+import { Kept } from "../../airflow/memo";
 import type { AirflowProject } from "../../airflow/model";
+import { getOrCreate } from "../../collections";
 import type { Analysis } from "../../plan/analysis";
 import type { Finding, Rule } from "../types";
 
-const memos = new WeakMap<AirflowProject, { analysis: Analysis; edition: number; memo: Memo<Rule, Finding[]> }>();
+/** One rule's findings on one Airflow model. */
+class Remembered {
+  private kept = new Kept<Finding[]>();
+  private readsDagster = false;
+  private layout: number;
 
-function memoFor(analysis: Analysis): Memo<Rule, Finding[]> {
-  const {
-    airflow,
-    program: { edition },
-  } = analysis;
-  const known = memos.get(airflow);
-  const parts = ["plan", "comparison", "settings", "now"] as const;
-  if (known?.edition === edition && parts.every((part) => known.analysis[part] === analysis[part])) return known.memo;
-  const memo = new Memo<Rule, Finding[]>();
-  memos.set(airflow, { analysis, edition, memo });
-  return memo;
+  constructor(
+    private readonly rule: Rule,
+    private latest: Analysis,
+  ) {
+    this.layout = latest.program.layout;
+  }
+
+  findingsIn(analysis: Analysis): Finding[] {
+    const isSame = (part: keyof Analysis): boolean => analysis[part] === this.latest[part];
+    const { layout } = analysis.program;
+    const holds =
+      layout === this.layout &&
+      isSame("settings") &&
+      (!this.readsDagster || (isSame("dagster") && isSame("plan") && isSame("comparison")));
+    if (!holds) this.kept = new Kept();
+    this.latest = analysis;
+    this.layout = layout;
+    return this.kept.get(() => [...this.rule.check(this.watched())]);
+  }
+
+  /** The latest analysis, which notes whether anything is read of its Dagster side. */
+  private watched(): Analysis {
+    const { root, settings, now, program, files, airflow } = this.latest;
+    const dagsterSide = (): Analysis => {
+      this.readsDagster = true;
+      return this.latest;
+    };
+    this.readsDagster = false;
+    return {
+      root,
+      settings,
+      now,
+      program,
+      files,
+      airflow,
+      get dagster() {
+        return dagsterSide().dagster;
+      },
+      get plan() {
+        return dagsterSide().plan;
+      },
+      get comparison() {
+        return dagsterSide().comparison;
+      },
+    };
+  }
 }
 
-/** The rule runs again only when the models change, or a file whose text it read. With no Airflow code it never runs. */
+/** The rule runs again only when what it read has changed. With no Airflow code it never runs. */
 export function remembering(rule: Rule): Rule {
-  const check = (analysis: Analysis): Finding[] =>
-    analysis.airflow.files.size === 0 ? [] : memoFor(analysis).get(rule, () => [...rule.check(analysis)]);
+  const known = new WeakMap<AirflowProject, Remembered>();
+  const check = (analysis: Analysis): Finding[] => {
+    if (analysis.airflow.files.size === 0) return [];
+    return getOrCreate(known, analysis.airflow, () => new Remembered(rule, analysis)).findingsIn(analysis);
+  };
   return { ...rule, check };
 }
