@@ -76,9 +76,12 @@ export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
   return a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
 }
 
+/** Far fewer than a call can take. */
+const MOST_ARGUMENTS = 10_000;
+
 /** As `flat`, which is many times slower. */
 export function concatenated<T>(lists: Iterable<readonly T[]>): T[] {
-  const all: T[] = [];
-  for (const list of lists) for (const item of list) all.push(item);
-  return all;
+  const parts = Array.isArray(lists) ? lists : [...lists];
+  const none: T[] = [];
+  return parts.length < MOST_ARGUMENTS ? none.concat(...parts) : parts.flat();
 }

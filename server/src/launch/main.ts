@@ -29,5 +29,8 @@ if (process.env.DAGSHIFT_STORE_BYTECODE) {
   setFlagsFromString("--heap-growing-percent=50");
   // Inlining keeps the compiler's threads busy for the first hundreds of edits, which then wait for a core.
   setFlagsFromString("--no-turbo-inlining");
+  // Optimising the parser takes 20 MB, and after the first reading little is parsed.
+  setFlagsFromString("--no-wasm-tier-up");
+  setFlagsFromString("--no-wasm-dynamic-tiering");
 }
 script.runInThisContext()(require, bundle, __dirname, pathToFileURL(bundle).href);

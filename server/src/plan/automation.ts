@@ -57,8 +57,12 @@ function union(lists: readonly (readonly Key[])[]): Key[] {
 /** The last item of each name, in the order of the names. */
 function byName<T>(items: readonly T[], nameOf: (item: T) => string): readonly T[] {
   if (items.length < 2) return items;
-  const named = new Map(items.map((item) => [nameOf(item), item]));
-  return [...named].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
+  const named = new Map<string, T>();
+  for (const item of items) named.set(nameOf(item), item);
+  return [...named.keys()]
+    .sort()
+    .map((name) => named.get(name))
+    .filter((item) => item !== undefined);
 }
 
 export function automationOf(asset: Asset, condition: Condition): Automation {
@@ -161,26 +165,46 @@ function covers(a: Branch, b: Branch): boolean {
   );
 }
 
+type ByKind = { [Kind in Operator["kind"]]: readonly Of<Kind>[] };
+
+const NONE: readonly never[] = [];
+
+function byKind(clause: readonly Operator[]): ByKind {
+  const kinds: ByKind = {
+    tick: NONE,
+    "updated-since-tick": NONE,
+    updated: NONE,
+    missing: NONE,
+    "latest-window": NONE,
+    "deps-present": NONE,
+    "deps-idle": NONE,
+    idle: NONE,
+    other: NONE,
+    unknown: NONE,
+  };
+  const lists: Record<Operator["kind"], readonly Operator[]> = kinds;
+  for (const operator of clause) lists[operator.kind] = lists[operator.kind].concat(operator);
+  return kinds;
+}
+
+function depsOf(operators: readonly { readonly deps: readonly Key[] }[], { key: own }: Asset): readonly Key[] {
+  return operators.length > 0 ? union(operators.map(({ deps }) => deps)).filter((key) => key !== own) : NONE;
+}
+
 function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftovers: Leftover[]): Branch | undefined {
-  const kinds = clause.map(({ kind }) => kind);
-  const all = <Kind extends Operator["kind"]>(kind: Kind): Of<Kind>[] =>
-    kinds.includes(kind) ? clause.filter((operator): operator is Of<Kind> => operator.kind === kind) : [];
-  const depsOf = (operators: readonly { readonly deps: readonly Key[] }[]): Key[] =>
-    union(operators.map(({ deps }) => deps)).filter((key) => key !== asset.key);
+  const kinds = byKind(clause);
+  const { "updated-since-tick": waits, updated: updates, missing, other, idle } = kinds;
   const gate = (name: string, at: Span): void => void leftovers.push({ name, role: "gate", span: at });
 
-  const waits = all("updated-since-tick");
-  const ticks = concatenated<Tick>([byName(all("tick"), tickName), byName(waits, tickName)]);
+  const ticks = concatenated<Tick>([byName(kinds.tick, tickName), byName(waits, tickName)]);
   const tick = ticks[0];
-  const updates = all("updated");
-  const missing = all("missing");
   // A tick that also needs something rare is closer to never than to always.
-  const rare = all("other").filter(({ name }) => RARELY_TRUE.test(name));
+  const rare = other.filter(({ name }) => RARELY_TRUE.test(name));
   const hasTrigger = rare.length === 0 && (tick !== undefined || updates.length + missing.length > 0);
-  for (const each of rare.length > 0 ? rare : all("other"))
-    leftovers.push({ ...each, role: hasTrigger ? "gate" : "trigger" });
+  for (const each of rare.length > 0 ? rare : other)
+    leftovers.push({ name: each.name, role: hasTrigger ? "gate" : "trigger", span: each.span });
   if (!hasTrigger) {
-    if (all("other").length === 0) leftovers.push({ name: "a condition with no event", role: "trigger", span });
+    if (other.length === 0) leftovers.push({ name: "a condition with no event", role: "trigger", span });
     return undefined;
   }
 
@@ -191,22 +215,20 @@ function branchOf(clause: readonly Operator[], asset: Asset, span: Span, leftove
   if (updates.length > 1 && !tick) gate("two tests for updated deps joined by &", span);
   if (tick || updates.length > 0) missing.forEach((each) => gate(each.name, each.span));
 
-  const [idle] = all("idle");
-  const lookbacks = (timePartitionsOf(asset.partitions?.value) ? all("latest-window") : []).map(
-    ({ lookbackSeconds }) => lookbackSeconds ?? 0,
-  );
+  const windows = timePartitionsOf(asset.partitions?.value) ? kinds["latest-window"] : NONE;
+  const lookbacks = windows.map(({ lookbackSeconds }) => lookbackSeconds ?? 0);
   return {
-    ticks: tick ? [tick] : [],
-    follows: tick ? [] : depsOf(updates),
+    ticks: tick ? [tick] : NONE,
+    follows: tick ? NONE : depsOf(updates, asset),
     whenMissing: !tick && updates.length === 0,
     onlyIfMissing: missing.length > 0,
-    waitsFor: depsOf(waits),
-    needsPresent: depsOf(all("deps-present")),
+    waitsFor: depsOf(waits, asset),
+    needsPresent: depsOf(kinds["deps-present"], asset),
     latestWindow: lookbacks.length > 0 ? { lookbackSeconds: Math.min(...lookbacks) || undefined } : undefined,
     ignoresJointRuns: updates.every((update) => update.ignoresJointRuns),
-    notWhileDepsRun: all("deps-idle").length > 0,
-    notWhileRunning: idle?.span,
-    dropsTicks: idle !== undefined && all("tick").some((each) => !each.survivesRuns),
+    notWhileDepsRun: kinds["deps-idle"].length > 0,
+    notWhileRunning: idle[0]?.span,
+    dropsTicks: idle.length > 0 && kinds.tick.some((each) => !each.survivesRuns),
   };
 }
 

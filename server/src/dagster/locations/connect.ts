@@ -1,11 +1,15 @@
 /** Connects the deps of one code location to the assets of another. */
-import { indexBy } from "../../collections";
+import { addTo } from "../../collections";
 import type { Asset, CodeLocation, DagsterProject, Key } from "../model";
 
 interface Placed {
   readonly asset: Asset;
   readonly location: CodeLocation;
 }
+
+/** Lowest is best. Among assets of one kind, the location's own comes first, and then those of its project. */
+const RANKS: Readonly<Record<Asset["kind"], number>> = { materializable: 0, observable: 2, external: 4 };
+const FAR = 1;
 
 /** Loaded locations are one deployment. An unloaded one sees only the loaded ones of its own project. */
 export function connect(
@@ -17,17 +21,22 @@ export function connect(
   return (location, key) => {
     const own = location.assets.get(key);
     if (own && (own.kind === "materializable" || locations.length === 1)) return { asset: own, location };
-    const isNear = (other: Placed): boolean => projects.get(other.location) === projects.get(location);
-    const all = (index ??= indexByKey(locations)).get(key) ?? [];
-    const others = [...all.filter(isNear), ...(location.loaded ? all.filter((other) => !isNear(other)) : [])];
-    const candidates = own ? [{ asset: own, location }, ...others] : others;
-    const ofKind = (kind: Asset["kind"]): Placed | undefined => candidates.find(({ asset }) => asset.kind === kind);
-    return ofKind("materializable") ?? ofKind("observable") ?? candidates[0];
+    const placed = (index ??= indexByKey(locations)).get(key) ?? [];
+    const project = projects.get(location);
+    let best = own && { asset: own, location };
+    let bestRank = own ? RANKS[own.kind] : Infinity;
+    for (const other of placed) {
+      const isNear = projects.get(other.location) === project;
+      const rank = RANKS[other.asset.kind] + (isNear ? 0 : FAR);
+      if (rank < bestRank && (isNear || location.loaded)) [best, bestRank] = [other, rank];
+    }
+    return best;
   };
 }
 
 function indexByKey(locations: readonly CodeLocation[]): Map<Key, Placed[]> {
-  const loaded = locations.filter((location) => location.loaded);
-  const placed = loaded.flatMap((location) => Array.from(location.assets.values(), (asset) => ({ asset, location })));
-  return indexBy(placed, ({ asset }) => (asset.opaque ? [] : [asset.key]));
+  const index = new Map<Key, Placed[]>();
+  for (const location of locations.filter(({ loaded }) => loaded))
+    location.assets.forEach((asset, key) => asset.opaque || addTo(index, key, { asset, location }));
+  return index;
 }

@@ -9,6 +9,8 @@ import type { Finding, Rule } from "../types";
 type Check<T> = (item: T, scene: Scene) => readonly Finding[];
 type Kinds = readonly RowSubject["kind"][];
 
+const NONE: readonly Finding[] = [];
+
 /** The rows that can have an automation condition. */
 export const CONDITION_ROWS: Kinds = ["condition", "check", "job"];
 
@@ -19,24 +21,20 @@ export function eachLocation(check: Check<LocationPlan>): Rule["check"] {
   return ({ plan }) => inPlan(plan);
 }
 
-function eachBatch(
-  kinds: Kinds,
-  { batches }: LocationPlan,
-  check: (rows: readonly Row[]) => readonly Finding[],
-): Finding[] {
-  return concatenated(kinds.map((kind) => concatenated((batches.get(kind) ?? []).map(check))));
+function batchesOf(kinds: Kinds, { batches }: LocationPlan): (readonly Row[])[] {
+  return concatenated(kinds.map((kind) => batches.get(kind) ?? []));
 }
 
 function checkAll(check: Check<Row>, rows: readonly Row[], scene: Scene): Finding[] {
-  const findings: Finding[] = [];
-  for (const row of rows) for (const finding of check(row, scene)) findings.push(finding);
-  return findings;
+  return concatenated(rows.map((row) => check(row, scene)));
 }
 
 /** Checks each row, and again only once a row of its batch has changed, or an answer of the scene. */
 export function eachRow(kinds: Kinds, check: Check<Row>): Rule["check"] {
   const step = (scene: Scene, rows: readonly Row[]): Finding[] => checkAll(check, rows, scene);
-  return eachLocation((location, scene) => eachBatch(kinds, location, (rows) => scene.reuse(step, rows)));
+  return eachLocation((location, scene) =>
+    concatenated(batchesOf(kinds, location).map((rows) => scene.reuse(step, rows))),
+  );
 }
 
 /** For what is found inside function bodies, where an edit leaves the plan as it is. `check` asks the scene nothing. */
@@ -44,7 +42,9 @@ export function eachBody(kinds: Kinds, check: Check<Row>): Rule["check"] {
   const keptFor = perObject((_: Plan | LocationPlan | readonly Row[]) => new Kept<readonly Finding[]>());
   const inLocation = (location: LocationPlan): readonly Finding[] =>
     keptFor(location).get(() =>
-      eachBatch(kinds, location, (rows) => keptFor(rows).get(() => checkAll(check, rows, location.scene))),
+      concatenated(
+        batchesOf(kinds, location).map((rows) => keptFor(rows).get(() => checkAll(check, rows, location.scene))),
+      ),
     );
   return ({ plan }) => keptFor(plan).get(() => concatenated(plan.locations.map(inLocation)));
 }
@@ -52,8 +52,10 @@ export function eachBody(kinds: Kinds, check: Check<Row>): Rule["check"] {
 /** Reports each note that has a place, with its `warning` or else in the words of the table. */
 export function reporting(severity: Severity, notesOf: (row: Row, scene: Scene) => readonly Note[]): Check<Row> {
   return (row, scene) => {
+    const notes = notesOf(row, scene);
+    if (notes.length === 0) return NONE;
     const findings: Finding[] = [];
-    for (const note of notesOf(row, scene)) {
+    for (const note of notes) {
       const { span, related, isGrave } = note;
       if (!span) continue;
       const subjects = note.subjects ?? [row.subject.kind === "check" ? row.subject.check.asset : row.name];
