@@ -11,14 +11,6 @@ import { applyEdit, rangeOf } from "./applyEdit";
 /** The panel waits for a pause in typing, so that it never delays a diagnostic. */
 const CHANGE_PAUSE_MS = 300;
 
-/** Shows in the status bar, but only if the work takes long enough to notice. */
-async function whileWorking<T>(doing: string, work: T | Thenable<T>): Promise<T> {
-  return vscode.window.withProgress(
-    { title: `Dagshift: ${doing}`, location: vscode.ProgressLocation.Window },
-    async () => work,
-  );
-}
-
 /** A generated DAG opens beside its source. A source opens among the other text, never over the panel's tab. */
 async function showDocument({ uri, selection, takeFocus }: ShowDocumentParams): Promise<{ success: boolean }> {
   const target = vscode.Uri.parse(uri);
@@ -50,7 +42,6 @@ export class Server implements vscode.Disposable {
       initializationOptions: { panel: true } satisfies InitializationOptions,
       middleware: {
         window: { showDocument },
-        executeCommand: (command, args, next) => whileWorking("working", next(command, args)),
         workspace: { handleApplyEdit: applyEdit },
         provideCodeLenses: (document, token, next) =>
           vscode.workspace.getConfiguration("dagshift").get("codeLens") ? next(document, token) : [],
@@ -67,9 +58,8 @@ export class Server implements vscode.Disposable {
     this.client.onNotification("dagshift/showRow", (address) => this.rowWanted.fire(address));
   }
 
-  async start(): Promise<void> {
-    await this.client.start();
-    void whileWorking("reading the project", this.request("dagshift/folders", {}));
+  start(): Promise<void> {
+    return this.client.start();
   }
 
   request<Name extends keyof Requests>(
@@ -81,10 +71,7 @@ export class Server implements vscode.Disposable {
   }
 
   execute<Name extends keyof Commands>(command: Name, argument: Commands[Name]): Promise<void> {
-    return whileWorking(
-      "working",
-      this.client.sendRequest("workspace/executeCommand", { command, arguments: [argument] }),
-    );
+    return this.client.sendRequest("workspace/executeCommand", { command, arguments: [argument] });
   }
 
   dispose(): Promise<void> {

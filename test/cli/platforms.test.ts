@@ -29,8 +29,9 @@ describe("a path in another case than the disk's", () => {
     const { diagnostics } = dagshift(["check", spelt, "--format", "json"], { cwd: root }).json();
     assert.deepEqual(shown.map(({ code }) => code).sort(), diagnostics.map(({ rule }) => rule).sort());
     await editor.settled();
+    const marked = [...editor.published].filter(([uri, found]) => /marts/i.test(uri) && found.length > 0);
     assert.deepEqual(
-      [...editor.published.keys()].filter((uri) => /marts/i.test(uri)),
+      marked.map(([uri]) => uri),
       [editor.uri(misspelt)],
     );
   });

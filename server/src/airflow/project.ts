@@ -29,12 +29,20 @@ interface Reading {
   readonly declarations: readonly AssetDeclaration[];
 }
 
+/** What the last reading rested on. */
+interface Seen {
+  readonly files: readonly string[];
+  readonly layout: number;
+  readonly evaluations: Evaluation[];
+  revision: number;
+}
+
 const IMPORTS_AIRFLOW = /^[ \t]*(?:from|import)[ \t]+airflow\b/m;
 
 export class AirflowReader {
   private readonly glances = new Map<string, Glance>();
   private readonly readings = new WeakMap<Evaluation, Reading>();
-  private seen?: { readonly files: readonly string[]; readonly edition: number; revision: number };
+  private seen?: Seen;
   private last?: { readonly readings: readonly Reading[]; readonly project: AirflowProject };
 
   /** Airflow 3 code whose project pins no release is judged for `target`. */
@@ -46,8 +54,9 @@ export class AirflowReader {
 
   read(files: readonly string[]): AirflowProject {
     if (this.last && this.isUntouched(files)) return this.last.project;
-    this.seen = { files, edition: this.program.edition, revision: this.program.revision };
-    const readings = this.readAll(files);
+    const seen: Seen = { files, layout: this.program.layout, revision: this.program.revision, evaluations: [] };
+    const readings = this.readAll(seen);
+    this.seen = seen;
     const { last } = this;
     if (last?.readings.length === readings.length && last.readings.every((each, index) => each === readings[index])) {
       return last.project;
@@ -63,10 +72,11 @@ export class AirflowReader {
     return project;
   }
 
-  /** Whether every edit since the last reading was inside a function that no import runs, or to a comment. */
+  /** Whether every edit since the last reading was to Python code that importing the Airflow files does not run. */
   private isUntouched(files: readonly string[]): boolean {
     const { seen, program } = this;
-    if (seen?.files !== files || seen.edition !== program.edition) return false;
+    if (seen?.files !== files || seen.layout !== program.layout) return false;
+    if (!seen.evaluations.every(({ isCurrent }) => isCurrent)) return false;
     const showsTheSame = (path: string): boolean => {
       const [before, now] = [this.glances.get(path), this.glance(path)];
       if (before?.importsAirflow !== now.importsAirflow || before.major !== now.major) return false;
@@ -78,7 +88,7 @@ export class AirflowReader {
     return true;
   }
 
-  private readAll(files: readonly string[]): Reading[] {
+  private readAll({ files, evaluations }: Seen): Reading[] {
     if (!files.some((path) => this.glance(path).importsAirflow)) return [];
     const paths = files.filter((path) => mayMakeDags(this.glance(path)));
     const onAirflow3 = new Set(paths.filter((path) => this.glance(path).major === 3).map(this.deploymentOf));
@@ -95,6 +105,7 @@ export class AirflowReader {
       };
       const evaluation = !isIgnored(this.program, this.root, path, file.release) && this.program.evaluateFile(path);
       if (!evaluation) return [];
+      evaluations.push(evaluation);
       const reading = this.reading(evaluation, file, configuration);
       return this.glance(path).importsAirflow || reading.dags.length + reading.declarations.length > 0 ? [reading] : [];
     });
