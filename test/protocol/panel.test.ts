@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CancellationTokenSource } from "vscode-languageserver";
 import { copyOfExample, dagshift, EXAMPLE, useServers } from "../support/dagshift";
@@ -77,6 +77,24 @@ describe("what the panel asks for", () => {
         dagshift(["report", EXAMPLE, "--format", format]).stdout,
       );
     }
+  });
+
+  it("a later export follows edits, closed buffers, and files that come and go", async () => {
+    const root = copyOfExample();
+    const editor = await start([root]);
+    const exported = () => editor.request("dagshift/export", { format: "csv" });
+    const original = await exported();
+    await editor.replace(MARTS, "0 6 * * *", "0 5 * * *");
+    assert.match(await exported(), /0 5 \* \* \*/);
+    await editor.close(MARTS);
+    assert.equal(await exported(), original);
+
+    writeFileSync(join(root, "extra.py"), "import dagster as dg\n\n@dg.asset\ndef newcomer(): ...\n");
+    await editor.watched(["extra.py", 1]);
+    assert.match(await exported(), /newcomer/);
+    rmSync(join(root, "extra.py"));
+    await editor.watched(["extra.py", 3]);
+    assert.equal(await exported(), original);
   });
 
   it("a conversion writes nothing until it is applied, and spares a file made in between", async () => {

@@ -12,8 +12,8 @@ import type { Row } from "../plan/types";
 import { offsetAt, rangeOf, type Span } from "../python/syntax/span";
 import type { Findings } from "../rules/run";
 import { UserError } from "../userError";
-import { rowWithId } from "../workspace/rowPlaces";
 import type { Project } from "../workspace/project";
+import { requireRow } from "../workspace/rowPlaces";
 import type { InFolder, Notifications, RowAddress } from "./protocol";
 import type { Session } from "./session";
 
@@ -98,8 +98,6 @@ export class Context {
 
   requireRow(address: RowAddress): { project: Project; row: Row } {
     const project = this.requireProject(address);
-    const row = rowWithId(project.analysis().plan, address.rowId);
-    if (!row) throw new UserError("That definition is no longer in the project.");
-    return { project, row };
+    return { project, row: requireRow(project.analysis().plan, address.rowId) };
   }
 }

@@ -1,6 +1,6 @@
 /** Hashes Python values with all that they lead to. Comments, layout and position make no difference. */
 import { createHash } from "node:crypto";
-import { dirname } from "node:path";
+import { dirname, parse, sep } from "node:path";
 import { groupBy } from "../collections";
 import { PyDict, PySet, Sequence } from "../python/containers";
 import type { Evaluation } from "../python/evaluation";
@@ -44,12 +44,14 @@ export class Hasher {
 
   /** Whether any hash would differ under the other `Folder`. */
   metFolder = false;
-  private isFolderWritten?: boolean;
+  private readonly withoutFolder: (text: string) => string;
 
   constructor(
     private readonly program: Program,
     private readonly folder: Folder,
-  ) {}
+  ) {
+    this.withoutFolder = folderMasker(program);
+  }
 
   /** Covers everything that can be reached. The order in which it is reached does not count, so cycles do no harm. */
   hash(...parts: unknown[]): string {
@@ -99,18 +101,25 @@ export class Hasher {
       return value instanceof Map ? [...value] : typeof value === "bigint" ? String(value) : value;
     });
   }
+}
 
-  private withoutFolder(text: string): string {
-    const { program } = this;
-    const [root = ""] = program.host.roots;
-    const spelling = text.includes(root) ? root : text.includes("/") && root.replaceAll("\\", "/");
-    if (!spelling || !text.includes(spelling) || dirname(root) === root) return text;
+/** Spells the paths within a project in one way, wherever it is and on any system. */
+function folderMasker(program: Program): (text: string) => string {
+  const [root = sep] = program.host.roots;
+  const forward = (path: string): string => path.replaceAll("\\", "/");
+  const anchor = forward(parse(root).root);
+  const spellings = dirname(root) === root ? [] : [...new Set([root, forward(root)])];
+  const isWritten = ({ module }: Evaluation): boolean =>
+    spellings.some((spelling) => program.source(module.path)?.text.includes(spelling));
+  let isSpeltOut: boolean | undefined;
+  return (text) => {
+    // A path also holds its anchor, which on Windows names the drive.
+    if (text === anchor) return "/";
+    const spelling = spellings.find((each) => text.includes(each));
     // A path that the source spells out is the same wherever the project is.
-    const isWritten = ({ module }: Evaluation): boolean =>
-      program.source(module.path)?.text.includes(spelling) ?? false;
-    if ((this.isFolderWritten ??= program.evaluations().some(isWritten))) return text;
-    return text.replaceAll(spelling, FOLDER_MARK).replaceAll("\\", "/");
-  }
+    if (!spelling || (isSpeltOut ??= program.evaluations().some(isWritten))) return text;
+    return forward(text.replaceAll(spelling, FOLDER_MARK));
+  };
 }
 
 /** Tells whether all the source that a hasher has read is still as it was. */

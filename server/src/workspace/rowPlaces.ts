@@ -6,6 +6,7 @@ import { RowIndex, type RowPlace } from "../plan/rowsByFile";
 import type { Plan, Row } from "../plan/types";
 import { locate, type Span } from "../python/syntax/span";
 import { FunctionValue } from "../python/values";
+import { UserError } from "../userError";
 
 export function originOf({ subject }: Row): Origin {
   return definitionOf(subject).origin;
@@ -44,6 +45,12 @@ const rowsById = perObject(({ rows }: Plan) => new Map(rows.map((row) => [row.id
 
 export function rowWithId(plan: Plan, id: string): Row | undefined {
   return rowsById(plan).get(id);
+}
+
+export function requireRow(plan: Plan, id: string): Row {
+  const row = rowWithId(plan, id);
+  if (!row) throw new UserError("That definition is no longer in the project.");
+  return row;
 }
 
 export function rowPlacesIn(plan: Plan, path: string): readonly RowPlace[] {

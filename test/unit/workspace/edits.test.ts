@@ -11,7 +11,8 @@ import { openProject } from "../../support/analyse";
 import { dedent } from "../../support/project";
 import { rethrow } from "../rules/support";
 
-const HEAD = "import dagster as dg\nfrom datetime import timedelta\nfrom dagster import AutomationCondition as AC\n";
+const HEAD =
+  "import dagster as dg\nfrom datetime import datetime, timedelta\nfrom dagster import AutomationCondition as AC\n";
 
 /** Two code locations, in files that seldom import each other. Each «a¦b» is a choice that an edit can change. */
 const TEMPLATES = Object.entries({
@@ -52,12 +53,14 @@ def orders(context):
 def «rates¦lake¦totals»(): ...
 `,
   "marts.py": `${HEAD}from shared import daily
+from vendor import Client
 
-@dg.asset(deps=["orders", "rates"], automation_condition=AC.«eager()¦on_cron("0 6 * * *")¦eager().ignore(dg.AssetSelection.groups("raw"))»)
-def totals(«¦lake»): ...
+@dg.asset(deps=["orders", "rates"], automation_condition=AC.«eager().ignore(dg.AssetSelection.groups("raw"))¦on_cron("0 6 * * *")¦eager()»)
+def totals(«lake: Client¦»): ...
 
 @dg.asset(deps=["totals", "orders", "remote"], automation_condition=AC.eager()«¦, partitions_def=daily»)
-def summary(): ...
+def summary():
+    fetch()
 `,
   "plain.py": `${HEAD}from shared import daily, regions
 from helpers import window_of
@@ -104,6 +107,12 @@ def inbox(context):
 def after(context, event):
     return request()
 
+@dg.sensor(job=nightly, minimum_interval_seconds=60)
+def clock():
+    now = datetime.utcnow()
+    if now.hour == «6¦7» and now.minute == 0:
+        return dg.RunRequest()
+
 @dg.run_status_sensor(run_status=dg.DagsterRunStatus.«FAILURE¦SUCCESS»«¦, request_job=nightly»)
 def notify(context): ...
 
@@ -117,7 +126,7 @@ defs = dg.Definitions(
     asset_checks=[«checks.positive, *checks.fresh¦»],
     jobs=[jobs.nightly],
     schedules=[«schedules.at_three¦schedules.at_three, schedules.hourly¦»],
-    sensors=[«sensors.inbox, sensors.notify¦sensors.inbox, sensors.after, sensors.evaluator¦»],
+    sensors=[«sensors.inbox, sensors.notify, sensors.clock¦sensors.inbox, sensors.after, sensors.evaluator¦»],
     resources={"queue": «Queue¦Quiet»()«¦, "io_manager": Store()¦, "lake": Quiet()»},
 )
 `,
@@ -141,7 +150,7 @@ def of(key):
 with DAG("«summary¦mine»", schedule=«of("totals") | of("orders") | of("remote")¦[of("feed")]¦"@daily"», max_active_runs=1):
     @task(outlets=[of("summary")«¦, of("history")»])
     def summary():
-        «print(1)¦raise NotImplementedError»
+        «print(1)¦raise NotImplementedError¦pass»
     summary()
 `,
   "stray.py": `${HEAD}
@@ -149,7 +158,9 @@ extra = dg.ScheduleDefinition(job=dg.define_asset_job("extra", selection="«orde
 `,
 });
 const CHOICE = /«([^»]*)»/g;
-const SLOTS = TEMPLATES.flatMap(([file, text]) => Array.from(text.matchAll(CHOICE), ({ index }) => ({ file, index })));
+const SLOTS = TEMPLATES.flatMap(([file, text]) =>
+  Array.from(text.matchAll(CHOICE), ([, options]) => ({ file, count: options.split("¦").length })),
+);
 
 function textsFor(choices: readonly number[]) {
   let slot = 0;
@@ -187,26 +198,42 @@ async function convertInto(project: Project) {
   return openProject(project.options.root);
 }
 
-describe("a project that is edited", function () {
-  this.timeout(60_000);
+/** Moves these choices on, one after another. */
+async function checkEdits(choices: number[], slots: readonly number[], isConverted: boolean) {
+  const unconverted = await openProject(textsFor(choices));
+  const project = isConverted ? await convertInto(unconverted) : unconverted;
+  const { root } = project.options;
+  summaryOf(project);
+  for (const [step, slot] of slots.entries()) {
+    const { file } = SLOTS[slot];
+    choices[slot]++;
+    writeFileSync(join(root, file), textsFor(choices)[file]);
+    project.fileChanged(join(root, file));
+    assert.deepEqual(summaryOf(project), summaryOf(await openProject(root)), `after step ${step}, in ${file}`);
+  }
+}
 
-  for (let seed = 1; seed <= Number(process.env.DAGSHIFT_SEEDS ?? 4); seed++) {
-    it(`has the findings, table and DAGs of one that is read afresh (seed ${seed})`, async () => {
+describe("a project that is edited", function () {
+  this.timeout(120_000);
+
+  it("has the findings, table and DAGs of one that is read afresh, after each edit and its undoing", () => {
+    const everyOption = SLOTS.flatMap(({ count }, slot) => Array(count).fill(slot));
+    return checkEdits(
+      SLOTS.map(() => 0),
+      everyOption,
+      false,
+    );
+  });
+
+  for (let seed = 1; seed <= Number(process.env.DAGSHIFT_SEEDS ?? 2); seed++) {
+    it(`has them after any sequence of edits (seed ${seed})`, () => {
       const numbers = fc.sample(fc.noBias(fc.nat(10_000)), { seed, numRuns: SLOTS.length + 40 });
       const choices = numbers.splice(0, SLOTS.length).map((number) => (number % 3 === 0 ? number >> 2 : 0));
-      let project = await openProject(textsFor(choices));
-      if (seed % 2 === 0) project = await convertInto(project);
-      const { root } = project.options;
-      summaryOf(project);
-
-      for (const [step, number] of numbers.entries()) {
-        const slot = number % SLOTS.length;
-        const { file } = SLOTS[slot];
-        choices[slot]++;
-        writeFileSync(join(root, file), textsFor(choices)[file]);
-        project.fileChanged(join(root, file));
-        assert.deepEqual(summaryOf(project), summaryOf(await openProject(root)), `after step ${step}, in ${file}`);
-      }
+      return checkEdits(
+        choices,
+        numbers.map((number) => number % SLOTS.length),
+        seed % 2 === 0,
+      );
     });
   }
 
@@ -214,8 +241,8 @@ describe("a project that is edited", function () {
     const texts = textsFor(SLOTS.map(() => 0));
     const project = await openProject(texts);
     const objects = () => {
-      const row = project.analysis().plan.rows.find(({ id }) => id === "main:condition:summary");
-      const found = project.findings(rethrow).byFile.get(join(project.options.root, "marts.py"));
+      const row = project.analysis().plan.rows.find(({ id }) => id === "main:condition:totals");
+      const found = project.findings(rethrow).diagnostics.find(({ rows }) => rows?.[0] === row);
       return [row, row.subject["asset"], row.dag, found];
     };
     const before = objects();

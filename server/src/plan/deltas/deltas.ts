@@ -5,6 +5,7 @@ import type { Delta, Row } from "../types";
 import * as assets from "./assets";
 import * as conditions from "./conditions";
 import { freshnessNotes } from "./freshness";
+import * as leftovers from "./leftovers";
 import { dataVersionNotes, doubtNotes, lostNotes } from "./lost";
 import { mappingNotes, selfDependencyNotes } from "./mappings";
 import type { Note, Scene } from "./note";
@@ -32,9 +33,9 @@ const SOURCES: readonly ((row: Row, scene: Scene) => readonly Note[])[] = [
   conditions.eagerNotes,
   conditions.holdingBackNotes,
   conditions.tickDuringRunNotes,
-  conditions.reviewNotes,
-  conditions.checkConditionNotes,
-  conditions.legacyNotes,
+  leftovers.reviewNotes,
+  leftovers.checkConditionNotes,
+  leftovers.legacyNotes,
   conditions.otherConditionNotes,
   ticks.keylessNotes,
   ticks.catchupNotes,

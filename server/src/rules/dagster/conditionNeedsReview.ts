@@ -1,4 +1,4 @@
-import { checkConditionNotes, reviewNotes } from "../../plan/deltas/conditions";
+import { checkConditionNotes, reviewNotes } from "../../plan/deltas/leftovers";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
 import { CONDITION_ROWS, eachRow, reporting } from "./rows";

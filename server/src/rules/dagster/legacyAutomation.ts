@@ -1,4 +1,4 @@
-import { legacyNotes } from "../../plan/deltas/conditions";
+import { legacyNotes } from "../../plan/deltas/leftovers";
 import { exampleOf } from "../examples";
 import type { Rule } from "../types";
 import { eachRow, reporting } from "./rows";
