@@ -26,7 +26,7 @@ if (process.env.DAGSHIFT_STORE_BYTECODE) {
   setFlagsFromString("--no-turbo-inlining");
 } else if (process.argv.includes("lsp")) {
   // Each edit leaves old objects behind, and by default V8 lets the heap quadruple before it collects them.
-  setFlagsFromString("--heap-growing-percent=50");
+  setFlagsFromString("--heap-growing-percent=30");
   // Inlining keeps the compiler's threads busy for the first hundreds of edits, which then wait for a core.
   setFlagsFromString("--no-turbo-inlining");
   // Optimising the parser takes 20 MB, and after the first reading little is parsed.
