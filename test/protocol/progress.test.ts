@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { CLI, copyOfExample, EXAMPLE, useServers } from "../support/dagshift";
 import { LspClient } from "../support/lspClient";
+import { writeProject } from "../support/project";
 
 const MARTS = "src/bikeshare/marts.py";
 const capabilities = {
@@ -53,6 +54,31 @@ describe("long work", () => {
     const editor = await start([EXAMPLE]);
     assert.ok((await editor.diagnostics(MARTS)).length > 0);
     assert.deepEqual(editor.receivedOf("window/workDoneProgress/create"), []);
+  });
+
+  it("such as a rewrite in a large project lets edits be answered meanwhile, and loses none", async () => {
+    const many = 'many = [dg.asset(name=f"a{n}")(lambda: 1) for n in range(600)]\n';
+    const root = writeProject({
+      "many.py": `import dagster as dg\n${many}`,
+      "one.py": 'import dagster as dg\n\n@dg.asset(group_name="own")\ndef one():\n    return 1\n',
+    });
+    const editor = await start([root]);
+    await editor.open("one.py");
+    const { position } = editor.at("one.py", "one");
+    const actions = await editor.codeActions("one.py", { start: position, end: position });
+    const run = (title) => editor.run(actions.find((action) => action.title === title));
+
+    const interrupted = run("Rewrite this file in place");
+    await editor.settled();
+    await editor.replace("one.py", "return 1", "return 2");
+    await interrupted;
+    assert.match(editor.receivedOf("window/showMessage").at(-1).message, /one\.py changed while/);
+    assert.match(editor.text("one.py"), /@dg\.asset[^]*return 2/);
+
+    await run("Rewrite as an Airflow DAG");
+    assert.match(editor.text("airflow_project/dags/own.py"), /return 2/);
+    await run("Rewrite this file in place");
+    assert.match(editor.text("one.py"), /from airflow[^]*return 2/);
   });
 
   it("such as replaying a history lets edits be answered meanwhile", async () => {

@@ -3,6 +3,7 @@ import { renderReport, type ReportFormat } from "../report/render";
 import { tableOf } from "../report/table";
 import { convertProject } from "../workspace/conversion";
 import type { Project } from "../workspace/project";
+import { dagFilesFor, fileInPlace } from "../workspace/rewrites";
 import type { TimelineQuery } from "./protocol";
 import { timelinesFor } from "./timelines";
 
@@ -15,6 +16,8 @@ export const JOBS = {
   report: (project: Project, format: ReportFormat) =>
     renderReport(project.analysis(), tableOf(project.analysis(), project.findings(rethrow)), format),
   timelines: (project: Project, query: TimelineQuery) => timelinesFor(project.analysis(), query),
+  dagFiles: dagFilesFor,
+  inPlace: fileInPlace,
 };
 
 export type Jobs = typeof JOBS;

@@ -1,14 +1,10 @@
 /** The two quick-fixes that turn Dagster code into Airflow code. */
 import { basename, join } from "node:path";
 import { MessageType, ShowMessageRequest, type ShowMessageRequestParams } from "vscode-languageserver";
-import { plannedDagsOf } from "../plan/definitions";
-import { dagFilePath } from "../emit/conversion";
 import { refuseIfUnreadable } from "../emit/formatFile";
-import { generate } from "../emit/generate";
-import { loadersOf, rewriteInPlace } from "../emit/inPlace";
+import { loadersOf } from "../emit/inPlace";
 import type { Write } from "../emit/output/plannedWrites";
 import { writeOutput } from "../emit/output/writeOutput";
-import { loadFormatter } from "../emit/python/format";
 import type { FileChange, GeneratedFile } from "../emit/types";
 import { displayPath } from "../paths";
 import type { Analysis } from "../plan/analysis";
@@ -16,12 +12,19 @@ import { lineOf, type Span } from "../python/syntax/span";
 import { UserError } from "../userError";
 import { outputFolderOf, writesFor } from "../workspace/output";
 import type { Project } from "../workspace/project";
-import { rowWithId } from "../workspace/rowPlaces";
+import { dagFilesFor, fileInPlace } from "../workspace/rewrites";
+import { inBackground } from "./background";
 import type { Context } from "./context";
 import type { Commands } from "./protocol";
 import { applyChanges } from "./workspaceEdit";
 
 const PLACES_NAMED = 5;
+/** A rewrite works out the whole project's conversion, which past this many rows takes about a second. */
+const MOST_ROWS = 500;
+
+function isLarge(project: Project): boolean {
+  return project.analysis().plan.rows.length > MOST_ROWS;
+}
 
 function changesOf(analysis: Analysis, out: string, { path, action, content }: Write): FileChange[] {
   if (typeof content !== "string") return [];
@@ -64,23 +67,13 @@ export async function rewriteAsDag(
   context: Context,
   { rowIds, alternative, ...where }: Commands["dagshift.rewriteAsDag"],
 ): Promise<void> {
-  // With the formatter loaded, no edit can arrive between reading the project and generating from it.
-  await loadFormatter();
   const project = context.requireProject(where);
-  const choosing = rowIds
-    .map((rowId) => context.requireRow({ ...where, rowId }).row)
-    .flatMap((row) =>
-      row.alternatives.filter(({ id }) => id === alternative).map(({ id }) => [row.choiceKey, id] as const),
-    );
-  const analysis = project.analysisChoosing(new Map(choosing));
-  const rows = rowIds.flatMap((id) => rowWithId(analysis.plan, id) ?? []);
-  const dags = [...new Set(rows.flatMap(plannedDagsOf))];
-  if (!dags[0]) throw new UserError("No DAG stands for this definition.");
-
-  const { files } = await generate(analysis, dags);
-  await applyRewrite(context, project, "Rewrite as an Airflow DAG", files);
-  const out = outputFolderOf(project);
-  await context.show(context.session.uriOf(join(out, dagFilePath(dags[0]))), true);
+  const request = { rowIds, alternative };
+  const { files, first } = await (isLarge(project)
+    ? inBackground(project, "dagFiles", request)
+    : dagFilesFor(project, request));
+  await applyRewrite(context, context.requireProject(where), "Rewrite as an Airflow DAG", files);
+  await context.show(context.session.uriOf(join(outputFolderOf(project), first)), true);
 }
 
 async function confirm(
@@ -106,7 +99,6 @@ async function confirm(
 }
 
 export async function rewriteFile(context: Context, uri: string): Promise<void> {
-  await loadFormatter();
   const path = context.session.pathOf(uri);
   const currentProject = (): Project => {
     const project = context.session.projectAt(path);
@@ -119,6 +111,13 @@ export async function rewriteFile(context: Context, uri: string): Promise<void> 
   const loadedBy = loadersOf(analysis, path);
   if (loadedBy.length > 0 && !(await confirm(context, analysis, path, loadedBy))) return;
   // Analysed afresh, since the user may have typed while the question was up.
-  const { files, changes } = await rewriteInPlace(currentProject().analysis(), path);
+  const project = currentProject();
+  const text = project.analysis().program.text(path);
+  const { files, changes } = await (isLarge(project)
+    ? inBackground(project, "inPlace", path)
+    : fileInPlace(project, path));
+  // The rewrite replaces the whole text, and would take what was typed meanwhile with it.
+  if (currentProject().analysis().program.text(path) !== text)
+    throw new UserError(`${basename(path)} changed while it was being rewritten, so it is left as it is. Try again.`);
   await applyRewrite(context, currentProject(), "Rewrite this file in place", files, changes);
 }
