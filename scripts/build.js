@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.js";
 import { inAscii, withSharedClasses } from "./tuneBundle.js";
@@ -51,7 +51,7 @@ writeFileSync(BUNDLE, inAscii(withSharedClasses(readFileSync(BUNDLE, "utf8"))));
 writeNotices([...Object.keys(WASM), ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs))]);
 
 // The bytecode that the launcher stores is of the functions that these runs reach.
-for (const project of ["examples", "test/fixtures/dagster", "test/fixtures/rules"]) {
+for (const project of ["examples", ...readdirSync("test/fixtures").map((name) => `test/fixtures/${name}`)]) {
   const env = { ...process.env, DAGSHIFT_STORE_BYTECODE: "1" };
   spawnSync(process.execPath, ["server/dist/cli.cjs", "check", project], {
     env,

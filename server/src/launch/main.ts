@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
+import { engineFlagsFor } from "./engineFlags";
 
 const bundle = join(__dirname, "bundle.js");
 // V8's own check passes bytecode from another patch release of Node, and then crashes on it.
@@ -21,16 +22,10 @@ const script = new Script(readFileSync(bundle, "latin1"), {
 });
 if (process.env.DAGSHIFT_STORE_BYTECODE) {
   process.on("exit", () => writeFileSync(bytecode, script.createCachedData()));
-} else if (process.argv.includes("check") || process.argv.includes("inventory")) {
-  // Such a run is over before the costlier optimisations repay their time. Bytecode is refused if flags are set earlier.
-  setFlagsFromString("--no-turbo-inlining");
-} else if (process.argv.includes("lsp")) {
-  // Each edit leaves old objects behind, and by default V8 lets the heap quadruple before it collects them.
-  setFlagsFromString("--heap-growing-percent=30");
-  // Inlining keeps the compiler's threads busy for the first hundreds of edits, which then wait for a core.
-  setFlagsFromString("--no-turbo-inlining");
-  // Optimising the parser takes 20 MB, and after the first reading little is parsed.
-  setFlagsFromString("--no-wasm-tier-up");
-  setFlagsFromString("--no-wasm-dynamic-tiering");
+} else {
+  // Bytecode is refused if flags are set before it is read.
+  for (const flag of engineFlagsFor(process.argv)) setFlagsFromString(flag);
 }
+// With all output written, there is no need to take the heap apart.
+process.once("beforeExit", () => process.exit());
 script.runInThisContext()(require, bundle, __dirname, pathToFileURL(bundle).href);
