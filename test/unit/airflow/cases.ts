@@ -454,6 +454,13 @@ rule(
   ],
   ["quiet for a join", dags(block("d", "None", `[${write("w")}, ${write("x")}] >> ${done}`)), []],
   ["quiet for a relay", dags(block("d", "None", done)), []],
+  ...Object.entries({ cleanup: ["warning: [A]"], cleanup_tmp_files: ["warning: [A]"], cleanup_addresses: [] }).map(
+    ([id, expected]) => [
+      `a task called ${id}`,
+      dags(block("d", "None", `${write("w")} >> BashOperator(task_id="${id}", bash_command="true", outlets=[A])`)),
+      expected,
+    ],
+  ),
   [
     "quiet for cleaning the data",
     dags(

@@ -81,7 +81,9 @@ const MESSENGER =
   /^(Slack|Email|Smtp|Telegram|Discord|MSTeams|Pagerduty|Opsgenie|Dingding|SnsPublish|Apprise)\w*Operator$/i;
 const NOTIFIES =
   /^(notify|send (\w+ )?(slack|e?mail|alerts?|notifications?))\b|^(\w+ )?(notify|notification)$|^(slack|email) (alert|message)$/;
-const CLEANS_UP = /^(clean ?up|tear ?down)\b|^(remove|delete|drop) (temp|tmp)\b/;
+/** What is cleaned up must be scratch, or go unsaid: `cleanup_addresses` writes data. */
+const CLEANS_UP =
+  /^clean ?up( task| step)?$|^tear ?down\b|^(clean ?up|remove|delete|drop) (temp|tmp|temporary|scratch)\b/;
 
 function roleOf(task: AirflowTask): string | undefined {
   if (isOperator(task, /^(Empty|Dummy)Operator$/)) return "does nothing";
