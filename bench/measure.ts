@@ -17,7 +17,8 @@ export async function medianTimes(commands: string[][], rounds: number, cwd?: st
   for (let round = 0; round < rounds; round++) {
     for (const [index, [program, ...args]] of commands.entries()) {
       const run = () => {
-        const env = { ...process.env, PYTHONDONTWRITEBYTECODE: undefined };
+        // Either setting would slow one side's start: Python's by compiling, Node's by reading certificates.
+        const env = { ...process.env, PYTHONDONTWRITEBYTECODE: undefined, NODE_EXTRA_CA_CERTS: undefined };
         const { status, stderr } = spawnSync(program, args, { cwd, env, stdio: ["ignore", "ignore", "pipe"] });
         if (status !== 0 && status !== 1) throw new Error(`${program} ${args.join(" ")} failed: ${stderr}`);
       };

@@ -76,7 +76,7 @@ export class DagsterReader {
       locations,
       resolve: connect(locations, (location) => this.projectOf(location)),
       alternativeEnvironments: (visit) =>
-        program.alternativeEnvironments([], (other) => {
+        program.alternativeEnvironments((other) => {
           const explored = new DagsterReader(other, root, only).read(files);
           visit?.(explored);
         }),

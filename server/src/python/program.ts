@@ -159,17 +159,13 @@ export class Program {
   }
 
   /**
-   * The values of unset variables that would send these files down another branch. It evaluates them afresh, and
-   * `then` may go on to run tasks in the program that does so.
+   * The values of unset variables that would send code down another branch. `repeat` must do again, in the program that
+   * it is given, what has been done in this one. It is not called if no code has missed a variable.
    */
-  alternativeEnvironments(paths: readonly string[], then?: (program: Program) => void): Alternative[] {
-    for (const path of paths) this.evaluateFile(path);
+  alternativeEnvironments(repeat: (program: Program) => void): Alternative[] {
     if (!this.loader.environment.missedAny) return [];
     const exploration = new Exploration();
-    const environment = new Environment(this.loader.environment.assumed, exploration);
-    const program = new Program(new Loader(this.loader.parts, environment));
-    for (const path of paths) program.evaluateFile(path);
-    then?.(program);
+    repeat(new Program(new Loader(this.loader.parts, new Environment(this.loader.environment.assumed, exploration))));
     return exploration.alternatives();
   }
 }

@@ -134,7 +134,9 @@ describe("the environment", () => {
           define("extra")
       url = os.getenv("URL")`);
     const path = join(root, "main.py");
-    const alternatives = program.alternativeEnvironments([path]).map(({ variable, value }) => `${variable}=${value}`);
+    const alternatives = program
+      .alternativeEnvironments((other) => other.evaluateFile(path))
+      .map(({ variable, value }) => `${variable}=${value}`);
     assert.deepEqual(alternatives, ["EXTRA=1", "STAGE=prod", "STAGE=test"]);
     const names = (each) => each.evaluateFile(path).records.map((record) => record.name);
     assert.deepEqual([names(program), names(program.withEnvironment({ STAGE: "prod" }))], [[], ["only_prod"]]);

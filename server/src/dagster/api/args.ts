@@ -19,8 +19,6 @@ export interface Gap {
   readonly partial?: boolean;
 }
 
-export { unwrap };
-
 const parameterNames = new Map<string, readonly string[]>();
 const splitNames = (parameters: string): string[] => (parameters ? parameters.split(" ") : []);
 

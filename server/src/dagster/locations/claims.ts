@@ -1,8 +1,7 @@
 /** Which definition each asset key of a location belongs to. */
 import { indexBy } from "../../collections";
 import { PyDict } from "../../python/containers";
-import type { Value } from "../../python/values";
-import { unwrap } from "../api/args";
+import { unwrap, type Value } from "../../python/values";
 import { AssetsDefinition } from "../api/assetsDefinition";
 import type { AssetLike } from "../api/definitions";
 import { Spec, type SpecDraft } from "../api/specs";
