@@ -35,7 +35,7 @@ async function cold() {
   }
   printHeading("Cold inventory (ms)", "Project", "`dagshift inventory`", "Dagster's own load", "Speed-up");
   for (const { name, folder } of generated.slice(0, 2)) {
-    const [ours, peer] = await medianTimes([dagshift("inventory", folder), dagsterLoad()], 3, folder);
+    const [ours, peer] = await medianTimes([dagshift("inventory", folder), dagsterLoad()], 7, folder);
     printRow(name, figure(ours), figure(peer), speedUp(ours, peer));
   }
 }
@@ -91,6 +91,19 @@ async function timesFor({ folder, site }) {
     convert: dagshift("convert", folder, "--out", writeProject()),
   };
   const commandTimes = await medianTimes(Object.values(commands), 1);
+  const times = Object.fromEntries(Object.keys(commands).map((name, index) => [name, commandTimes[index]]));
+  const servers = [];
+  for (let round = 0; round < 5; round++) servers.push(await firstRequestTimes(folder, site));
+  for (const name of Object.keys(servers[0]))
+    times[name] = percentile(
+      servers.map((each) => each[name]),
+      0.5,
+    );
+  return times;
+}
+
+/** A later request of a kind would be answered from a cache, so each sample needs a server of its own. */
+async function firstRequestTimes(folder, site) {
   const client = await openSite(server, folder, site);
   const cursor = client.at(site.path, "on_cron");
   const requests = {
@@ -99,7 +112,7 @@ async function timesFor({ folder, site }) {
     "panel table": () => client.request("dagshift/table", {}),
     "panel graph": () => client.request("dagshift/graph", {}),
   };
-  const times = Object.fromEntries(Object.keys(commands).map((name, index) => [name, commandTimes[index]]));
+  const times = {};
   for (const [name, request] of Object.entries(requests)) times[name] = await timed(request);
   client.process.kill();
   return times;
