@@ -1,13 +1,13 @@
 /**
  * Results that depend on the text of files: on function bodies, comments and templates, which can change while the
- * model stays the same object. Each is kept until a file that it read is edited, or a module that it loaded is dropped.
+ * model stays the same object. Each is kept until a file that it read is edited, or a module that it loaded has changed.
  */
 import { getOrCreate } from "../collections";
 import type { Evaluation } from "../python/evaluation";
 import type { Text } from "../python/syntax/span";
 
-/** Each file, with its text when it was read, and each module that was loaded. */
-export type Reads = Map<Text | Evaluation, string | undefined>;
+/** Each file, with its text when it was read, and each module that was loaded, with its count of amendments. */
+export type Reads = Map<Text | Evaluation, string | number>;
 
 let reading: Reads | undefined;
 
@@ -16,11 +16,11 @@ export function noteRead(file: Text): void {
 }
 
 export function noteLoad(evaluation: Evaluation): void {
-  reading?.set(evaluation, undefined);
+  reading?.set(evaluation, evaluation.amendments);
 }
 
 export function noteReads(reads: Reads): void {
-  if (reading) for (const [source, text] of reads) reading.set(source, text);
+  if (reading) for (const [source, seen] of reads) reading.set(source, seen);
 }
 
 /** Runs `work`, and adds the files that it reads to `reads`. The caller's own reads gain nothing. */
@@ -35,7 +35,9 @@ export function recording<Result>(reads: Reads, work: () => Result): Result {
 }
 
 export function areUnchanged(reads: Reads): boolean {
-  for (const [source, text] of reads) if ("text" in source ? source.text !== text : !source.isCurrent) return false;
+  for (const [source, seen] of reads) {
+    if ("text" in source ? source.text !== seen : !source.isCurrent || source.amendments !== seen) return false;
+  }
   return true;
 }
 

@@ -122,14 +122,12 @@ export class DagsterReader {
 
   private locationsOf({ entry, loaded, isLoaded }: Found): CodeLocation[] {
     const base = entry.name ?? this.program.moduleName(entry.path);
-    return loaded.parts.map(({ name, contents }, index) =>
-      this.location(name === undefined ? base : `${base}.${name}`, entry.path, [contents, isLoaded], () => ({
-        loaded: isLoaded,
-        contents,
-        problems: index === 0 ? problemsOf(loaded.reached) : [],
-        neighbours: [],
-      })),
-    );
+    return loaded.parts.map(({ name, contents }, index) => {
+      const problems = index === 0 ? problemsOf(loaded.reached) : [];
+      const blueprint = { loaded: isLoaded, contents, problems, neighbours: [] };
+      const inputs = [contents, isLoaded, ...problems];
+      return this.location(name === undefined ? base : `${base}.${name}`, entry.path, inputs, blueprint);
+    });
   }
 
   private unloadedLocation({ entry, strays }: Group, neighbours: CodeLocation[], { reached }: Discovery): CodeLocation {
@@ -138,12 +136,12 @@ export class DagsterReader {
     const evaluations = reachedFrom(strays.map((stray) => stray.evaluation));
     const problems = problemsOf([...evaluations].filter((evaluation) => !reached.has(evaluation)));
     const name = `${(displayPath(this.root, entry) || basename(entry)).replace(/\.py$/, "")} (not loaded)`;
-    return this.location(name, entry, [...members, ...gaps, ...problems, ...neighbours], () => ({
+    return this.location(name, entry, [...members, ...gaps, ...problems, ...neighbours], {
       loaded: false,
       contents: { members, resources: new Map(), resourceArguments: [], gaps },
       problems,
       neighbours,
-    }));
+    });
   }
 
   /** A location with a name of its own, built again only if its inputs are other objects than last time. */
@@ -151,14 +149,14 @@ export class DagsterReader {
     wanted: string,
     entry: string,
     inputs: unknown[],
-    blueprint: () => Omit<Blueprint, "name" | "entry">,
+    blueprint: Omit<Blueprint, "name" | "entry">,
   ): CodeLocation {
     let name = this.building.has(wanted) ? `${wanted} (${displayPath(this.root, dirname(entry))})` : wanted;
     for (let count = 2; this.building.has(name); count++) name = `${wanted} ${count}`;
     const known = this.built.get(name);
     const memory = known?.memory ?? new Memory();
     const isSame = known?.location.entry === entry && sameItems(known.inputs, inputs);
-    const location = isSame ? known.location : buildLocation({ name, entry, ...blueprint() }, memory);
+    const location = isSame ? known.location : buildLocation({ name, entry, ...blueprint }, memory);
     this.building.set(name, { inputs, location, memory });
     return location;
   }

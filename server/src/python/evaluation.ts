@@ -19,7 +19,10 @@ export interface VariableRead {
   readonly span: Span;
 }
 
-/** The same object is returned until something that it read changes, so it can key a WeakMap. */
+/**
+ * The same object is returned until something that it read changes, so it can key a WeakMap. An edit to a function that
+ * nothing has named amends it in place: that changes its problems and variable reads, and its module's `snapshot`.
+ */
 export interface Evaluation {
   readonly module: ModuleValue;
   readonly records: readonly object[];
@@ -31,6 +34,7 @@ export interface Evaluation {
   readonly imports: ReadonlySet<Evaluation>;
   /** False once something that it read has changed. */
   readonly isCurrent: boolean;
+  readonly amendments: number;
 }
 
 export interface TaskResult<T> {

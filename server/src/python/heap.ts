@@ -1,4 +1,5 @@
 /** The base of every Python object, and who owns it: incremental evaluation must see one module change another's. */
+import type { Globals } from "./globals";
 import type { HashKey } from "./hashing";
 import type { Runtime } from "./runtime";
 import type { Unknown, Value } from "./values";
@@ -8,8 +9,10 @@ export type Slots = Map<HashKey, Value>;
 /** What objects need from the evaluation that is running. */
 export interface Running {
   readonly runtime: Runtime;
-  /** Called before an object that `owner` made is changed. */
-  changes(owner: Running): void;
+  /** Called before an object is changed. */
+  changes(object: PyObject): void;
+  /** Called when a module's variables are listed. Returns whether it will be run again if they change. */
+  lists(globals: Globals): boolean;
   /** Sets an entry in such a way that an unknown branch can take it back. */
   write(holder: PyObject, slots: Slots, key: HashKey, value: Value): void;
   /** The unknown condition that began after the object with this serial number was made, if any. */
@@ -37,7 +40,7 @@ export abstract class PyObject {
 
   /** Call before changing this object. Lists, dicts, sets and attributes do so themselves. */
   willChange(): void {
-    if (this.owner && this.owner !== heap.running) heap.running?.changes(this.owner);
+    heap.running?.changes(this);
   }
 
   /** Sets an entry in one of this object's maps. What was made inside an unknown branch needs no merging. */

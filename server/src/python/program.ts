@@ -53,7 +53,7 @@ export class Program {
     return this.loader.parts.host;
   }
 
-  /** Moves on when an evaluation is dropped, or a file is created or deleted; not for an edit to an uncalled body. */
+  /** Moves on when an evaluation is dropped or amended, or a file comes or goes; not for an edit to an uncalled body. */
   get edition(): number {
     return this.loader.edition;
   }

@@ -4,6 +4,7 @@
  * Lists, tuples, dicts and sets are in containers.ts.
  */
 import type { Call } from "./call";
+import { Globals } from "./globals";
 import { PyObject } from "./heap";
 import type { Runtime } from "./runtime";
 import type { Scope } from "./scope";
@@ -109,6 +110,7 @@ export abstract class Namespace extends PyObject {
 
 /** A module or package of the workspace. A library's module is an `Unknown` with a `symbol`. */
 export class ModuleValue extends Namespace {
+  override readonly attributes = new Globals();
   /** The libraries that it star-imports, which may supply any name that it lacks. */
   readonly starImports: Unknown[] = [];
 

@@ -61,6 +61,8 @@ def totals(«lake: Client¦»): ...
 @dg.asset(deps=["totals", "orders", "remote"], automation_condition=AC.eager()«¦, partitions_def=daily»)
 def summary():
     fetch()
+
+«¦def fetch(): return dg.Output(1, data_version=dg.DataVersion("1"))»
 `,
   "plain.py": `${HEAD}from shared import daily, regions
 from helpers import window_of
@@ -76,6 +78,8 @@ def by_region(): ...
 def both(): ...
 
 feed = dg.AssetSpec("«feed¦remote»")
+
+«¦@dg.asset(deps=[history], automation_condition=AC.eager())\ndef typed(): ...¦@dg.asset(deps=[missing])\ndef typed(): ...»
 `,
   "checks.py": `${HEAD}
 @dg.asset_check(asset="«totals¦history¦missing»", blocking=«True¦False»)
@@ -90,6 +94,8 @@ nightly = dg.define_asset_job("«nightly¦totals¦default»", selection=«dg.Ass
 from helpers import request
 
 at_three = dg.ScheduleDefinition(job=nightly, cron_schedule="«0 3¦30 2» * * *", execution_timezone="Europe/Berlin", default_status=dg.DefaultScheduleStatus.«RUNNING¦STOPPED»)
+
+«¦@dg.asset(automation_condition=AC.eager())\ndef unlisted(): ...¦def unlisted(a b): ...¦@dg.definitions\ndef more(): return dg.Definitions()»
 
 @dg.schedule(job=nightly, cron_schedule="@hourly")
 def hourly():

@@ -34,7 +34,7 @@ function holdsDefinitions(name: string, value: Value, wanted: (value: Value) => 
 /** A module's attributes that are definitions or lists of them, in the order of `dir`. Unknown ones included. */
 export function definitionsIn(module: ModuleValue, wanted: (value: Value) => boolean): Value[] {
   const found: [string, Value][] = [];
-  for (const [name, value] of module.attributes) {
+  for (const [name, value] of module.attributes.snapshot()) {
     const decorator = value instanceof FunctionValue ? value.unknownDecorators.at(-1) : undefined;
     const symbol = decorator?.symbol ?? decorator?.origin?.callee.symbol;
     if (decorator && DEFINITION_NAME.test(symbol ?? ""))

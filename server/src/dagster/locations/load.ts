@@ -32,14 +32,18 @@ export interface Loaded {
 type Root = LazyDefinitions | Definitions | Repository;
 
 /** A module's loadable objects, of the kind that Dagster prefers. */
-export const rootsIn = perObject((module: ModuleValue): readonly Root[] => {
+export function rootsIn(module: ModuleValue): readonly Root[] {
+  return rootsAmong(module.attributes.snapshot());
+}
+
+const rootsAmong = perObject((globals: ReadonlyMap<string, Value>): readonly Root[] => {
   const roots = new Set<Root>();
   const add = (value: Value): void => {
     const inner = unwrap(value);
     if (inner instanceof LazyDefinitions || inner instanceof Definitions || inner instanceof Repository)
       roots.add(inner);
   };
-  module.attributes.forEach((value) => (value instanceof Unknown ? value.alternatives?.forEach(add) : add(value)));
+  globals.forEach((value) => (value instanceof Unknown ? value.alternatives?.forEach(add) : add(value)));
   for (const type of roots.size > 0 ? [LazyDefinitions, Definitions, Repository] : []) {
     const found = [...roots].filter((root) => root instanceof type);
     if (found.length > 0) return found;

@@ -27,12 +27,13 @@ export interface Group {
 
 const pathOf = ({ evaluation }: Stray): string => evaluation.module.path;
 
-const straysByEvaluation = new WeakMap<Evaluation, Stray>();
+const straysByGlobals = new WeakMap<object, Stray>();
 
 function strayOf(program: Program, evaluation: Evaluation): Stray {
-  let stray = straysByEvaluation.get(evaluation);
+  const { module } = evaluation;
+  const globals = module.attributes.snapshot();
+  let stray = straysByGlobals.get(globals);
   if (!stray) {
-    const { module } = evaluation;
     stray = { evaluation, members: [], gaps: [] };
     if (definitionsIn(module, isLoadable).length > 0) {
       const { result } = program.task(evaluation, "dagster definitions", (runtime): Stray => {
@@ -42,7 +43,7 @@ function strayOf(program: Program, evaluation: Evaluation): Stray {
       });
       stray = result ?? stray;
     }
-    straysByEvaluation.set(evaluation, stray);
+    straysByGlobals.set(globals, stray);
   }
   return stray;
 }

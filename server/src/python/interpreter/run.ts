@@ -7,8 +7,9 @@ import type { PyIterator } from "../containers";
 import { LimitExceeded, PyError, pyError } from "../errors";
 import type { Problem } from "../evaluation";
 import type { DirectoryEntry, FileKind } from "../fileHost";
+import type { Globals } from "../globals";
 import type { HashKey } from "../hashing";
-import type { PyObject, Running, Slots } from "../heap";
+import { heap, type PyObject, type Running, type Slots } from "../heap";
 import { LIMITS } from "../limits";
 import type { Loader } from "../loading/loader";
 import type { Tracked } from "../loading/tracked";
@@ -50,6 +51,9 @@ export class Run implements Runtime, Running {
   /** The exceptions whose handlers are running. */
   readonly handling: PyError[] = [];
   statement: Span;
+  /** How often a top-level statement has changed an object from before it, other than the module. */
+  olderChanges = 0;
+  private firstSerial = 0;
   private budget: number = LIMITS.steps;
   private stepsLeft: number = LIMITS.steps;
   private stepsTaken = 0;
@@ -92,6 +96,11 @@ export class Run implements Runtime, Running {
     this.stepsLeft = this.budget;
     this.span = this.statement = statement;
     this.firstProblem = this.evaluation.problems.length;
+    this.firstSerial = heap.serial;
+  }
+
+  get hasFullBudget(): boolean {
+    return this.stepsTaken + this.budget - this.stepsLeft < LIMITS.moduleSteps;
   }
 
   spend(steps: number): void {
@@ -158,9 +167,15 @@ export class Run implements Runtime, Running {
 
   // The heap
 
-  changes(owner: Running): void {
-    if (!(owner instanceof Run)) return;
-    this.loader.tie(owner.evaluation, this.evaluation);
+  changes(object: PyObject): void {
+    const { owner, serial } = object;
+    if (serial < this.firstSerial && object !== this.module) this.olderChanges++;
+    if (owner !== this && owner instanceof Run) this.loader.tie(owner.evaluation, this.evaluation);
+  }
+
+  lists(globals: Globals): boolean {
+    (this.evaluation.listed ??= new Set()).add(globals);
+    return this.evaluation.isKept;
   }
 
   write(holder: PyObject, slots: Slots, key: HashKey, value: Value): void {
@@ -176,6 +191,8 @@ export class Run implements Runtime, Running {
   }
 
   state<T>(make: () => T): T {
+    // The caller is free to change it.
+    this.olderChanges++;
     this.states ??= new Map();
     if (!this.states.has(make)) this.states.set(make, make());
     return this.states.get(make) as T;

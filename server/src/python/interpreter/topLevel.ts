@@ -12,6 +12,7 @@ import { boundNames } from "../syntax/scopes";
 import { type Span, spanAt } from "../syntax/span";
 import { Namespace, NativeObject, Unknown } from "../values";
 import { Frame } from "./frame";
+import { ModuleBody } from "./moduleBody";
 import { Run } from "./run";
 import { execute } from "./statements";
 
@@ -39,16 +40,19 @@ export function runModule(loader: Loader, evaluation: Tracked, isFile: boolean):
       attributes.set("__doc__", first.value.value);
     }
     const frame = new Frame(run, scope);
-    for (const statement of statements) {
-      run.beginStatement(statement);
-      try {
-        execute(frame, statement);
-        run.branches.closeTails(0);
-      } catch (thrown) {
-        abandon(frame, statement, reportFailure(run, thrown));
-      }
-    }
+    const body = new ModuleBody(run, (statement) => executeTopLevel(frame, statement));
+    body.runAll(statements);
+    evaluation.amend = (edited) => runningAs(run, () => body.amend(edited));
   });
+}
+
+function executeTopLevel(frame: Frame, statement: Statement): void {
+  try {
+    execute(frame, statement);
+    frame.run.branches.closeTails(0);
+  } catch (thrown) {
+    abandon(frame, statement, reportFailure(frame.run, thrown));
+  }
 }
 
 export function runTask<T>(loader: Loader, evaluation: Tracked, work: (runtime: Runtime) => T): T | undefined {

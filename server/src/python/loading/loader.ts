@@ -155,17 +155,20 @@ export class Loader {
     }
   }
 
-  /** Returns whether anything was dropped, or a file was created or deleted. */
+  /** Returns whether anything was dropped or amended, or a file was created or deleted. */
   fileChanged(changed: string): boolean {
     const { host, sources } = this.parts;
     const stale: Tracked[] = [];
     let isStructural = false;
+    let isRedefined = false;
     for (const path of [changed, ...host.aliases(changed)]) {
       const before = host.kind(path);
       host.forget(path);
       const isEdit = before === "file" && host.kind(path) === "file";
       isStructural ||= !isEdit;
-      for (const file of isEdit ? [path] : sources.pathsWithin(path)) this.collectEdited(file, stale);
+      for (const file of isEdit ? [path] : sources.pathsWithin(path)) {
+        if (this.collectEdited(file, stale)) isRedefined = true;
+      }
       for (const evaluation of this.current) {
         const { dataFiles } = evaluation;
         if (isEdit ? dataFiles.has(path) : [...dataFiles].some((file) => isWithin(path, file))) stale.push(evaluation);
@@ -178,19 +181,32 @@ export class Loader {
         if (evaluation.probes.some(({ ask, answer }) => ask() !== answer)) stale.push(evaluation);
       }
     }
-    if (stale.length === 0 && !isStructural) return false;
+    if (stale.length === 0 && !isStructural && !isRedefined) return false;
     this.drop(isStructural ? [...stale, ...this.fragile] : stale);
     return true;
   }
 
-  private collectEdited(path: string, stale: Tracked[]): void {
+  /** Returns whether an evaluated module has other statements now. */
+  private collectEdited(path: string, stale: Tracked[]): boolean {
     const { skeletonChanged, changedSteps } = this.parts.sources.refresh(path);
     const own = this.modules.get(path);
-    if (own && skeletonChanged) stale.push(own);
-    if (!own || skeletonChanged || changedSteps.length === 0) return;
+    if (!own || (!skeletonChanged && changedSteps.length === 0)) return false;
+    if (skeletonChanged && !this.amend(own)) stale.push(own);
     for (const evaluation of this.current) {
-      if (changedSteps.some((body) => evaluation.bodies.has(body))) stale.push(evaluation);
+      const listedIt = skeletonChanged && evaluation.listed?.has(own.module.attributes);
+      if (listedIt || changedSteps.some((body) => evaluation.bodies.has(body))) stale.push(evaluation);
     }
+    return skeletonChanged;
+  }
+
+  /** What a statement sees of a fragile module depends on when it runs, so it cannot run out of turn. */
+  private amend(evaluation: Tracked): boolean {
+    const statements = this.parts.sources.get(evaluation.module.path)?.statements;
+    if (!statements || !this.within(evaluation, () => evaluation.amend?.(statements))) return false;
+    evaluation.amendments++;
+    const fragile: Tracked[] = [];
+    if (this.fragile.size > 0) this.collectFragile(evaluation, new Set(), fragile);
+    return fragile.length === 0;
   }
 
   private drop(pending: Tracked[]): void {

@@ -1,7 +1,8 @@
 /** An evaluation, with everything that it read. */
 import type { Evaluation, Problem, VariableRead } from "../evaluation";
+import type { Globals } from "../globals";
 import type { Scope } from "../scope";
-import type { FunctionDef } from "../syntax/ast";
+import type { FunctionDef, Statement } from "../syntax/ast";
 import type { ClassValue, ModuleValue } from "../values";
 
 /** A question about which files exist, to be asked again when one is created or deleted. */
@@ -17,12 +18,17 @@ export class Tracked implements Evaluation {
   readonly dataFiles = new Set<string>();
   readonly imports = new Set<Tracked>();
   isCurrent = true;
+  amendments = 0;
 
   readonly dependents = new Set<Tracked>();
   readonly bodies = new Set<FunctionDef>();
   /** The classes with bases that it defined, for `__subclasses__`. */
   readonly subclasses: ClassValue[] = [];
   readonly probes: Probe[] = [];
+  /** The variables of the modules that it went through whole, as `dir` and module loaders do. */
+  listed: Set<Globals> | undefined;
+  /** For a file's evaluation: see `ModuleBody.amend`. */
+  amend: ((statements: readonly Statement[]) => boolean) | undefined;
   /** The modules that it loaded, in order. It does not depend on those that it only passed through. */
   readonly loaded = new Set<string>();
   /** The folders that it, or a module that it imports, put on `sys.path`. */
