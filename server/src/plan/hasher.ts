@@ -1,7 +1,7 @@
 /** Hashes Python values with all that they lead to. Comments, layout and position make no difference. */
-import { createHash } from "node:crypto";
 import { dirname, parse, sep } from "node:path";
 import { groupBy } from "../collections";
+import { hashOf } from "../hash";
 import { PyDict, PySet, Sequence } from "../python/containers";
 import type { Evaluation } from "../python/evaluation";
 import { PyObject } from "../python/heap";
@@ -18,7 +18,7 @@ const LEFT_OUT = new Set(["origin", "why", "doubt", "computation", "job", "jobs"
 const FOLDER_MARK = "<project folder>";
 
 export function digest(content: string | Uint8Array, length: number): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, length);
+  return hashOf("sha256", content).toString("hex").slice(0, length);
 }
 
 /** What one object is in itself, and the functions, classes and containers that it leads to. */

@@ -1,6 +1,5 @@
 /** `hashlib`, the checksum of `zlib`, and `base64`. */
-import type * as Crypto from "node:crypto";
-import { createRequire } from "node:module";
+import { hashOf } from "../../hash";
 import type { Call } from "../call";
 import { type Members, nativeClass, once } from "../library";
 import { Bytes, type ClassValue, Instance, type Value } from "../values";
@@ -12,10 +11,7 @@ const ALGORITHMS = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"];
 const FED = "_fed";
 
 function digest(self: Instance, call: Call): Buffer {
-  // Loading node:crypto takes several milliseconds, which few projects need to spend.
-  const { createHash }: typeof Crypto = createRequire(import.meta.url)("node:crypto");
-  const hash = createHash(call.runtime.text(self.attributes.get("name") ?? null));
-  return hash.update(bytesOf(self.attributes.get(FED) ?? null)).digest();
+  return hashOf(call.runtime.text(self.attributes.get("name") ?? null), bytesOf(self.attributes.get(FED) ?? null));
 }
 
 const hashClass = once((): ClassValue =>
