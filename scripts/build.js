@@ -13,7 +13,8 @@ const WASM = {
 
 // Names are kept, so that a stack trace in a bug report can be read.
 const common = { bundle: true, metafile: true, minifyWhitespace: true, minifySyntax: true, logLevel: "warning" };
-const forNode = { ...common, platform: "node", target: "node20" };
+// The extension runs on the Node inside VS Code, which is older than the command's.
+const forNode = { ...common, platform: "node", target: "node22" };
 
 for (const folder of ["server/dist", "client/dist"]) rmSync(folder, { recursive: true, force: true });
 for (const [from, to] of Object.entries(WASM)) cpSync(from, to);

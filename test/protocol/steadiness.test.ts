@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { copyOfExample, dagshift, useServers } from "../support/dagshift";
 
 const FILES = [
@@ -86,7 +86,7 @@ describe("after any sequence of edits, renames, deletions and settings changes",
         FILES.map((file) => [file, existsSync(join(root, file)) ? editor.text(file) : ""]),
       );
 
-      for (const [index, step] of fc.sample(anyStep, { seed, numRuns: 40 }).entries()) {
+      for (const [index, step] of (await fc.sample(anyStep, { seed, numRuns: 40 })).entries()) {
         await take(editor, root, originals, step);
         await editor.settled();
         if (index % 10 !== 9) continue;

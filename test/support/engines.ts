@@ -14,6 +14,9 @@ const REQUIREMENTS = {
   ],
 };
 
+/** Neither engine runs on Python 3.15 yet. */
+const PYTHON = readFileSync(new URL("../../.python-version", import.meta.url), "utf8").trim();
+
 export type Engine = keyof typeof REQUIREMENTS;
 
 export const CACHE = process.env.DAGSHIFT_TEST_CACHE ?? join(homedir(), ".cache", "dagshift");
@@ -22,10 +25,10 @@ export const CACHE = process.env.DAGSHIFT_TEST_CACHE ?? join(homedir(), ".cache"
 export function engineProgram(engine: Engine, program = "python") {
   const environment = join(CACHE, engine);
   const stamp = join(environment, "requirements.stamp");
-  const wanted = REQUIREMENTS[engine].join("\n");
+  const wanted = [PYTHON, ...REQUIREMENTS[engine]].join("\n");
   if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
     const uv = (...args) => execFileSync("uv", [...args, "--quiet"], { stdio: "inherit" });
-    uv("venv", "--allow-existing", "--python", "3.11", environment);
+    uv("venv", "--clear", "--python", PYTHON, environment);
     uv("pip", "install", "--python", environment, ...REQUIREMENTS[engine]);
     writeFileSync(stamp, wanted);
   }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { normaliseUri } from "../../../server/src/airflow/uri";
 import { homesOf, isOpen, OFFERS } from "../../../server/src/airflow/versions";
 import { AIRFLOW_RULES } from "../../../server/src/rules/airflow/registry";

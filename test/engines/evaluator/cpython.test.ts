@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { loadParser } from "../../../server/src/python/syntax/parser";
 import { askEngine } from "../../support/engines";
 import { run } from "../../unit/evaluator/support";
@@ -38,8 +38,8 @@ describe("the evaluator against CPython", () => {
   });
 
   for (const [name, programs] of Object.entries({ expressions: expressionPrograms, statements: statementPrograms })) {
-    it(`generated ${name}`, () => {
-      const sources = fc.sample(programs, { seed: 1, numRuns: 300 });
+    it(`generated ${name}`, async () => {
+      const sources = await fc.sample(programs, { seed: 1, numRuns: 300 });
       askCPython(sources).forEach((expected, index) => {
         try {
           assertAgrees(sources[index], expected);

@@ -1,5 +1,5 @@
 /** Random Python programs. Expressions are mostly well typed; the errors that remain are compared too. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 const pick = fc.constantFrom;
 

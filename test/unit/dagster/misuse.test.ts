@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { dagsterLibraries } from "../../../server/src/dagster/library";
 import { parseSelection } from "../../../server/src/dagster/selection/parse";
 import { spell } from "../../../server/src/dagster/selection/selection";
@@ -40,7 +40,10 @@ describe("Dagster's API, used wrongly", () => {
   it("never fails inside Dagshift, and keeps the definitions that are right", async () => {
     const value = fc.constantFrom(...VALUES);
     const keywords = fc.dictionary(fc.constantFrom(...KEYWORDS), value, { maxKeys: 3 });
-    const argumentLists = fc.sample(fc.tuple(fc.array(value, { maxLength: 2 }), keywords), { seed: 7, numRuns: 2000 });
+    const argumentLists = await fc.sample(fc.tuple(fc.array(value, { maxLength: 2 }), keywords), {
+      seed: 7,
+      numRuns: 2000,
+    });
     const names = Object.keys(dagsterLibraries[0].modules.dagster());
     const statements = argumentLists.map(([args, kwargs], index) => {
       const written = [...args, ...Object.entries(kwargs).map((pair) => pair.join("="))].join(", ");
@@ -58,7 +61,7 @@ describe("Dagster's API, used wrongly", () => {
     assert.ok(assets.some(({ key }) => key === "spec"));
   });
 
-  it("reads back the spelling of any selection string that it accepts", () => {
+  it("reads back the spelling of any selection string that it accepts", async () => {
     const token = fc.constantFrom(
       "key:a",
       'group:"b"',
@@ -78,6 +81,6 @@ describe("Dagster's API, used wrongly", () => {
       const selection = parseSelection(tokens.join(""));
       if (selection) assert.ok(parseSelection(spell(selection)), spell(selection));
     });
-    fc.assert(property, { seed: 7, numRuns: 3000 });
+    await fc.assert(property, { seed: 7, numRuns: 3000 });
   });
 });

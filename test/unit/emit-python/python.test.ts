@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { loadFormatter } from "../../../server/src/emit/python/format";
 import { Names, identifierFor } from "../../../server/src/emit/python/identifiers";
 import { Imports } from "../../../server/src/emit/python/imports";
@@ -31,14 +31,14 @@ const holds = (check: (text: string) => void) => fc.assert(fc.property(texts, ch
 describe("Python literals", () => {
   before(loadParser);
 
-  it("reads back as the same string", () => {
-    holds((text) => {
+  it("reads back as the same string", async () => {
+    await holds((text) => {
       assert.equal((parseExpression(py.pyString(text)) as any).value, text);
     });
   });
 
-  it("lets no text out of a comment", () => {
-    holds((text) => assert.deepEqual(new SourceFile("a.py", py.pyComment(`${text}x = 1`)).statements, []));
+  it("lets no text out of a comment", async () => {
+    await holds((text) => assert.deepEqual(new SourceFile("a.py", py.pyComment(`${text}x = 1`)).statements, []));
   });
 
   it("spells nested values, durations and instants", () => {
@@ -58,8 +58,8 @@ describe("Python literals", () => {
 describe("Python names", () => {
   before(loadParser);
 
-  it("makes a name of any text", () => {
-    holds((text) => assert.equal(parseExpression(identifierFor(text))?.kind, "Name"));
+  it("makes a name of any text", async () => {
+    await holds((text) => assert.equal(parseExpression(identifierFor(text))?.kind, "Name"));
     assert.deepEqual(["raw/orders", "2fa", "class", "ﬁle"].map(identifierFor), [
       "raw_orders",
       "_2fa",

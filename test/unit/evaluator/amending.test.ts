@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { PyObject } from "../../../server/src/python/heap";
 import type { Program } from "../../../server/src/python/program";
 import { loadParser } from "../../../server/src/python/syntax/parser";
@@ -134,7 +134,7 @@ describe("an edit to one function of a module", () => {
     assert.equal(project.show("main.py", "k"), "'[]'");
   });
 
-  it("equals a cold run after any edits", function () {
+  it("equals a cold run after any edits", async function () {
     this.timeout(600_000);
     let amended = 0;
     const scenario = fc.tuple(
@@ -156,7 +156,7 @@ describe("an edit to one function of a module", () => {
         if (hasChanged && before.isCurrent) amended++;
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 150 * Number(process.env.DAGSHIFT_SEEDS ?? 2) });
+    await fc.assert(property, { seed: 1, numRuns: 150 * Number(process.env.DAGSHIFT_SEEDS ?? 2) });
     assert.ok(amended > 50, `only ${amended} edits were followed in place`);
   });
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { DiskHost } from "../../../server/src/python/diskHost";
 import { Program } from "../../../server/src/python/program";
 import { loadParser } from "../../../server/src/python/syntax/parser";
@@ -151,7 +151,7 @@ describe("incremental evaluation", () => {
     assert.equal(project.program.evaluations().length, 2);
   });
 
-  it("equals a cold run after any edits", () => {
+  it("equals a cold run after any edits", async () => {
     const names = ["a", "b", "c", "p", "p.x", "p.y"];
     const fileOf = (name: string) => (name === "p" ? "p/__init__.py" : `${name.replace(".", "/")}.py`);
     const module = fc.constantFrom(...names);
@@ -190,7 +190,7 @@ describe("incremental evaluation", () => {
               ],
           ),
       );
-    fc.assert(
+    await fc.assert(
       fc.property(edits, fc.shuffledSubarray(paths, { minLength: paths.length }), (changes, order) => {
         const host = new DiskHost([root]);
         const program = new Program({ host, libraries: [ENGINE] });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { assetsAwaitedBy } from "../../../server/src/plan/expressions";
 import type { AssetExpression, Plan, PlannedDag } from "../../../server/src/plan/types";
 import { AIRFLOW_VERSIONS } from "../../../server/src/settings/settings";
@@ -85,7 +85,7 @@ function startedBy(event: string, plan: Plan, version: string) {
 describe("any plan", () => {
   it("has no consumer that waits for ever, and none that misses an upstream without saying so", async () => {
     let reached = 0;
-    const property = fc.asyncProperty(
+    const property = fc.property(
       fc.array(anAsset, { minLength: 3, maxLength: 7 }),
       fc.constantFrom(...AIRFLOW_VERSIONS, "3.3", "3.3"),
       async (assets, airflowVersion) => {
@@ -133,7 +133,7 @@ describe("any plan", () => {
       'AC.all_deps_updated_since_cron("0 6 * * *")',
     ];
     const clauses = fc.array(fc.subarray(operators, { minLength: 1, maxLength: 3 }), { minLength: 1, maxLength: 3 });
-    const property = fc.asyncProperty(clauses, fc.constantFrom("None", "daily"), async (terms, partitions) => {
+    const property = fc.property(clauses, fc.constantFrom("None", "daily"), async (terms, partitions) => {
       const plain = terms.map((term) => `(${term.join(" & ")})`).join(" | ");
       const nested = (parts: string[], sign: string) =>
         parts.reduce((rest, part) => `(${part} ${sign} ${rest}).with_label("x")`);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parse } from "csv-parse/sync";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { csvReport } from "../../../server/src/report/csv";
 import { findingsForGitHub, findingsText } from "../../../server/src/report/findingsText";
@@ -34,7 +34,7 @@ const awkwardText = fc
 const HOUR = 3_600_000;
 
 describe("users' text in reports", () => {
-  it("comes out of a Markdown renderer as it went in", () => {
+  it("comes out of a Markdown renderer as it went in", async () => {
     const markdown = new MarkdownIt({ html: true });
     const property = fc.property(awkwardText, (text) => {
       const cells = markdown
@@ -46,7 +46,7 @@ describe("users' text in reports", () => {
       assert.deepEqual(pieces(cells[0]), [["code_inline", text]]);
       assert.deepEqual(pieces(cells[7]), [["text", text]]);
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   it("stays in its cell in CSV, and is never a formula", () => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { markRuns } from "../../../server/src/simulate/marks";
 import { difference, intersection, unionOf } from "../../../server/src/simulate/subset";
 import { HOUR } from "../../../server/src/zones";
@@ -28,7 +28,7 @@ describe("marking a lane", () => {
 });
 
 describe("subsets", () => {
-  it("behave as sets", () => {
+  it("behave as sets", async () => {
     const subsetOf = (members: number[]) => unionOf(members.map((each) => [each, each + 1]));
     const members = fc.array(fc.nat(20));
     const property = fc.property(members, members, (left, right) => {
@@ -41,6 +41,6 @@ describe("subsets", () => {
         subsetOf(left.filter((each) => !right.includes(each))),
       );
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 });

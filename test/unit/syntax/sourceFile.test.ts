@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { bodyOf, bodySpanOf, bodyTextOf, docstringOf } from "../../../server/src/python/syntax/body";
 import { commentsOf } from "../../../server/src/python/syntax/comments";
 import { decodePython } from "../../../server/src/python/syntax/decode";
@@ -67,7 +67,7 @@ describe("Python source files", () => {
       assert.notEqual(bodyOf(make), body);
     });
 
-    it("give the same tree as a fresh parse", () => {
+    it("give the same tree as a fresh parse", async () => {
       const insertions = [
         "",
         "\n",
@@ -99,7 +99,7 @@ describe("Python source files", () => {
         }
         assert.deepEqual(plain(file.statements), plain(parse(file.text)));
       });
-      fc.assert(property, { seed: 7, numRuns: 300 });
+      await fc.assert(property, { seed: 7, numRuns: 300 });
     });
 
     it("joins a stray indented line to the comment before it", () => {

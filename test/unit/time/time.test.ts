@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import * as time from "../../../server/src/time";
 import { describeCron } from "../../../server/src/time/describe";
 import { DAY, HOUR, MINUTE, formatInstant, parseInstant as at } from "../../../server/src/zones";
@@ -48,7 +48,7 @@ describe("crons", () => {
     assert.deepEqual(tickOf("airflow"), ["2027-03-14T07:30:00Z"]);
   });
 
-  it("counts as many ticks as it lists", () => {
+  it("counts as many ticks as it lists", async () => {
     const schedule = fc.record({
       crons: fc.subarray(["*/20 * * * *", "30 2 * * *", "0,30 0-3 * * *", "0 * * * 1-5", "0 1 L * 0"], {
         minLength: 1,
@@ -61,7 +61,7 @@ describe("crons", () => {
       const span = { from: NOW + hours * HOUR, to: NOW + hours * HOUR + 70 * DAY };
       assert.equal(time.countTicks(name, each, span), time.ticks(name, each, span).length);
     });
-    fc.assert(property, { seed: 1, numRuns: 60 });
+    await fc.assert(property, { seed: 1, numRuns: 60 });
   });
 
   it("counts what is too long to list", () => {

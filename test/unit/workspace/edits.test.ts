@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { generate } from "../../../server/src/emit/generate";
 import { fingerprintsOf } from "../../../server/src/plan/fingerprint";
 import { rangeOf } from "../../../server/src/python/syntax/span";
@@ -232,8 +232,8 @@ describe("a project that is edited", function () {
   });
 
   for (let seed = 1; seed <= Number(process.env.DAGSHIFT_SEEDS ?? 2); seed++) {
-    it(`has them after any sequence of edits (seed ${seed})`, () => {
-      const numbers = fc.sample(fc.noBias(fc.nat(10_000)), { seed, numRuns: SLOTS.length + 40 });
+    it(`has them after any sequence of edits (seed ${seed})`, async () => {
+      const numbers = await fc.sample(fc.noBias(fc.nat(10_000)), { seed, numRuns: SLOTS.length + 40 });
       const choices = numbers.splice(0, SLOTS.length).map((number) => (number % 3 === 0 ? number >> 2 : 0));
       return checkEdits(
         choices,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { generate } from "../../../server/src/emit/generate";
 import { rewriteInPlace } from "../../../server/src/emit/inPlace";
 import { loadFormatter } from "../../../server/src/emit/python/format";
@@ -135,7 +135,7 @@ async function disturb(root, { prefixCount, mutationCount, rewrites, seed = 9 })
     const { path, text, length } = prefixes[index];
     await attempt(path, text.slice(0, length), (index / stride) % PREFIXES_PER_REWRITE === 0);
   }
-  for (const mutation of fc.sample(anyMutation, { seed, numRuns: mutationCount })) {
+  for (const mutation of await fc.sample(anyMutation, { seed, numRuns: mutationCount })) {
     const { path, text } = files[mutation.file % files.length];
     await attempt(path, mutated(text, mutation), true);
   }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import * as zones from "../../../server/src/zones";
 
 const { HOUR, MINUTE, formatInstant, fromWall, parseInstant: at } = zones;
@@ -32,12 +32,12 @@ describe("zones", () => {
     assert.deepEqual(both("2027-11-07T02:00"), ["unique", "2027-11-07T07:00:00Z", "2027-11-07T07:00:00Z"]);
   });
 
-  it("turns any instant into a wall and back", () => {
+  it("turns any instant into a wall and back", async () => {
     const zone = fc.constantFrom(NEW_YORK, "Australia/Lord_Howe", "America/Santiago", "Africa/Casablanca", "-03:30");
     const property = fc.property(zone, fc.integer({ min: at("2020-01-01"), max: at("2030-01-01") }), (name, instant) =>
       [0, 1].some((fold: 0 | 1) => fromWall(name, zones.toWall(name, instant), fold) === instant),
     );
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
   it("needs no Intl for UTC", () => {
