@@ -103,7 +103,7 @@ describe("Airflow code, as real Airflow loads it", function () {
     }
   });
 
-  it("stores URIs, and offers names, as the tables say", () => {
+  it("stores URIs, and offers names, as the tables say", async () => {
     const part = (...choices: string[]) => fc.constantFrom(...choices);
     const parts = fc.tuple(
       part("s3:", "S3:", "dagster:", "x-own:", "file:", "https:", "a.b+c:", "", "1x:"),
@@ -113,8 +113,7 @@ describe("Airflow code, as real Airflow loads it", function () {
       part("", "?", "?b=2&a=1", "?a=&b=x y", "?a=*~&a=%2f", "?k"),
       part("", "#top"),
     );
-    const uris = fc
-      .sample(parts, { seed: 1, numRuns: 1500 })
+    const uris = (await fc.sample(parts, { seed: 1, numRuns: 1500 }))
       .map((each) => each.join(""))
       .filter((uri) => uri.trim());
     const homes = OFFERS.flatMap(([names]) => names.split(" ")).flatMap((name) =>
