@@ -1,10 +1,7 @@
+import { joinUrl } from "../python/stdlib/urllib";
 import { atLeast, type Release } from "./versions";
 
 const URI = /^([A-Za-z][A-Za-z0-9+.-]*):(?:\/\/([^/?#]*))?([^?#]*)(?:\?([^#]*))?/s;
-
-/** The schemes for which Python's `urlunsplit` writes `//` even before an empty host. */
-const SCHEMES_WITH_HOST =
-  /^(ftp|https?|gopher|nntp|telnet|imap|wais|file|mms|shttp|snews|prospero|rtsp[us]?|rsync|svn(\+ssh)?|sftp|nfs|git(\+ssh)?|wss?)$/;
 
 /** The URI that Airflow stores for an asset. A provider may go on to rewrite its own scheme. */
 export function normaliseUri(written: string, release: Release): string {
@@ -13,12 +10,9 @@ export function normaliseUri(written: string, release: Release): string {
   const [, writtenScheme = "", authority = "", writtenPath = "", writtenQuery = ""] = parts;
   const scheme = writtenScheme.toLowerCase();
   if (scheme.startsWith("x-")) return written;
-  const host = withoutCredentials(authority, release);
+  const netloc = withoutCredentials(authority, release);
   const path = withoutTrailingSlashes(writtenPath) || "/";
-  const query = sortedQuery(writtenQuery);
-  const hasHost = host !== "" || SCHEMES_WITH_HOST.test(scheme) || path.startsWith("//");
-  const location = hasHost ? `//${host}${path.startsWith("/") ? "" : "/"}${path}` : path;
-  return `${scheme}:${location}${query && "?"}${query}`;
+  return joinUrl({ scheme, netloc, path, params: "", query: sortedQuery(writtenQuery), fragment: "" });
 }
 
 function withoutTrailingSlashes(path: string): string {

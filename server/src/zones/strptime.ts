@@ -25,8 +25,8 @@ const PATTERNS: Fields = {
   y: "\\d\\d",
   m: ONE_TO_TWELVE,
   d: "3[01]|[12]\\d|0[1-9]|[1-9]| [1-9]",
-  H: "2[0-3]|[01]\\d|\\d",
-  I: ONE_TO_TWELVE,
+  H: "2[0-3]|[01]\\d|\\d| \\d",
+  I: `${ONE_TO_TWELVE}| [1-9]`,
   M: "[0-5]\\d|\\d",
   S: "6[01]|[0-5]\\d|\\d",
   f: "\\d{1,6}",
@@ -45,17 +45,20 @@ const PATTERNS: Fields = {
   B: MONTH_NAMES.join("|"),
 };
 
+const SYNONYMS: Fields = { e: "d", k: "H", l: "I", P: "p" };
+
 const compiled = new Map<string, RegExp | undefined>();
 
 /** Undefined where Python rejects the format: a directive is unknown or comes twice. */
 function compile(format: string): RegExp | undefined {
-  const plain = format.replace(/%(.)/g, (whole, letter: string) =>
-    "cxX".includes(letter) ? (COMPOSITE_DIRECTIVES[letter] ?? whole).replace("%e", "%d") : whole,
+  // Python drops the flags and the width that only `strftime` needs.
+  const plain = format.replace(/%[-_^#]*\d*(.)/g, (_, letter: string) =>
+    "cxXRT".includes(letter) ? (COMPOSITE_DIRECTIVES[letter] ?? "") : `%${letter}`,
   );
   const seen = new Set<string>();
   let source = "";
   for (const [token] of plain.matchAll(/%.?|\s+|./gs)) {
-    const letter = token.slice(1);
+    const letter = SYNONYMS[token.slice(1)] ?? token.slice(1);
     if (token === "%%") source += "%";
     else if (/^\s/.test(token)) source += "\\s+";
     else if (!token.startsWith("%")) source += token.replace(/[\\^$.*+?()[\]{}|]/, "\\$&");

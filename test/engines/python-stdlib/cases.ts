@@ -44,7 +44,7 @@ timedelta(1) * 2.5, 3 * timedelta(hours=1), timedelta(1) / 7, timedelta(1) / tim
 -timedelta(1), abs(timedelta(-1)), bool(timedelta()), timedelta(microseconds=5) / 2, timedelta(microseconds=7) / -2, timedelta(1) > timedelta(hours=23), timedelta(-0.5).seconds
 str(t.replace(tzinfo=PNY)), str(PNY.localize(t)), str(PNY.localize(t) + timedelta(2)), str(PNY.normalize(PNY.localize(t) + timedelta(2))), PNY.zone, str(pytz.utc)
 [str(PNY.localize(x, is_dst=dst)) for x in (datetime(2024, 3, 10, 2, 30), datetime(2024, 11, 3, 1, 30)) for dst in (True, False)]
-calendar.monthrange(2024, 2), calendar.isleap(1900), calendar.weekday(2024, 1, 1), calendar.month_name[3], list(calendar.day_abbr), int(calendar.SUNDAY)`,
+[*map(int, calendar.monthrange(2024, 2))], calendar.isleap(1900), int(calendar.weekday(2024, 1, 1)), calendar.month_name[3], list(calendar.day_abbr), int(calendar.SUNDAY)`,
   },
   "pendulum and dateutil": {
     engine: "airflow",
@@ -160,6 +160,7 @@ string.Template("$a").substitute()
 textwrap.dedent("\n    a\n  \n      b\n    "), textwrap.dedent("\ta\n  b"), textwrap.indent("a\n\nb", "> "), textwrap.wrap(" ab  cd\nef ghi j", 6), textwrap.fill("a b", width=1)
 hashlib.md5("é".encode()).hexdigest(), h.hexdigest(), hashlib.new("sha256").digest(), base64.b64encode(b"\xff\xfe"), base64.urlsafe_b64encode(b"\xff\xfe"), base64.b64decode("YQ==")
 [(tuple(u), u.hostname, u.port, u.username, u.password, u.geturl()) for u in map(urlparse, ("HTTP://u:p@Host:80/a;b/c;d?q=1#f", "s3://b/k;x", "a/b", "file:///a", "x://[::1]:5"))]
+[urlunparse((scheme, "", path, params, "", "")) for scheme in ("file", "s3", "") for path in ("", "a", "/a", "//a") for params in ("", "p")]
 tuple(urlsplit("http://a/b;c")), urlparse("http://a/b")._replace(path="c").geturl(), urlunparse(("s3", "b", "k", "", "", "")), urlparse("gs://b/k").netloc
 [urljoin("http://a/b/c?q", x) for x in ("d", "../../d", "/d", "//e/f", "?r", "#g", "", "s3://x", "d/./e/..")], urljoin("s3://a/b", "c"), urljoin("http://a", "b")
 quote("a b/é~"), quote_plus("a b/"), quote("a/:", safe=":"), unquote("%C3%A9+%zz"), unquote_plus("a+b"), urlencode({"a": [1, "b c"]}, doseq=True), urlencode([("a", None)])

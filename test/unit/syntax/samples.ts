@@ -27,6 +27,9 @@ export const VALID = [
   "\\\nx = 1 \\\n\nif a: \\\n\n    b\n",
   "(), [], {}, (a,), (yield a, b), [lambda a, b: a], {a: [b, (c, d)]}, True[a, b], ...[a], -[a][0]\n(a, b), [c] = d\n",
   "f'{a}', f'a.b {c.d.e}{None} f.', rf'x{y}' f'{z}', f'{a}'.b, f(k=f'é{b}')\n",
+  'f"{d["k"]:{w["x"]}} {f"{1}"}"\nt"a{b!r}"\n',
+  "type A[T: int = bool, *Ts = *tuple[int], **P = [int]] = list[T]\nclass C[T = int](B): pass\n",
+  "try: a\nexcept A, B: b\n",
   "x = 1",
   "# only a comment",
 ];
@@ -34,6 +37,11 @@ export const VALID = [
 export const INVALID = [
   "[**a]\n",
   "[a=1]\n",
+  "[*a for a in b]\n",
+  "{*a for a in b}\n",
+  "{**a for a in b}\n",
+  "f(*a.b() for a in b)\n",
+  "lazy import a\n",
   "f(a,,b)\n",
   "{a: 1, b}\n",
   "{a, **b}\n",

@@ -47,7 +47,7 @@ function matchesToken(character: string, token: string): boolean {
 }
 
 interface GlobOptions {
-  /** `pathlib` matches hidden names, and its `**` only folders. */
+  /** `pathlib` matches hidden names. */
   readonly isPathlib: boolean;
   readonly isRecursive: boolean;
 }
@@ -73,7 +73,7 @@ export function expandGlob(
   segments.forEach((segment, index) => {
     const isLast = index === segments.length - 1;
     paths = paths.flatMap((folder) => {
-      if (segment === "**" && isRecursive) return [joinPaths([folder, ""]), ...below(folder, isLast && !isPathlib, 0)];
+      if (segment === "**" && isRecursive) return [joinPaths([folder, ""]), ...below(folder, isLast, 0)];
       if (!/[*?[]/.test(segment)) return [joinPaths([folder, segment])];
       return visible(folder, segment)
         .filter(({ name }) => matchesWildcard(name, segment))

@@ -44,17 +44,13 @@ function splitUrl(text: string, splitsParams: boolean): Url {
   };
 }
 
-function joinUrl({ scheme, netloc, path, params, query, fragment }: Url): string {
-  const authority =
-    netloc || (USES_NETLOC.test(scheme) && !path.startsWith("//")) ? `//${netloc}${/^[^/]/.test(path) ? "/" : ""}` : "";
-  return (
-    (scheme && `${scheme}:`) +
-    authority +
-    path +
-    (params && `;${params}`) +
-    (query && `?${query}`) +
-    (fragment && `#${fragment}`)
-  );
+/** Python's `urlunparse`. */
+export function joinUrl({ scheme, netloc, path, params, query, fragment }: Url): string {
+  const whole = path + (params && `;${params}`);
+  const isRelative = (text: string): boolean => /^[^/]/.test(text);
+  const hasAuthority = netloc !== "" || path.startsWith("//") || (USES_NETLOC.test(scheme) && !isRelative(path));
+  const authority = hasAuthority ? `//${netloc}${isRelative(whole) ? "/" : ""}` : "";
+  return (scheme && `${scheme}:`) + authority + whole + (query && `?${query}`) + (fragment && `#${fragment}`);
 }
 
 function urlOf(call: Call, parts: Value, fields: readonly (keyof Url)[]): Url {

@@ -314,5 +314,7 @@ function lowerComprehension(node: Concrete): Expression {
   }
   const kind =
     node.type === "list_comprehension" ? "ListComp" : node.type === "set_comprehension" ? "SetComp" : "GeneratorExp";
-  return { kind, unit, from, to, elt: lowerExpression(body), generators };
+  const elt = lowerExpression(body);
+  // The grammar takes a star here, which needs a Python newer than either engine runs on.
+  return elt.kind === "Starred" ? reject() : { kind, unit, from, to, elt, generators };
 }
