@@ -2,7 +2,7 @@
 import ts from "typescript";
 
 /**
- * In Node 20 and 22, each object that `{ ...a, b }` makes gets a hidden class of its own, which slows every later
+ * In Node 22, which VS Code brings, each object that `{ ...a, b }` makes gets a hidden class of its own, which slows every later
  * read of it. After an empty spread, V8 builds the object in the ordinary way.
  */
 export function withSharedClasses(code) {

@@ -3,10 +3,8 @@
 /** After the first reading little is parsed, and optimising the parser takes a core and 20 MB. */
 const PLAIN_PARSER = ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
 
-/** Optimises a function only once it has run six times as long as usual. The flag changed its name after Node 20. */
-function lateOptimising(): string {
-  return parseInt(process.versions.node) > 20 ? "--invocation-count-for-turbofan=18000" : "--interrupt-budget=400000";
-}
+/** The slow compiler takes up a function only once it has run six times as often as usual. */
+const LATE_OPTIMISING = "--invocation-count-for-turbofan=18000";
 
 export function engineFlagsFor(args: readonly string[]): string[] {
   if (args.includes("lsp")) {
@@ -14,5 +12,5 @@ export function engineFlagsFor(args: readonly string[]): string[] {
     return [...PLAIN_PARSER, "--no-turbo-inlining", "--heap-growing-percent=30"];
   }
   const isShort = ["check", "inventory", "report"].some((command) => args.includes(command));
-  return isShort ? [...PLAIN_PARSER, "--no-turbo-inlining", lateOptimising()] : [];
+  return isShort ? [...PLAIN_PARSER, "--no-turbo-inlining", LATE_OPTIMISING] : [];
 }

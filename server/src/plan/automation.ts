@@ -1,5 +1,5 @@
 /** Gathers a condition's operators into branches, each of which one DAG can stand for. */
-import { concatenated, groupBy } from "../collections";
+import { concatenated } from "../collections";
 import type { Asset, Condition, Key } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import type { Span } from "../python/syntax/span";
@@ -113,11 +113,11 @@ export function combine(
 
 function merged(branches: readonly Branch[], asset: Asset): readonly Branch[] {
   if (branches.length < 2) return branches;
-  const alike = [...groupBy(branches, (branch) => mergeName(branch, asset))];
+  const alike = [...Map.groupBy(branches, (branch) => mergeName(branch, asset))];
   const distinct = byName(alike, ([name]) => name).map(([, group]) => group.reduce(merge));
   if (distinct.length === 1) return distinct;
   const needed = distinct.filter((branch) => !distinct.some((other) => other !== branch && covers(other, branch)));
-  const ticks = groupBy(needed, (branch) => {
+  const ticks = Map.groupBy(needed, (branch) => {
     const {
       ticks: [tick],
       waitsFor,

@@ -1,5 +1,4 @@
 /** What the text of a function, a class or another statement says, whatever its comments, layout and position. */
-import { groupBy } from "../collections";
 import { calleeName } from "../dagster/bodies/scan";
 import type { Expression, Name, Node, Statement } from "../python/syntax/ast";
 import { aliasBinding, freeReferences } from "../python/syntax/scopes";
@@ -61,7 +60,7 @@ function readSyntax(code: Code): Syntax {
   };
   const nodes = [...parents.keys()];
   const imports = nodes.flatMap(importsOf);
-  const byBinding = groupBy(imports, ({ binding }) => binding);
+  const byBinding = Map.groupBy(imports, ({ binding }) => binding);
   const importedUses = nodes.flatMap((node) =>
     node.kind === "Name"
       ? (byBinding.get(node.id) ?? []).map(({ member }) => ({

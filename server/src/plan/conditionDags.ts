@@ -1,5 +1,5 @@
 /** The DAGs of assets with automation conditions. */
-import { concatenated, groupBy } from "../collections";
+import { concatenated } from "../collections";
 import type { Asset, Partitions } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import type { Span } from "../python/syntax/span";
@@ -29,7 +29,7 @@ export function draftConditions(drafts: Drafts): void {
     evaluators.flatMap(({ monitoredAssets: keys }) => (keys instanceof Unknown ? [...location.assets.keys()] : keys)),
   );
   const automated = [...location.assets.values()].filter(({ condition }) => condition);
-  for (const assets of groupBy(automated, (asset) => asset.computation ?? asset).values()) {
+  for (const assets of Map.groupBy(automated, (asset) => asset.computation ?? asset).values()) {
     const stopped = assets.map(({ key }) => !evaluated.has(key));
     drafts.reuse(draftComputation, assets, stopped);
   }
@@ -67,7 +67,7 @@ function groupsOf(members: readonly Member[]): (readonly Member[])[] {
   const [first] = members;
   if (!first || members.length === 1) return [members];
   if (first.asset.computation?.canSubset)
-    return [...groupBy(members, ({ automation }) => signatureOf(automation)).values()];
+    return [...Map.groupBy(members, ({ automation }) => signatureOf(automation)).values()];
   const { branches, unknown } = combine(members);
   return [members.map((member) => ({ ...member, automation: { ...member.automation, branches, unknown } }))];
 }

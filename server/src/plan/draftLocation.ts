@@ -1,5 +1,4 @@
 /** Drafts every DAG of one code location, and every row but those of its assets. */
-import { groupBy } from "../collections";
 import type { Check, Job } from "../dagster/model";
 import { draftConditions } from "./conditionDags";
 import { isAnonymous } from "./definitions";
@@ -15,10 +14,10 @@ import { draftWatchdogs } from "./watchdogs";
 
 export function draftLocation(drafts: Drafts): void {
   const { location, entries } = drafts;
-  const forms = groupBy(location.sensors, (sensor) =>
+  const forms = Map.groupBy(location.sensors, (sensor) =>
     formOf(sensor, location, drafts.choiceFor("sensor", sensor.name)),
   );
-  const schedules = groupBy(location.schedules, (schedule) => needsLauncher(schedule, location));
+  const schedules = Map.groupBy(location.schedules, (schedule) => needsLauncher(schedule, location));
   const draftSchedules = (withLauncher: boolean): void => {
     for (const each of schedules.get(withLauncher) ?? []) entries.push(drafts.reuse(draftSchedule, each, withLauncher));
   };

@@ -1,5 +1,4 @@
 /** The first half of planning: which DAGs a code location has, and what they run. Asset schedules are wired later. */
-import { groupBy } from "../collections";
 import type { Asset, Check, CodeLocation, Computation, DagsterProject, Job, Key, Resource } from "../dagster/model";
 import { type Memory, Pass } from "../pass";
 import type { Settings } from "../settings/settings";
@@ -58,7 +57,7 @@ export class Drafts extends Pass implements Scene {
     super(memory);
     this.settings = around.settings;
     this.now = around.now;
-    this.checksByAsset = groupBy(location.checks, (check) => check.asset);
+    this.checksByAsset = Map.groupBy(location.checks, (check) => check.asset);
   }
 
   /** Whether drafting the same location among these others would come out the same. */
@@ -174,7 +173,7 @@ export class Drafts extends Pass implements Scene {
   }
 
   private static assetsMadeBy(drafts: Drafts, computation: Computation): readonly Asset[] {
-    drafts.assetsByComputation ??= groupBy(drafts.location.assets.values(), (asset) => asset.computation);
+    drafts.assetsByComputation ??= Map.groupBy(drafts.location.assets.values(), (asset) => asset.computation);
     return drafts.assetsByComputation.get(computation) ?? NONE;
   }
 

@@ -1,5 +1,4 @@
 /** Moves assets out of their job's DAG, where the settings ask for a standalone or a named one. */
-import { groupBy } from "../collections";
 import type { Asset } from "../dagster/model";
 import type { Settings } from "../settings/settings";
 import { assetsOfTasks, type Draft } from "./draft";
@@ -47,7 +46,7 @@ export function splitByGranularity(
     const stages = parents.map((parent) => parent.stage + (parent.home?.name === home?.name ? 0 : 1));
     places.set(task.id, { task, home, stage: Math.max(0, ...stages) });
   }
-  const pieces = [...groupBy(places.values(), ({ home, stage }) => `${stage} ${home?.name ?? ""}`).values()];
+  const pieces = [...Map.groupBy(places.values(), ({ home, stage }) => `${stage} ${home?.name ?? ""}`).values()];
   return pieces
     .sort((a, b) => Number(!!a[0]?.home) - Number(!!b[0]?.home))
     .map((piece) => {

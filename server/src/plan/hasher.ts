@@ -1,6 +1,5 @@
 /** Hashes Python values with all that they lead to. Comments, layout and position make no difference. */
 import { dirname, parse, sep } from "node:path";
-import { groupBy } from "../collections";
 import { hashOf } from "../hash";
 import { PyDict, PySet, Sequence } from "../python/containers";
 import type { Evaluation } from "../python/evaluation";
@@ -133,7 +132,7 @@ export class SourceWatch {
     { code, traces }: Hasher,
     private readonly program: Program,
   ) {
-    const byFile = groupBy(code, (syntax) => syntax.code.unit.file);
+    const byFile = Map.groupBy(code, (syntax) => syntax.code.unit.file);
     this.files = Array.from(byFile, ([file, inFile]) => ({ file, text: file.text, code: inFile }));
     this.traces = [...traces];
     this.revision = program.revision;

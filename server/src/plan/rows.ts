@@ -1,5 +1,5 @@
 /** Makes the rows of one code location, and keeps those that an edit leaves as they are. */
-import { addTo, concatenated, groupBy } from "../collections";
+import { addTo, concatenated } from "../collections";
 import type { Asset, Key } from "../dagster/model";
 import { currentRequestsOf } from "./bodies";
 import { assetsOfTasks, type Draft, type Entry } from "./draft";
@@ -43,7 +43,7 @@ export class Table implements Site {
     this.wired = wired;
     this.triggers = undefined;
     this.edition++;
-    const kinds = groupBy(drafts.entries, ({ subject }) => subject.kind);
+    const kinds = Map.groupBy(drafts.entries, ({ subject }) => subject.kind);
     const rowsOf = (kind: RowSubject["kind"]): PlannedRow[] =>
       kind === "asset"
         ? [...drafts.location.assets.values()].map((asset) => drafts.reuse(this.rowOfAsset, asset))

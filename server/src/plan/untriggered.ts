@@ -1,5 +1,5 @@
 /** What no job or condition runs goes to a DAG for its group, which is started by hand. */
-import { addTo, groupBy } from "../collections";
+import { addTo } from "../collections";
 import type { Asset, Check, Partitions } from "../dagster/model";
 import { samePartitions } from "../dagster/partitions";
 import { Float } from "../python/values";
@@ -24,14 +24,14 @@ export function draftUntriggered(drafts: Drafts): void {
   for (const asset of observed) drafts.reuse(draftObserver, asset);
 
   const homes = new Map<string, Asset[]>();
-  for (const assets of groupBy(rest, ({ computation }) => computation).values()) {
+  for (const assets of Map.groupBy(rest, ({ computation }) => computation).values()) {
     const name = homeOf(assets, settings)?.name ?? assets[0]?.group ?? "";
     for (const asset of assets) addTo(homes, name, asset);
   }
   for (const [name, assets] of homes) drafts.reuse(draftHome, assets, name);
 
   const unchecked = location.checks.filter((check) => !check.freshness && !drafts.checkers.has(checkName(check)));
-  for (const [group, checks] of groupBy(unchecked, (check) => drafts.resolve(check.asset)?.group ?? "default"))
+  for (const [group, checks] of Map.groupBy(unchecked, (check) => drafts.resolve(check.asset)?.group ?? "default"))
     drafts.reuse(draftChecks, checks, group);
 }
 
@@ -51,7 +51,7 @@ function draftChecks(drafts: Drafts, checks: readonly Check[], group: string): v
 /** The unpartitioned assets first. */
 function byPartitions(assets: readonly Asset[]): { partitions?: Partitions; alike: Asset[] }[] {
   const groups: { partitions?: Partitions; alike: Asset[] }[] = [{ alike: [] }];
-  for (const [partitions, alike] of groupBy(assets, (asset) => asset.partitions?.value)) {
+  for (const [partitions, alike] of Map.groupBy(assets, (asset) => asset.partitions?.value)) {
     const group = groups.find((each) => samePartitions(each.partitions, partitions));
     if (!group) groups.push({ partitions, alike });
     else for (const asset of alike) group.alike.push(asset);

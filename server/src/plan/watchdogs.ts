@@ -1,5 +1,4 @@
 /** Freshness becomes a DAG on a clock of its own, since it must notice what has not run. */
-import { groupBy } from "../collections";
 import type { Asset, FreshnessRule } from "../dagster/model";
 import { timePartitionsOf } from "../dagster/partitions";
 import { soleTask, type Draft } from "./draft";
@@ -35,7 +34,7 @@ function draftWatchdogsOf(drafts: Drafts, asset: Asset): Draft[] {
   const watched = drafts.around.airflowAsset(asset.key);
   const partitions = asset.partitions && timePartitionsOf(asset.partitions.value);
   const scheduled = asset.freshness.map((each) => ({ ...each.value, schedule: scheduleFor(each) }));
-  const groups = groupBy(scheduled, ({ schedule }) => JSON.stringify(schedule.kind === "time" && schedule));
+  const groups = Map.groupBy(scheduled, ({ schedule }) => JSON.stringify(schedule.kind === "time" && schedule));
   const dags = [...groups.values()].map((group) => {
     const tasks = group.flatMap(({ rule, warnOnly }, index) =>
       soleTask(

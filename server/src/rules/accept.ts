@@ -1,5 +1,4 @@
 /** The edits that accept a finding or a row. */
-import { groupBy } from "../collections";
 import type { FileChange, TextEdit } from "../emit/types";
 import type { Row } from "../plan/types";
 import { locate, type Span } from "../python/syntax/span";
@@ -23,7 +22,7 @@ export function acceptRowEdits(row: Row, diagnostics: readonly Diagnostic[], rea
   const wanted =
     own.length > 0 ? own : [{ rule: row.deltas.find(({ rule }) => rule)?.rule ?? WHOLE_ROW, span: row.span }];
   return Array.from(
-    groupBy(wanted, ({ span }) => span.unit.file.path),
+    Map.groupBy(wanted, ({ span }) => span.unit.file.path),
     ([path, inFile]) => ({
       kind: "edit",
       path,

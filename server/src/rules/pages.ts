@@ -1,5 +1,4 @@
 /** The manual's pages on rules, as Markdown. */
-import { groupBy } from "../collections";
 import { UserError } from "../userError";
 import { UNUSED_ACCEPT } from "./accept";
 import { RULES } from "./registry";
@@ -44,7 +43,7 @@ function listing(files: Readonly<Record<string, string>>, unchanged: Readonly<Re
 
 export function ruleIndex(): string {
   const lines = Array.from(
-    groupBy(RULES, ({ name }) => name),
+    Map.groupBy(RULES, ({ name }) => name),
     ([name, sides]) => {
       const where = sides.map(({ side, severities }) => `${SIDES[side]}: ${severities.join(" or ")}`).join("; ");
       return `| [${name}](${name}.md) | ${where} | ${sides[0]?.summary.replaceAll("|", "\\|")} |`;

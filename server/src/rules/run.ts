@@ -1,5 +1,5 @@
 /** Runs every rule, and applies what the project says about their findings. */
-import { addTo, concatenated, groupBy, sameItems } from "../collections";
+import { addTo, concatenated, sameItems } from "../collections";
 import type { Analysis } from "../plan/analysis";
 import type { Program } from "../python/program";
 import { locate } from "../python/syntax/span";
@@ -98,7 +98,7 @@ function outcomeOf({ name }: Rule, open: readonly Finding[], { settings }: Analy
     return { rule: name, severity: chosen, span, message, subjects, related, rows, fixes };
   };
   const byFile = new Map<string, { open: readonly Finding[]; shown: readonly Diagnostic[] }>();
-  groupBy(open, ({ span }) => span.unit.file.path).forEach((inFile, path) => {
+  Map.groupBy(open, ({ span }) => span.unit.file.path).forEach((inFile, path) => {
     const before = known?.byFile.get(path);
     const isSame = before && sameItems(before.open, inFile);
     byFile.set(path, isSame ? before : { open: inFile, shown: onePerPlace(inFile).map(diagnosticOf) });

@@ -1,4 +1,3 @@
-import { groupBy } from "../collections";
 import type { Run } from "../time";
 import { MINUTE } from "../zones";
 import type { SimulatedRun } from "./types";
@@ -52,7 +51,7 @@ export function markRuns(dagster: readonly Run[], lane: readonly Run[]): Simulat
       },
     );
   const onTime = ({ at }: Run): number => at + TOLERANCE;
-  const [wantedByKey, gotByKey] = [groupBy(dagster, keyOf), groupBy(lane, keyOf)];
+  const [wantedByKey, gotByKey] = [Map.groupBy(dagster, keyOf), Map.groupBy(lane, keyOf)];
 
   for (const [key, wanted] of wantedByKey) pair(wanted, gotByKey.get(key) ?? [], onTime);
   pair(dagster, lane, onTime, "wrong-key");

@@ -1,4 +1,4 @@
-import { groupBy, perObject } from "../collections";
+import { perObject } from "../collections";
 import type { Key } from "../dagster/model";
 import type { Analysis } from "../plan/analysis";
 import type { Row } from "../plan/types";
@@ -114,7 +114,7 @@ function simulateGroup(group: readonly Trigger[], wanted: ReadonlySet<Trigger>, 
 const triggersOf = perObject(({ plan, dagster }: Analysis) => new Triggers(plan, new AssetGraph(dagster)));
 
 function stageOf(analysis: Analysis, scenario: Scenario, graph: AssetGraph): Stage {
-  const history = scenario.history && groupBy(scenario.history, ({ asset }) => asset);
+  const history = scenario.history && Map.groupBy(scenario.history, ({ asset }) => asset);
   const strangers = [...(history ?? [])].flatMap(([key, [first]]) =>
     first && !knownKeys(analysis.dagster).has(key) ? [[looseKey(key), first] as const] : [],
   );

@@ -1,5 +1,4 @@
 /** Adds to assets and checks what only the whole location can tell: their conditions' deps, and freshness checks. */
-import { groupBy } from "../../collections";
 import type { Gap } from "../api/args";
 import { docstringIn } from "../api/functions";
 import type { Asset, Check, Key } from "../model";
@@ -22,7 +21,7 @@ const DOCSTRING = {
 
 /** Replaces each of them by its complete form. */
 export function complete(assets: Map<Key, Asset>, checks: Check[], binder: ConditionBinder, findings: Findings): void {
-  const watching = groupBy(
+  const watching = Map.groupBy(
     checks.filter(({ freshness }) => freshness),
     ({ asset }) => asset,
   );

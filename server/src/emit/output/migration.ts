@@ -1,5 +1,4 @@
 /** MIGRATION.md: what is left to do, and the steps from Dagster to Airflow. */
-import { groupBy } from "../../collections";
 import type { Partitions } from "../../dagster/model";
 import { markdownCode, markdownText } from "../../escape";
 import { displayPath } from "../../paths";
@@ -90,7 +89,7 @@ function rehearsal({ plan, now }: Analysis): Step {
 
 function cutover({ plan, now }: Analysis): Step {
   const triggerRows = plan.rows.filter(({ subject }) => ["schedule", "sensor", "condition"].includes(subject.kind));
-  const triggers = groupBy(triggerRows, (row) => row.dag);
+  const triggers = Map.groupBy(triggerRows, (row) => row.dag);
   const script = stateExportScript(plan);
   const groups = cutoverGroups(plan.dags).flatMap((dags, index) => {
     const rows = dags.flatMap((dag) => triggers.get(dag) ?? []);

@@ -1,5 +1,4 @@
 import { basename, dirname, join } from "node:path";
-import { groupBy } from "../../collections";
 import { uriLiteralOf } from "../../airflow/conditions";
 import type { AssetDeclaration } from "../../airflow/model";
 import { expressionAt } from "../../airflow/origin";
@@ -56,7 +55,7 @@ report()
       const { uri, declarations } = asset;
       if (declarations.length < 2) continue;
       const written = [...new Map(declarations.filter(uriLiteralOf).map((each) => [each.origin.call, each])).values()];
-      const byPath = groupBy(written, ({ origin }) => origin.call.unit.file.path);
+      const byPath = Map.groupBy(written, ({ origin }) => origin.call.unit.file.path);
       if (byPath.size < 2) continue;
       const fixes = sharingFixes(analysis, written);
       const files = Array.from(byPath.keys(), (path) => displayPath(analysis.root, path));

@@ -2,7 +2,6 @@ import type { AirflowDag, AirflowTask } from "../../airflow/model";
 import { durationOf } from "../../airflow/objects/dates";
 import { given, textArgument } from "../../airflow/origin";
 import { isExternalSensor } from "../../airflow/tasks/gates";
-import { groupBy } from "../../collections";
 import { instantText } from "../../plan/compare/wording";
 import { duration } from "../../plan/words";
 import { type CronSchedule, cronScheduleOf, take, ticksFrom } from "../../time";
@@ -58,7 +57,7 @@ report()
   check: oncePerPlace(function* (analysis) {
     const { airflow, now } = analysis;
     const key = (dag: AirflowDag, id: string | undefined): string => `${airflow.files.get(dag.path)?.deployment} ${id}`;
-    const byId = groupBy(airflow.dags, (dag) => key(dag, dag.id));
+    const byId = Map.groupBy(airflow.dags, (dag) => key(dag, dag.id));
     // Two DAGs of one id stand in the branches of a condition, and either may be the real one.
     const onlyOne = ([first, second]: readonly AirflowDag[] = []): AirflowDag | undefined =>
       second ? undefined : first;

@@ -3,7 +3,7 @@ import type { AirflowDag, AirflowProject, AirflowTask, AssetPlace, WorkspaceAsse
 import { helperOf, stepOf } from "../../airflow/read/generated";
 import { entryPoints } from "../../airflow/tasks/code";
 import { atLeast } from "../../airflow/versions";
-import { groupBy, indexBy, perObject } from "../../collections";
+import { indexBy, perObject } from "../../collections";
 import type { Analysis } from "../../plan/analysis";
 import type { Difference, DifferenceRule, Translation } from "../../plan/compare/types";
 import { locate, type Span } from "../../python/syntax/span";
@@ -32,7 +32,7 @@ export function dagIdsOf(places: readonly Pick<AssetPlace, "dag">[]): string[] {
   return [...new Set(places.flatMap(({ dag }) => dag?.id ?? []))];
 }
 
-const dagsByPath = perObject(({ dags }: AirflowProject) => groupBy(dags, ({ path }) => path));
+const dagsByPath = perObject(({ dags }: AirflowProject) => Map.groupBy(dags, ({ path }) => path));
 
 /** The DAGs that importing a file makes. */
 export function dagsIn({ airflow }: Analysis, path: string): readonly AirflowDag[] {
@@ -56,7 +56,7 @@ export const usersByPath = perObject(
   ({ places }: WorkspaceAsset) =>
     new Map(
       Array.from(
-        groupBy(places, ({ dag }) => dag?.path),
+        Map.groupBy(places, ({ dag }) => dag?.path),
         ([path, inFile]) => [path, dagIdsOf(inFile)],
       ),
     ),

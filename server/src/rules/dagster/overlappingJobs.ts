@@ -1,4 +1,4 @@
-import { concatenated, groupBy } from "../../collections";
+import { concatenated } from "../../collections";
 import type { LocationPlan, Row, RowSubject } from "../../plan/types";
 import { listOf } from "../../plan/words";
 import { exampleOf } from "../examples";
@@ -33,7 +33,7 @@ function overlapsIn({ batches }: LocationPlan): Finding[] {
   if (shared.length === 0) return [];
   const triggerRows = [...rowsOf("schedule"), ...rowsOf("sensor"), ...rowsOf("condition")];
   const byKey = new Map(triggerRows.map((row) => [row.choiceKey, row]));
-  const groups = groupBy(shared, ({ facts }) =>
+  const groups = Map.groupBy(shared, ({ facts }) =>
     facts.triggers.map(({ kind, name }) => (kind === "condition" ? kind : `${kind}:${name}`)).join("\n"),
   );
   return [...groups.values()].flatMap((assets) => {

@@ -1,5 +1,5 @@
 // Evaluates an AutomationCondition as dagster/_core/definitions/declarative_automation does.
-import { getOrCreate, groupBy, perObject } from "../../collections";
+import { getOrCreate, perObject } from "../../collections";
 import { childrenOf, cronsOf, nameOf } from "../../dagster/conditions";
 import type { CodeLocation, Condition } from "../../dagster/model";
 import type { AssetNode } from "../graph";
@@ -9,7 +9,7 @@ import { FALSE, operandNamed, resultOf, type Evaluator, type Result } from "./op
 import type { Update } from "./state";
 import { View, chosenTargets, type Context, type Link } from "./view";
 
-const checksByAsset = perObject((location: CodeLocation) => groupBy(location.checks, ({ asset }) => asset));
+const checksByAsset = perObject((location: CodeLocation) => Map.groupBy(location.checks, ({ asset }) => asset));
 
 function hasChecks({ location, key }: AssetNode, blockingOnly: boolean): boolean {
   const checks = checksByAsset(location).get(key) ?? [];
