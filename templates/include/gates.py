@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
+from time import sleep
 from typing import Any, Literal
 
 from airflow.sdk import Asset, XComArg, get_current_context, task
@@ -26,6 +27,8 @@ Partitions = PartitionMapping = Any
 POKE_INTERVAL = timedelta(seconds=30)
 #: How long before the next tick a run looks for the last time.
 LAST_LOOK = timedelta(seconds=5)
+#: Airflow fails a task that is due again before the scheduler has seen its worker exit.
+SHORTEST_RESCHEDULE = timedelta(seconds=10)
 
 
 @dataclass
@@ -63,17 +66,25 @@ def updated_since_tick(
             return bool(keys)
         return not keys.isdisjoint(dep.parents(partitions))
 
+    def awaited(tick: datetime, following: datetime) -> list[str]:
+        waiting = [d.asset.name for d in deps if not updated(d, tick, following)]
+        return [] if any(set(g).isdisjoint(waiting) for g in enough) else waiting
+
     @task.sensor(task_id=task_id, inlets=_assets(deps), mode="reschedule")
     def guard() -> bool:
         if started_by_hand():
             return True
         tick = last_tick(cron, timezone, _run().run_after)
         following = _utc(next_tick(cron, timezone, tick))
-        waiting = [d.asset.name for d in deps if not updated(d, tick, following)]
-        if not waiting or any(set(group).isdisjoint(waiting) for group in enough):
+        waiting = awaited(tick, following)
+        left = following - LAST_LOOK - now()
+        if waiting and timedelta(0) < left < SHORTEST_RESCHEDULE:
+            sleep(left.total_seconds())
+            waiting = awaited(tick, following)
+        if not waiting:
             return True
         message = f"Not updated since {tick}: {', '.join(waiting)}"
-        if now() >= following - LAST_LOOK:
+        if left < SHORTEST_RESCHEDULE:
             stop = (
                 AirflowFailException if on_timeout == "fail" else AirflowSkipException
             )

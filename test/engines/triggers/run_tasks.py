@@ -4,6 +4,7 @@ import json
 import sys
 from datetime import datetime, timedelta, timezone
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from airflow.dag_processing.dagbag import DagBag
 from airflow.sdk.exceptions import AirflowRuntimeError
@@ -32,10 +33,12 @@ class Inlets:
     """As in Airflow, a task can read the events of its own inlets only."""
 
     def __init__(self, task, events):
-        self.events = {asset.name: [event(e) for e in events if e["asset"] == asset.name] for asset in task.inlets}
+        self.inlets = {asset.name: asset for asset in task.inlets}
+        self.events = events
 
     def __getitem__(self, asset):
-        return self.events[asset.name]
+        name = self.inlets[asset.name].name
+        return [event(e) for e in self.events if e["asset"] == name]
 
 
 def call(step, task_id, *arguments):
@@ -79,6 +82,19 @@ def guard(step):
         return outcomes[type(error).__name__]
 
 
+def near_tick(step):
+    """A guard of a yearly cron, `left` seconds before the next tick. Gives its outcome, and how long it slept."""
+    clock = datetime(NOW.year + 1, 1, 1, tzinfo=timezone.utc) - timedelta(seconds=step["left"])
+    slept = []
+
+    def sleep(seconds):
+        slept.append(seconds)
+        step["events"].extend(step.get("meanwhile", []))
+
+    with patch.multiple("include.gates", now=lambda: clock, sleep=sleep):
+        return [guard(step), sum(slept)]
+
+
 states = {}
 
 
@@ -112,6 +128,7 @@ def play(steps):
     actions = {"guard": guard, "poll": poll, "save": save, "variable": lambda step: variables.get(step["name"])}
     actions["set"] = lambda step: variables.update({step["name"]: step.get("text") or json.dumps(step["value"], indent=2)})
     actions["observe"] = observe
+    actions["near tick"] = near_tick
 
     def perform(step):
         server.unreachable = step.get("unreachable", ())

@@ -118,6 +118,19 @@ describe("the tasks of generated DAGs, without a scheduler", () => {
     ["waits", "passes", "waits", "waits", "passes", "passes"],
   );
 
+  const nearTick = (left: number, meanwhile = []) => both([{ asset: "a" }], { do: "near tick", left, meanwhile });
+  playing(
+    "a guard sleeps until a last look that is too near for Airflow to reschedule it",
+    [nearTick(15), nearTick(14), nearTick(5.5), nearTick(5.5, [{ asset: "b" }]), nearTick(4)],
+    [
+      ["waits", 0],
+      ["skips", 9],
+      ["skips", 0.5],
+      ["passes", 0.5],
+      ["skips", 0],
+    ],
+  );
+
   const once = guard("once", "still-missing");
   const filled = [{ asset: "once", key: "2025-03-05" }];
   playing(
