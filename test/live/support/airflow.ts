@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { cpSync, existsSync, readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -220,7 +220,7 @@ export class LiveAirflow {
   stop() {
     this.services.stop();
     const kept = process.env.DAGSHIFT_LIVE_LOGS;
-    if (kept) cpSync(this.home, kept, { recursive: true, verbatimSymlinks: true });
+    if (kept) cpSync(this.home, join(kept, basename(this.home)), { recursive: true, verbatimSymlinks: true });
   }
 
   /** Read after this call began. Concurrent callers share one query. */
